@@ -1,0 +1,68 @@
+#include "bake_flags.hpp"
+
+#include "kiln/bake/bake.hpp"
+#include "kiln/kernel/path.h"
+#include "values.hpp"
+
+namespace kiln::cli {
+namespace {
+
+using Text = const std::string&;
+
+bool parseSwitch(Text text) { return parseChoice(text, std::array{"false", "true", "0", "1"}) % 2 == 1; }
+int parseSide(Text text) { return int(parseWhole(text, 1, kMaxImageSide)); }
+
+template <class Enum>
+Enum parseEnum(Text text) {
+    return Enum(parseChoice(text, namesOf(Enum())));
+}
+
+}  // namespace
+
+const std::vector<BakeFlag>& bakeFlags() {
+    static const std::vector<BakeFlag> kFlags{
+        {"Output", "output", "OUT.glb", "The baked file. Required", [](BakeCommand& c, Text v) { c.output = v; }},
+        {"Output", "export", "DIR", "Also write loose files there", [](BakeCommand& c, Text v) { c.exportFolder = v; }},
+        {"Output", "report", "FILE.json", "Write counts and timings", [](BakeCommand& c, Text v) { c.report = v; }},
+
+        {"Light", "sun", "X,Y,Z:LUX", "Add a sun in that direction",
+         [](BakeCommand& c, Text v) { c.suns.push_back(parseSun(v)); }, true},
+        {"Light", "sky", "L|R,G,B|FILE", "Uniform, in cd/m2, or an equirectangular .hdr or .exr",
+         [](BakeCommand& c, Text v) { c.sky = parseSky(v); }},
+        {"Light", "bounces", "N", "Reflections before light arrives. Default: until it converges",
+         [](BakeCommand& c, Text v) { c.settings.bounces = parseWhole(v, 0, kernel::kMaxBounces); }},
+
+        {"Atlas", "size", "N", "One NxN page, with the density fitted to it",
+         [](BakeCommand& c, Text v) { c.settings.atlas.pageSize = parseSide(v); }},
+        {"Atlas", "texels-per-metre", "D", "A fixed density, on as many pages as it needs",
+         [](BakeCommand& c, Text v) { c.settings.atlas.texelsPerMetre = float(parseNumber(v)); }},
+        {"Atlas", "max-page", "N", "The largest page, without --size. Default: 2048",
+         [](BakeCommand& c, Text v) { c.settings.atlas.maxPageSize = parseSide(v); }},
+        {"Atlas", "keep-uv", nullptr, "Bake into the file's own TEXCOORD_1",
+         [](BakeCommand& c, Text v) { c.settings.atlas.keepUvs = parseSwitch(v); }},
+
+        {"Quality", "quality", "draft|normal|final", "A preset of samples and density. Default: normal",
+         [](BakeCommand& c, Text v) { c.settings.quality = parseEnum<Quality>(v); }},
+        {"Quality", "samples", "N", "Paths a texel, in place of the preset's",
+         [](BakeCommand& c, Text v) { c.settings.samples = parseWhole(v, 1, BakeSettings::kMaxSamples); }},
+        {"Quality", "seed", "N", "Of the random numbers. Default: 0",
+         [](BakeCommand& c, Text v) { c.settings.seed = parseWhole(v, 0, kNone); }},
+        {"Quality", "reference", nullptr, "Unbiased paths only: no cache and no filter",
+         [](BakeCommand& c, Text v) { c.settings.reference = parseSwitch(v); }},
+
+        {"Machine", "device", "auto|cpu|gpu[:N]", "auto takes a real GPU if there is one. See kiln devices",
+         [](BakeCommand& c, Text v) { c.device = parseDevice(v); }},
+        {"Machine", "threads", "N", "Default: one for each core",
+         [](BakeCommand& c, Text v) { c.threads = int(parseWhole(v, 0, 4096)); }},
+    };
+    return kFlags;
+}
+
+void checkUsage(const BakeCommand& command) {
+    if (command.output.empty()) refuse("-o OUT.glb is required");
+    const std::string extension = command.output.extension().string();
+    if (extension == ".gltf" || extension == ".GLTF") refuse("-o: the output is a binary glTF, so name it .glb");
+    validate(command.settings).value();
+}
+
+}  // namespace kiln::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+
+#include "commands.hpp"
+
+namespace kiln::cli {
+
+/// One flag of `kiln bake`.
+struct BakeFlag {
+    const char* group;
+    const char* name;   ///< Without its dashes.
+    const char* value;  ///< How help shows its value. Null for a switch, which is given "true" or "false".
+    const char* help;
+    std::function<void(BakeCommand&, const std::string&)> apply;  ///< Throws a Failure if the value is wrong.
+    bool repeats = false;
+};
+
+const std::vector<BakeFlag>& bakeFlags();
+
+/// Throws a Failure if flags are missing or contradict each other.
+void checkUsage(const BakeCommand& command);
+
+}  // namespace kiln::cli

@@ -1,0 +1,107 @@
+#include "command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "bake_flags.hpp"
+#include "kiln/core/result.hpp"
+#include "kiln/core/version.hpp"
+#include "values.hpp"
+
+namespace kiln::cli {
+namespace {
+
+constexpr const char* kExamples = R"(Examples:
+  kiln bake level.gltf -o level.glb
+  kiln inspect level.glb
+  kiln bake --help)";
+
+constexpr const char* kBakeExamples = R"(Examples:
+  kiln bake level.gltf -o level.glb
+      The file's own lights, at a density that Kiln chooses.
+  kiln bake house.glb -o lit.glb --size 1024 --sun=-0.2,1,-0.25:10 --sky 1
+      A sun of 10 lux and an even sky, on one page.
+  kiln bake town.glb -o lit.glb --texels-per-metre 16 --sky dusk.hdr --export maps
+      A fixed density under a pictured sky, with the pages also as loose files.
+
+Exit status: 0 done, 1 bad input or a failed bake, 2 wrong usage.)";
+
+constexpr const char* kSampleExample = R"(Example:
+  kiln sample level.glb --at=2,0,-1 --normal=0,1,0)";
+
+template <class Work>
+auto forFlag(std::string_view name, Work work) {
+    auto result = attempt(work);
+    if (!result) refuse("--{}: {}", name, result.error().message);
+    return std::move(result).value();
+}
+
+CLI::App* declareBake(CLI::App& app) {
+    CLI::App* bake = app.add_subcommand("bake", "Bake lightmaps into a glTF scene")->footer(kBakeExamples);
+    bake->add_option("SCENE", "A .gltf or .glb file")->required()->type_name("");
+    for (const BakeFlag& flag : bakeFlags()) {
+        const std::string names =
+            fmt::format("{}--{}", flag.name == std::string_view("output") ? "-o," : "", flag.name);
+        const std::string help = flag.help;
+        CLI::Option* option =
+            flag.value ? bake->add_option(names, help)->type_name(flag.value) : bake->add_flag(names, help);
+        option->group(flag.group)
+            ->multi_option_policy(flag.repeats ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::TakeLast);
+    }
+    return bake;
+}
+
+BakeCommand readBake(const CLI::App& bake) {
+    BakeCommand command{bake["SCENE"]->as<std::string>()};
+    for (const BakeFlag& flag : bakeFlags()) {
+        for (const std::string& value : bake[fmt::format("--{}", flag.name)]->results()) {
+            forFlag(flag.name, [&] { flag.apply(command, value); });
+        }
+    }
+    checkUsage(command);
+    return command;
+}
+
+CLI::App* declareSample(CLI::App& app) {
+    CLI::App* sample =
+        app.add_subcommand("sample", "Print the baked light at a point, as R G B in lux")->footer(kSampleExample);
+    sample->add_option("BAKED", "A baked file")->required()->type_name("");
+    sample->add_option("--at", "The nearest lightmapped surface to this point is read")->required()->type_name("X,Y,Z");
+    sample->add_option("--normal", "The way that the surface faces")->required()->type_name("X,Y,Z");
+    return sample;
+}
+
+SampleCommand readSample(const CLI::App& sample) {
+    return {sample["BAKED"]->as<std::string>(),
+            forFlag("at", [&] { return parseTriple(sample["--at"]->as<std::string>()); }),
+            forFlag("normal", [&] { return parseDirection(sample["--normal"]->as<std::string>()); })};
+}
+
+}  // namespace
+
+Command parseCommandLine(int argc, const char* const* argv) {
+    CLI::App app("Kiln bakes the lighting of glTF scenes.", "kiln");
+    app.set_version_flag("--version", fmt::format("kiln {}", version()));
+    app.get_formatter()->column_width(34);
+    app.require_subcommand(0, 1);
+    const CLI::App* bake = declareBake(app);
+    const CLI::App* sample = declareSample(app);
+    CLI::App* inspect = app.add_subcommand("inspect", "Show what a file holds, and what is suspect in it");
+    inspect->add_option("FILE", "A .gltf or .glb file, baked or not")->required()->type_name("");
+    const CLI::App* devices = app.add_subcommand("devices", "List the devices that can bake, and their limits");
+    app.footer(kExamples);
+
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& problem) {
+        if (problem.get_exit_code() != 0) refuse("{}", problem.what());
+        app.exit(problem);
+        return Answered{};
+    }
+    if (*bake) return readBake(*bake);
+    if (*sample) return readSample(*sample);
+    if (*inspect) return InspectCommand{(*inspect)["FILE"]->as<std::string>()};
+    if (*devices) return DevicesCommand{};
+    refuse("give a command: bake, sample, inspect or devices");
+}
+
+}  // namespace kiln::cli

@@ -1,0 +1,90 @@
+#include <set>
+
+#include "commands.hpp"
+#include "kiln/atlas/density.hpp"
+#include "kiln/core/colour.hpp"
+#include "kiln/io/gltf.hpp"
+#include "kiln/scene/suspects.hpp"
+#include "kiln/scene/texture_cache.hpp"
+#include "terminal.hpp"
+
+namespace kiln::cli {
+namespace {
+
+template <class... Args>
+void row(std::string_view label, fmt::format_string<Args...> format, Args&&... args) {
+    fmt::print("{:<11} {}\n", label, printable(fmt::format(format, std::forward<Args>(args)...)));
+}
+
+class SuspectRows : public Progress {
+public:
+    void warn(std::string_view message) override { row("Suspect", "{}", message); }
+};
+
+void describeScene(const Scene& scene) {
+    std::set<const Mesh*> meshes;
+    std::set<const Material*> materials;
+    size_t receivers = 0, moving = 0, glowing = 0;
+    for (const Instance& instance : scene.instances) {
+        meshes.insert(instance.mesh.get());
+        if (instance.material) materials.insert(instance.material.get());
+        receivers += instance.getsLightmap();
+        moving += !instance.still;
+        glowing += instance.material && largest(instance.material->emissionNits) > 0;
+    }
+    row("Triangles", "{} placed, in {} instances of {} meshes, with {} materials", placedTriangles(scene),
+        scene.instances.size(), meshes.size(), materials.size());
+    if (const Bounds<dvec3> box = boundsOf(scene, [](const Instance&) { return true; }); !box.empty()) {
+        row("Size", "{:.4g} x {:.4g} x {:.4g} m, centred on {:.4g},{:.4g},{:.4g}", box.size().x, box.size().y,
+            box.size().z, box.centre().x, box.centre().y, box.centre().z);
+    }
+    row("Receivers", "{} instances, {:.4g} square metres; {} instances move", receivers, receivingArea(scene), moving);
+    const auto count = [&](LightType type) {
+        return std::count_if(scene.lights.begin(), scene.lights.end(),
+                             [type](const Light& l) { return l.type == type; });
+    };
+    row("Lights", "{} point, {} spot, {} sun; {} instances glow", count(LightType::Point), count(LightType::Spot),
+        count(LightType::Sun), glowing);
+}
+
+void describeLighting(const GltfContents& file, const BakedLighting& lighting) {
+    const LightmapLayout& layout = lighting.layout;
+    row("Baked", "format {}, quality {}, {:.3g} texels a metre", file.formatVersion,
+        namesOf(lighting.settings.quality).at(size_t(lighting.settings.quality)), layout.texelsPerMetre);
+    const Sky& sky = file.scene.sky;
+    if (sky.picture) {
+        row("Sky", "a picture of {}x{}", sky.picture->width, sky.picture->height);
+    } else {
+        row("Sky", "{:g},{:g},{:g} cd/m2", sky.radianceNits.r, sky.radianceNits.g, sky.radianceNits.b);
+    }
+    for (size_t page = 0; page < lighting.pages.size(); ++page) {
+        double sum = 0, brightest = 0;
+        for (const vec3& lux : lighting.pages[page].irradianceLux.pixels) {
+            sum += luminance(lux);
+            brightest = std::max<double>(brightest, luminance(lux));
+        }
+        row(fmt::format("Page {}", page), "{0}x{0}, mean {1:.4g} lux, brightest {2:.4g}", layout.pageSize,
+            sum / double(layout.texelsPerPage()), brightest);
+    }
+}
+
+}  // namespace
+
+void run(const InspectCommand& command) {
+    const GltfContents file = readGltf(command.file).value();
+    describeScene(file.scene);
+    if (file.lighting) {
+        describeLighting(file, *file.lighting);
+    } else {
+        row("Baked", "no");
+    }
+    SuspectRows suspects;
+    if (!hasLight(file.scene) && !file.lighting)
+        suspects.warn("it has no light: a bake needs --sun or --sky, or gets a default daylight");
+    warnOfSuspects(file.scene, suspects);
+    std::vector<std::shared_ptr<const Texture>> textures;
+    for (const Instance& instance : file.scene.instances) appendTextures(instance.material.get(), textures);
+    TextureCache().prepare(textures, suspects);
+}
+
+}  // namespace kiln::cli

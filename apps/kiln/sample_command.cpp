@@ -1,0 +1,15 @@
+#include "commands.hpp"
+#include "kiln/atlas/lookup.hpp"
+#include "kiln/io/gltf.hpp"
+
+namespace kiln::cli {
+
+void run(const SampleCommand& command) {
+    const GltfContents file = readGltf(command.file).value();
+    if (!file.lighting) refuse("{} is not baked: it has no KILN_lighting", command.file.string());
+    const std::optional<vec3> lux = lookUpLightmap(file.scene, *file.lighting, command.position, command.normal);
+    if (!lux) refuse("{}: no lightmapped surface faces that way", command.file.string());
+    fmt::print("{:.6g} {:.6g} {:.6g}\n", lux->r, lux->g, lux->b);
+}
+
+}  // namespace kiln::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+
+#include "kiln/core/progress.hpp"
+#include "kiln/core/stopwatch.hpp"
+
+namespace kiln::cli {
+
+/// `text` with control characters spelled out, so that a name from a file cannot drive the terminal.
+std::string printable(std::string_view text);
+
+/// One line on standard error, after "kiln: ".
+void say(std::string_view message);
+
+/// Such as "4.2 s" or "3 min 20 s".
+std::string formatDuration(double seconds);
+
+/// Progress on standard error: a bar on a terminal, and a few plain lines elsewhere.
+class TerminalProgress : public Progress {
+public:
+    TerminalProgress();
+    ~TerminalProgress() override { clearBar(); }
+
+    void advance(std::string_view stage, double fraction) override;
+    void warn(std::string_view message) override;
+    void clearBar();
+
+private:
+    bool onTerminal_;
+    bool barIsShown_ = false;
+    std::string stage_;
+    Stopwatch sinceStage_, sinceShown_;
+    double fractionShown_ = 0;
+};
+
+}  // namespace kiln::cli

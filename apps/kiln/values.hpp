@@ -1,0 +1,29 @@
+// The values of flags, as people type them. Each function throws a Failure that says what it expected.
+#pragma once
+
+#include <span>
+
+#include "commands.hpp"
+
+namespace kiln::cli {
+
+double parseNumber(std::string_view text);
+uint32_t parseWhole(std::string_view text, uint32_t least, uint32_t most);
+
+/// X,Y,Z
+dvec3 parseTriple(std::string_view text);
+vec3 parseDirection(std::string_view text);
+
+/// The index of `text` in `names`, in any letter case.
+size_t parseChoice(std::string_view text, std::span<const char* const> names);
+
+/// auto, cpu, gpu or gpu:N
+DeviceChoice parseDevice(std::string_view text);
+
+/// X,Y,Z:LUX, with the direction towards the sun.
+Light parseSun(std::string_view text);
+
+/// L, R,G,B or a file.
+SkyChoice parseSky(std::string_view text);
+
+}  // namespace kiln::cli

@@ -1,0 +1,45 @@
+# The warnings and floating-point rules that all of Kiln's own code is built with.
+function(kiln_compile_options target)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+    # Without contraction, a formula gives the same bits wherever it is inlined.
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+                                             -ffp-contract=off -fno-math-errno)
+  endif()
+  if(KILN_WARNINGS_AS_ERRORS)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+endfunction()
+
+# kiln_layer(FOLDER [ON layer...] [PUBLIC library...] [PRIVATE library...])
+# Makes the sources in FOLDER the target kiln::FOLDER ("/" becomes "_"). Configuring fails if one of them includes a
+# layer that it does not stand on.
+function(kiln_layer folder)
+  cmake_parse_arguments(LAYER "" "" "ON;PUBLIC;PRIVATE" ${ARGN})
+  string(REPLACE "/" "_" name ${folder})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.hpp ${folder}/*.h)
+
+  add_library(kiln_${name} STATIC ${sources})
+  add_library(kiln::${name} ALIAS kiln_${name})
+  target_include_directories(kiln_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_compile_features(kiln_${name} PUBLIC cxx_std_20)
+  target_link_libraries(kiln_${name} PUBLIC ${LAYER_PUBLIC} PRIVATE ${LAYER_PRIVATE})
+  kiln_compile_options(kiln_${name})
+
+  set(reachable ${folder})
+  foreach(lower IN LISTS LAYER_ON)
+    target_link_libraries(kiln_${name} PUBLIC kiln::${lower})
+    get_target_property(below kiln_${lower} KILN_REACHABLE)
+    list(APPEND reachable ${below})
+  endforeach()
+  set_target_properties(kiln_${name} PROPERTIES KILN_REACHABLE "${reachable}")
+
+  foreach(source IN LISTS sources)
+    file(STRINGS ${source} includes REGEX "^#include \"kiln/")
+    foreach(line IN LISTS includes)
+      string(REGEX REPLACE "^#include \"kiln/(.*)/[^/]*\".*" "\\1" used "${line}")
+      if(NOT used IN_LIST reachable)
+        message(FATAL_ERROR "${source} includes the layer '${used}', which '${folder}' does not stand on")
+      endif()
+    endforeach()
+  endforeach()
+endfunction()

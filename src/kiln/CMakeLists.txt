@@ -1,0 +1,17 @@
+kiln_layer(core PUBLIC glm::glm fmt::fmt PRIVATE TBB::tbb PkgConfig::xxhash)
+kiln_layer(kernel ON core)
+kiln_layer(scene ON core kernel)
+kiln_layer(baked ON core)
+kiln_layer(atlas ON scene baked)
+kiln_layer(gpu ON core PUBLIC kiln_volk)
+kiln_layer(bake ON atlas baked kernel)
+kiln_layer(embree ON bake PUBLIC embree)
+kiln_layer(gather/cpu ON embree)
+kiln_layer(gather/vulkan ON embree gpu)
+kiln_layer(io ON scene baked
+  PRIVATE nlohmann_json::nlohmann_json draco::draco meshoptimizer::meshoptimizer PkgConfig::openexr PNG::PNG
+          PkgConfig::stb PkgConfig::turbojpeg PkgConfig::webp PkgConfig::zstd)
+
+target_compile_definitions(kiln_core PRIVATE KILN_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(kiln_embree PUBLIC KILN_EMBREE_MAJOR=${embree_VERSION_MAJOR})
+kiln_embed_shaders(kiln_gather_vulkan gather/vulkan/direct.comp gather/vulkan/paths.comp)

@@ -1,0 +1,197 @@
+#include "kiln/atlas/arrangement.hpp"
+
+#include <numeric>
+#include <tuple>
+
+#include "kiln/atlas/packer.hpp"
+#include "kiln/core/bytes.hpp"
+#include "kiln/core/parallel.hpp"
+
+namespace kiln {
+namespace {
+
+constexpr double kExpectedFill = 0.92;    // Of a page, by footprints.
+constexpr double kMaxTexels = 1u << 31;   // Texels are numbered in 32 bits,
+constexpr uint32_t kMaxPages = 1u << 16;  // and pages in 16.
+
+float longestSide(const Piece& piece) { return std::max(piece.sizeMetres.x, piece.sizeMetres.y); }
+
+ivec2 cellsOf(const Piece& piece, float density, int pageSize) {
+    if (longestSide(piece) * density < 1) return ivec2(0);
+    return glm::round(piece.sizeMetres * std::min(density, float(pageSize - 1) / longestSide(piece)));
+}
+
+// The pieces' footprints at one density. Instances of the same size share theirs.
+class Shapes {
+public:
+    Shapes(std::span<const Piece> pieces, float density, int pageSize) : shapeOfPiece_(pieces.size()) {
+        std::map<std::tuple<const Chart*, int, int>, uint32_t> known;
+        for (size_t p = 0; p < pieces.size(); ++p) {
+            const ivec2 cells = cellsOf(pieces[p], density, pageSize);
+            const Chart* outline = std::min(cells.x, cells.y) > 1 ? pieces[p].chart : nullptr;
+            const auto [entry, added] = known.try_emplace({outline, cells.x, cells.y}, uint32_t(shapes_.size()));
+            if (added) shapes_.push_back({pieces[p].chart, cells});
+            shapeOfPiece_[p] = entry->second;
+        }
+        parallelFor(shapes_.size(), 8, [&](size_t s) {
+            shapes_[s].turns = footprintsOf(*shapes_[s].chart, shapes_[s].cells);
+            shapes_[s].texels = shapes_[s].turns.front().texelCount();
+        });
+    }
+
+    size_t texels(uint32_t piece) const { return shapeOf(piece).texels; }
+
+    // Packs what it can of `pieces`, and returns the rest.
+    std::vector<uint32_t> pack(std::vector<uint32_t> pieces, Packer& packer, uint32_t page,
+                               std::vector<Spot>& spots) const {
+        const auto bulk = [&](uint32_t p) { return std::pair(shapeOf(p).cells.x + shapeOf(p).cells.y, texels(p)); };
+        std::stable_sort(pieces.begin(), pieces.end(), [&](uint32_t a, uint32_t b) { return bulk(a) > bulk(b); });
+        std::vector<uint32_t> left;
+        for (const uint32_t piece : pieces) {
+            if (const auto fit = packer.place(shapeOf(piece).turns)) {
+                spots[piece] = {page, fit->corner, fit->choice, shapeOf(piece).cells};
+            } else {
+                left.push_back(piece);
+            }
+        }
+        return left;
+    }
+
+    // The rows that all pieces take in a strip `width` wide, or `maxHeight` + 1.
+    int packStrip(int width, int maxHeight, std::vector<Spot>& spots) const {
+        std::vector<uint32_t> all(shapeOfPiece_.size());
+        std::iota(all.begin(), all.end(), 0u);
+        Packer packer({width, maxHeight});
+        return pack(std::move(all), packer, 0, spots).empty() ? packer.usedHeight() : maxHeight + 1;
+    }
+
+private:
+    struct Shape {
+        const Chart* chart;
+        ivec2 cells;
+        std::vector<Footprint> turns;
+        size_t texels;
+    };
+    const Shape& shapeOf(uint32_t piece) const { return shapes_[shapeOfPiece_[piece]]; }
+
+    std::vector<Shape> shapes_;
+    std::vector<uint32_t> shapeOfPiece_;
+};
+
+double texelsOfBoxes(std::span<const Piece> pieces, float density, int pageSize) {
+    double texels = 0;
+    for (const Piece& piece : pieces) {
+        const dvec2 size = cellsOf(piece, density, pageSize) + 1;
+        texels += size.x * size.y;
+    }
+    return texels;
+}
+
+// The density at which the pieces' bounding boxes would just cover the page.
+float firstGuess(std::span<const Piece> pieces, int pageSize, float highest) {
+    float low = 0;
+    for (int step = 0; step < 24; ++step) {
+        const float middle = (low + highest) / 2;
+        (texelsOfBoxes(pieces, middle, pageSize) <= double(pageSize) * pageSize ? low : highest) = middle;
+    }
+    return highest;
+}
+
+struct Group {
+    std::vector<uint32_t> pieces;
+    size_t texels = 0;
+};
+
+std::vector<Group> largestInstancesFirst(std::span<const Piece> pieces, const Shapes& shapes) {
+    std::vector<Group> groups;
+    for (uint32_t p = 0; p < pieces.size(); ++p) {
+        if (p == 0 || pieces[p].instance != pieces[p - 1].instance) groups.emplace_back();
+        groups.back().pieces.push_back(p);
+        groups.back().texels += shapes.texels(p);
+    }
+    std::stable_sort(groups.begin(), groups.end(), [](const Group& a, const Group& b) { return a.texels > b.texels; });
+    return groups;
+}
+
+// Each page takes what the last had no room for, and then whole instances up to its expected fill.
+void spreadOverPages(std::span<const Piece> pieces, const Shapes& shapes, Arrangement& result) {
+    const auto room = size_t(kExpectedFill * result.pageSize * result.pageSize);
+    std::vector<Group> waiting = largestInstancesFirst(pieces, shapes);
+    std::vector<uint32_t> batch;
+    for (result.pageCount = 0; !waiting.empty() || !batch.empty(); ++result.pageCount) {
+        if (result.pageCount == kMaxPages) refuse("the atlas needs more than {} pages, which is the limit", kMaxPages);
+        size_t texels = 0;
+        for (const uint32_t piece : batch) texels += shapes.texels(piece);
+        std::vector<Group> later;
+        for (Group& group : waiting) {
+            if (texels + group.texels <= room || (group.texels > room && texels <= room)) {
+                batch.insert(batch.end(), group.pieces.begin(), group.pieces.end());
+                texels += group.texels;
+            } else {
+                later.push_back(std::move(group));
+            }
+        }
+        waiting = std::move(later);
+        Packer packer(ivec2(result.pageSize));
+        batch = shapes.pack(std::move(batch), packer, result.pageCount, result.spots);
+    }
+}
+
+}  // namespace
+
+Arrangement arrangeOnOnePage(std::span<const Piece> pieces, int pageSize) {
+    if (pieces.size() > size_t(pageSize) * size_t(pageSize)) {
+        refuse("{} charts do not fit a page of {}x{}, even at one texel each: the size must be at least {}",
+               pieces.size(), pageSize, pageSize, std::ceil(std::sqrt(double(pieces.size()))));
+    }
+    float longest = 0;
+    for (const Piece& piece : pieces) longest = std::max(longest, longestSide(piece));
+    float tooHigh = longest > 0 ? std::max(float(pageSize - 1), 0.5f) / longest : 1;
+
+    // Each try packs a taller strip, whose used height tells how far off the density is.
+    constexpr int kEnoughTries = 8;
+    Arrangement best{pageSize, 1};
+    std::vector<Spot> spots(pieces.size());
+    float density = firstGuess(pieces, pageSize, tooHigh);
+    for (int tries = 1;; ++tries) {
+        const int height = Shapes(pieces, density, pageSize).packStrip(pageSize, 2 * pageSize, spots);
+        if (height <= pageSize) {
+            best.texelsPerMetre = density;
+            best.spots = spots;
+        } else {
+            tooHigh = density;
+        }
+        const float fits = best.texelsPerMetre;
+        const bool full = height <= pageSize && height >= 0.99 * pageSize;
+        if (fits > 0 && (full || tooHigh < 1.01f * fits || tries >= kEnoughTries)) return best;
+        density *= std::pow(0.995f * float(pageSize) / float(height), tries < kEnoughTries ? 0.6f : 4.0f);
+        if (density <= fits || density >= tooHigh) density = (fits + tooHigh) / 2;
+    }
+}
+
+Arrangement arrangeAtDensity(std::span<const Piece> pieces, float texelsPerMetre, int maxPageSize) {
+    if (const double texels = texelsOfBoxes(pieces, texelsPerMetre, maxPageSize); texels > kMaxTexels) {
+        refuse("{:g} texels a metre need {:.3g} texels, and the limit is {:.3g}", texelsPerMetre, texels, kMaxTexels);
+    }
+    const Shapes shapes(pieces, texelsPerMetre, maxPageSize);
+    Arrangement result{0, 1, texelsPerMetre, std::vector<Spot>(pieces.size())};
+    double texels = 0, side = 1;
+    for (uint32_t p = 0; p < pieces.size(); ++p) {
+        const ivec2 cells = cellsOf(pieces[p], texelsPerMetre, maxPageSize);
+        texels += double(shapes.texels(p));
+        side = std::max({side, cells.x + 1.0, cells.y + 1.0});
+    }
+    side = std::max(side, std::sqrt(texels / kExpectedFill));
+    while (result.pageSize < maxPageSize && texels <= double(maxPageSize) * maxPageSize) {
+        // A multiple of 4 suits block compression.
+        result.pageSize = std::min(int(roundUp(size_t(std::ceil(side)), 4)), maxPageSize);
+        const int height = shapes.packStrip(result.pageSize, 2 * result.pageSize, result.spots);
+        if (height <= result.pageSize) return result;
+        side = result.pageSize * std::clamp(std::sqrt(double(height) / result.pageSize), 1.02, 1.1);
+    }
+    result.pageSize = maxPageSize;
+    spreadOverPages(pieces, shapes, result);
+    return result;
+}
+
+}  // namespace kiln

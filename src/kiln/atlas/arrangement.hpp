@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+
+#include "kiln/atlas/chart.hpp"
+
+namespace kiln {
+
+/// One instance's copy of a chart.
+struct Piece {
+    uint32_t instance = 0;
+    const Chart* chart = nullptr;  ///< Fitted to the unit square.
+    vec2 sizeMetres = vec2(0);     ///< Times the instance's density scale.
+};
+
+/// Where a piece went. Its corners lie on texel centres.
+struct Spot {
+    uint32_t page = 0;
+    ivec2 corner = ivec2(0);
+    int turns = 0;
+    ivec2 cells = ivec2(0);  ///< Steps between centres that it spans, before turning. 0 where it has collapsed.
+};
+
+struct Arrangement {
+    int pageSize = 0;
+    uint32_t pageCount = 0;
+    float texelsPerMetre = 0;
+    std::vector<Spot> spots;  ///< For each piece.
+};
+
+/// The highest density at which all fit one page. Throws a Failure that names the size needed if none does.
+Arrangement arrangeOnOnePage(std::span<const Piece> pieces, int pageSize);
+
+/// One page that is just large enough or, failing that, several of `maxPageSize`. An instance stays on one page where
+/// it can. A piece that is longer than a page gets a lower density.
+Arrangement arrangeAtDensity(std::span<const Piece> pieces, float texelsPerMetre, int maxPageSize);
+
+}  // namespace kiln

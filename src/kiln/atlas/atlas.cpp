@@ -1,0 +1,146 @@
+#include "kiln/atlas/atlas.hpp"
+
+#include <map>
+
+#include "kiln/atlas/arrangement.hpp"
+#include "kiln/atlas/chart_growth.hpp"
+#include "kiln/atlas/cut_mesh.hpp"
+#include "kiln/atlas/density.hpp"
+#include "kiln/atlas/footprint.hpp"
+#include "kiln/atlas/kept_uvs.hpp"
+#include "kiln/core/parallel.hpp"
+
+namespace kiln {
+namespace {
+
+// A mesh and the instances of it that get a lightmap.
+struct Unwrapped {
+    const Mesh* mesh = nullptr;
+    std::vector<uint32_t> instances;
+    std::unique_ptr<std::vector<Chart>> charts;
+    std::shared_ptr<const CutMesh> cut;
+};
+
+std::vector<Unwrapped> groupByMesh(const Scene& scene) {
+    std::vector<Unwrapped> meshes;
+    std::map<const Mesh*, size_t> known;
+    for (uint32_t i = 0; i < scene.instances.size(); ++i) {
+        if (!scene.instances[i].getsLightmap()) continue;
+        const auto [entry, added] = known.try_emplace(scene.instances[i].mesh.get(), meshes.size());
+        if (added) meshes.push_back({entry->first});
+        meshes[entry->second].instances.push_back(i);
+    }
+    return meshes;
+}
+
+// From the mesh to metres that are scaled by the instance's density, so that all have texels of one size.
+dmat3 metricOf(const Instance& instance) { return dmat3(instance.worldFromMesh) * double(instance.densityScale); }
+
+// The largest instance decides the charts, since its bevels are the widest.
+void unwrap(Unwrapped& unwrapped, const Scene& scene, float texelMetres) {
+    const auto volume = [&](uint32_t i) { return std::abs(glm::determinant(metricOf(scene.instances[i]))); };
+    const uint32_t model = *std::max_element(unwrapped.instances.begin(), unwrapped.instances.end(),
+                                             [&](uint32_t a, uint32_t b) { return volume(a) < volume(b); });
+    const std::vector<Face> faces = buildSurfaceGraph(*unwrapped.mesh, metricOf(scene.instances[model]));
+    unwrapped.charts = std::make_unique<std::vector<Chart>>(growCharts(faces, texelMetres));
+    parallelFor(unwrapped.charts->size(), 64, [&](size_t c) { fitToUnitSquare((*unwrapped.charts)[c]); });
+    unwrapped.cut = std::make_shared<CutMesh>(cutAlongSeams(*unwrapped.mesh, *unwrapped.charts));
+}
+
+std::vector<Piece> piecesOf(const std::vector<Unwrapped>& meshes, const Scene& scene) {
+    std::vector<Piece> pieces;
+    for (const Unwrapped& mesh : meshes) {
+        for (const uint32_t instance : mesh.instances) {
+            for (const Chart& chart : *mesh.charts) pieces.push_back({instance, &chart});
+        }
+    }
+    parallelFor(pieces.size(), 64, [&](size_t p) {
+        const Instance& instance = scene.instances[pieces[p].instance];
+        pieces[p].sizeMetres = chartSizeMetres(*pieces[p].chart, *instance.mesh, Placement(dmat4(metricOf(instance))));
+    });
+    return pieces;
+}
+
+void warnOfShrunkenCharts(const Scene& scene, std::span<const Piece> pieces, const Arrangement& arrangement,
+                          Progress& progress) {
+    uint32_t warned = kNone;
+    for (const Piece& piece : pieces) {
+        const float texels = std::max(piece.sizeMetres.x, piece.sizeMetres.y) * arrangement.texelsPerMetre;
+        if (texels <= 1.1f * float(arrangement.pageSize) || piece.instance == warned) continue;
+        warned = piece.instance;
+        progress.warn(fmt::format("'{}' has a surface {:.0f} texels long, which is shrunk to fit a page of {}",
+                                  scene.instances[warned].name, texels, arrangement.pageSize));
+    }
+}
+
+PlacedChart placedChart(const Piece& piece, const Spot& spot, uint32_t number) {
+    constexpr float kCollapsedWidth = 0.5f;
+    const glm::bvec2 collapsed = glm::equal(spot.cells, ivec2(0));
+    const QuarterTurns turn(spot.turns, spot.cells + 1);
+    return {.instance = piece.instance,
+            .number = number,
+            .chart = piece.chart,
+            .scale = glm::mix(vec2(spot.cells), vec2(kCollapsedWidth), collapsed),
+            .offset = glm::mix(vec2(0), vec2(-kCollapsedWidth / 2), collapsed),
+            .gridSize = spot.cells + 1,
+            .page = spot.page,
+            .pageOrigin = spot.corner + turn.origin,
+            .stepX = turn.stepX,
+            .stepY = turn.stepY};
+}
+
+void writeUvs(const PlacedChart& placed, int pageSize, ReceiverLayout& receiver) {
+    const vec2 cells(placed.gridSize - 1);
+    for (size_t slot = 0; slot < placed.chart->triangles.size(); ++slot) {
+        const size_t triangle = placed.chart->triangles[slot];
+        receiver.pages[triangle] = uint16_t(placed.page);
+        for (size_t k = 0; k < 3; ++k) {
+            const vec2 at = placed.chart->corners[slot][k] * cells;
+            const vec2 texel = vec2(placed.pageOrigin) + 0.5f + vec2(placed.stepX) * at.x + vec2(placed.stepY) * at.y;
+            receiver.uvs[receiver.cut->indices[3 * triangle + k]] = texel / float(pageSize);
+        }
+    }
+}
+
+Atlas assemble(std::vector<Unwrapped> meshes, std::span<const Piece> pieces, const Arrangement& arrangement) {
+    Atlas atlas{{arrangement.pageSize, arrangement.pageCount, arrangement.texelsPerMetre}};
+    for (Unwrapped& mesh : meshes) {
+        for (const uint32_t instance : mesh.instances) {
+            ReceiverLayout receiver{instance, mesh.cut, std::vector<vec2>(mesh.cut->sourceVertices.size()),
+                                    std::vector<uint16_t>(mesh.mesh->triangleCount())};
+            for (uint32_t number = 0; number < mesh.charts->size(); ++number) {
+                const size_t p = atlas.charts.size();
+                atlas.charts.push_back(placedChart(pieces[p], arrangement.spots[p], number));
+                writeUvs(atlas.charts.back(), arrangement.pageSize, receiver);
+            }
+            atlas.layout.receivers.push_back(std::move(receiver));
+        }
+        atlas.meshCharts.push_back(std::move(mesh.charts));
+    }
+    return atlas;
+}
+
+}  // namespace
+
+Result<Atlas> buildAtlas(const Scene& scene, const BakeSettings& settings, Progress& progress) {
+    return attempt([&] {
+        if (settings.atlas.keepUvs) return atlasFromOwnUvs(scene, settings);
+
+        const std::optional<int> pageSize = settings.atlas.pageSize;
+        const double area = std::max(receivingArea(scene), 1e-12);
+        constexpr double kUsualCoverage = 0.6;
+        const float density = pageSize
+                                  ? float(*pageSize * std::sqrt(kUsualCoverage / area))
+                                  : settings.atlas.texelsPerMetre.value_or(automaticDensity(area, settings.quality));
+
+        std::vector<Unwrapped> meshes = groupByMesh(scene);
+        parallelFor(meshes.size(), 1, [&](size_t m) { unwrap(meshes[m], scene, 1 / density); });
+        const std::vector<Piece> pieces = piecesOf(meshes, scene);
+        const Arrangement arrangement = pageSize ? arrangeOnOnePage(pieces, *pageSize)
+                                                 : arrangeAtDensity(pieces, density, settings.atlas.maxPageSize);
+        if (!pageSize) warnOfShrunkenCharts(scene, pieces, arrangement, progress);
+        return assemble(std::move(meshes), pieces, arrangement);
+    });
+}
+
+}  // namespace kiln

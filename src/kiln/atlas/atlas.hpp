@@ -1,0 +1,41 @@
+#pragma once
+
+#include "kiln/atlas/chart.hpp"
+#include "kiln/baked/layout.hpp"
+#include "kiln/baked/settings.hpp"
+#include "kiln/core/progress.hpp"
+#include "kiln/scene/scene.hpp"
+
+namespace kiln {
+
+/// One instance's copy of a chart, on a page. It has its own grid of texels, whose centres lie on whole numbers.
+struct PlacedChart {
+    uint32_t instance = 0;
+    uint32_t number = 0;  ///< Among its mesh's charts.
+    const Chart* chart = nullptr;
+    vec2 scale = vec2(1);  ///< From the chart's corners to its grid. A collapsed side keeps a little width here.
+    vec2 offset = vec2(0);
+    ivec2 gridSize = ivec2(1);
+    uint32_t page = 0;
+    ivec2 pageOrigin = ivec2(0);  ///< The page's texel at (0, 0) of the grid, and the steps from there.
+    ivec2 stepX = ivec2(1, 0);
+    ivec2 stepY = ivec2(0, 1);
+
+    Triangle2 onGrid(size_t slot) const {
+        const Triangle2& corners = chart->corners[slot];
+        return {corners[0] * scale + offset, corners[1] * scale + offset, corners[2] * scale + offset};
+    }
+    ivec2 onPage(ivec2 cell) const { return pageOrigin + stepX * cell.x + stepY * cell.y; }
+};
+
+struct Atlas {
+    LightmapLayout layout;
+    std::vector<PlacedChart> charts;
+    std::vector<std::unique_ptr<const std::vector<Chart>>> meshCharts;  ///< What `charts` point into.
+};
+
+/// Gives every instance that gets a lightmap texels of its own. Each mesh is unwrapped once. Charts do not overlap, and
+/// a bilinear read of one touches no texel of another. The result depends on neither lights nor threads.
+Result<Atlas> buildAtlas(const Scene& scene, const BakeSettings& settings, Progress& progress);
+
+}  // namespace kiln

@@ -1,0 +1,30 @@
+#include "kiln/atlas/density.hpp"
+
+#include <numeric>
+
+#include "kiln/core/parallel.hpp"
+
+namespace kiln {
+
+double receivingArea(const Scene& scene) {
+    std::vector<double> areas(scene.instances.size());
+    parallelFor(areas.size(), 1, [&](size_t i) {
+        const Instance& instance = scene.instances[i];
+        if (!instance.getsLightmap()) return;
+        const Placement placement(dmat4(dmat3(instance.worldFromMesh) * double(instance.densityScale)));
+        for (size_t t = 0; t < instance.mesh->triangleCount(); ++t) {
+            areas[i] += glm::length(areaVector(placement.triangle(*instance.mesh, t)));
+        }
+    });
+    return std::accumulate(areas.begin(), areas.end(), 0.0);
+}
+
+float automaticDensity(double areaSquareMetres, Quality quality) {
+    constexpr double kNormalDensity = 32, kFewestTexels = 1 << 16, kMostTexels = 1 << 21;
+    if (!(areaSquareMetres > 0)) return 1;
+    const double normal = std::clamp(kNormalDensity, std::sqrt(kFewestTexels / areaSquareMetres),
+                                     std::sqrt(kMostTexels / areaSquareMetres));
+    return float(normal * (quality == Quality::Draft ? 0.5 : quality == Quality::Final ? 1.5 : 1));
+}
+
+}  // namespace kiln

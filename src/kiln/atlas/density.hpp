@@ -1,0 +1,15 @@
+#pragma once
+
+#include "kiln/baked/settings.hpp"
+#include "kiln/scene/scene.hpp"
+
+namespace kiln {
+
+/// The area that gets a lightmap, with each instance's counted by the square of its density scale.
+double receivingArea(const Scene& scene);
+
+/// The texels a metre for a scene whose user has not said: the preset's own, unless that would make the atlas tiny or
+/// the bake very long.
+float automaticDensity(double areaSquareMetres, Quality quality);
+
+}  // namespace kiln

@@ -1,0 +1,67 @@
+#include "kiln/atlas/packer.hpp"
+
+namespace kiln {
+namespace {
+
+// Lengths within about a fifth of each other share a class; short ones have their own.
+int classOfLength(int length) { return int(5 * std::log(float(length))); }
+
+}  // namespace
+
+Packer::Packer(ivec2 size) : size_(size), rows_(size_t(size.y), Row{{{0, size.x}}, size.x}) {}
+
+// Slides right until every run lies in a gap: each run that does not jumps to the next gap that can hold it.
+std::optional<int> Packer::leftmostFit(const Footprint& footprint, int y) const {
+    const std::vector<Run>& runs = footprint.runs;
+    for (const Run& run : runs) {
+        if (rows_[y + run.row].longest < run.end - run.begin) return std::nullopt;
+    }
+    int x = 0;
+    for (size_t i = 0, agreed = 0; agreed < runs.size(); i = i + 1 < runs.size() ? i + 1 : 0) {
+        const Run& run = runs[i];
+        const std::vector<Gap>& gaps = rows_[y + run.row].gaps;
+        auto gap = std::partition_point(gaps.begin(), gaps.end(), [&](Gap g) { return g.end < x + run.end; });
+        while (gap != gaps.end() && gap->end - gap->begin < run.end - run.begin) ++gap;
+        if (gap == gaps.end()) return std::nullopt;
+        agreed = gap->begin <= x + run.begin ? agreed + 1 : 1;
+        x = std::max(x, gap->begin - run.begin);
+        if (x + footprint.size.x > size_.x) return std::nullopt;
+    }
+    return x;
+}
+
+void Packer::take(const Footprint& footprint, ivec2 corner) {
+    for (const Run& run : footprint.runs) {
+        Row& row = rows_[corner.y + run.row];
+        const int begin = corner.x + run.begin, end = corner.x + run.end;
+        auto gap = std::partition_point(row.gaps.begin(), row.gaps.end(), [&](Gap g) { return g.end < end; });
+        const Gap whole = *gap;
+        gap = row.gaps.erase(gap);
+        if (end < whole.end) gap = row.gaps.insert(gap, {end, whole.end});
+        if (whole.begin < begin) row.gaps.insert(gap, {whole.begin, begin});
+        if (whole.end - whole.begin < row.longest) continue;
+        row.longest = 0;
+        for (const Gap left : row.gaps) row.longest = std::max(row.longest, left.end - left.begin);
+    }
+    usedHeight_ = std::max(usedHeight_, corner.y + footprint.size.y);
+}
+
+std::optional<Packer::Fit> Packer::place(std::span<const Footprint> choices) {
+    const ivec2 size = choices.front().size;
+    int& resume = resumeRow_[std::minmax({classOfLength(size.x), classOfLength(size.y)})];
+    // Going by the bottom edge favours the turn that lies flattest.
+    for (int bottom = std::max(resume, std::min(size.x, size.y)); bottom <= size_.y; ++bottom) {
+        for (size_t choice = 0; choice < choices.size(); ++choice) {
+            const int y = bottom - choices[choice].size.y;
+            const std::optional<int> x = y >= 0 ? leftmostFit(choices[choice], y) : std::nullopt;
+            if (!x) continue;
+            take(choices[choice], {*x, y});
+            resume = bottom - std::max(size.x, size.y) / 4;
+            return Fit{{*x, y}, int(choice)};
+        }
+    }
+    resume = size_.y - std::max(size.x, size.y) / 4;
+    return std::nullopt;
+}
+
+}  // namespace kiln

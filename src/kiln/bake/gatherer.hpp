@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "kiln/bake/trace_scene.hpp"
+#include "kiln/kernel/gather_point.h"
+#include "kiln/scene/ray_query.hpp"
+
+namespace kiln {
+
+using kernel::GatherPoint;
+using kernel::LightSum;
+
+/// Light from an earlier round, which a path reads where it lands instead of going on.
+struct RadianceCache {
+    uint32_t pageSize = 0;
+    std::vector<kernel::CacheTriangle> triangles;  ///< For each traced triangle.
+    std::vector<vec3> lux;  ///< For each texel, then each group. Negative where a path must not rely on it.
+};
+
+/// The two passes are estimates of disjoint parts of the light, so their means add up to the whole.
+enum class GatherPass {
+    Direct,  ///< Shadow rays to lights, emitters and the bright parts of the sky.
+    Paths,   ///< Cosine rays: all bounces, and the rest of the emitters and the sky.
+};
+
+struct GatherJob {
+    GatherPass pass = GatherPass::Direct;
+    std::span<const GatherPoint> points;
+    uint32_t firstSample = 0;
+    uint32_t sampleCount = 0;
+    uint32_t seed = 0;
+    uint32_t maxBounces = 0;
+};
+
+/// Sums over a job's samples.
+struct GatherSums {
+    std::vector<LightSum> light;  ///< For each point, then each group.
+    std::vector<float> squares;   ///< For each point: of each sample's luminance, over all groups.
+    uint64_t rays = 0;
+};
+
+/// Told the fraction of a job that is done, by one thread at a time.
+using GatherProgress = std::function<void(double)>;
+
+/// The seam between the baker and a device: "gather these points over this range of samples".
+/// A point's samples are added in order, so its sums do not depend on how the device cuts the work, or on other points.
+class Gatherer {
+public:
+    virtual ~Gatherer() = default;
+
+    /// Such as "CPU (Embree 3.13.5, 8 threads)".
+    virtual std::string name() const = 0;
+
+    /// Builds what it takes to trace `scene`, in place of any earlier scene and cache.
+    virtual Status load(std::shared_ptr<const TraceScene> scene) = 0;
+
+    /// For the scene that was loaded last.
+    virtual const RayQuery& rayQuery() const = 0;
+
+    /// Paths read `cache` from now on. Null for none.
+    virtual Status setCache(std::shared_ptr<const RadianceCache> cache) = 0;
+
+    virtual Result<GatherSums> gather(const GatherJob& job, const GatherProgress& progress) = 0;
+};
+
+}  // namespace kiln

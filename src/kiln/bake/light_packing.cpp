@@ -1,0 +1,89 @@
+#include "kiln/bake/light_packing.hpp"
+
+#include "kiln/bake/light_tree_builder.hpp"
+#include "kiln/kernel/lights.h"
+
+namespace kiln {
+namespace {
+
+kernel::PackedLight pack(const Light& light, dvec3 origin) {
+    kernel::PackedLight packed{};
+    packed.position = light.position - origin;
+    packed.type = light.type == LightType::Sun ? kernel::kLightSun : kernel::kLightLamp;
+    packed.direction = light.direction;
+    packed.radius = light.radius;
+    packed.intensity = light.intensity;
+    packed.inverseRange = 1 / light.rangeMetres;
+    packed.coneOffset = 1;
+    packed.profile = kNone;
+    if (light.type == LightType::Sun) {
+        packed.radius = float(1 - std::cos(glm::radians(std::min(double(light.radius), 90.0))));
+    }
+    if (light.type == LightType::Spot) {
+        const float cosOuter = std::cos(light.outerConeRadians);
+        packed.coneScale = 1 / std::max(0.001f, std::cos(light.innerConeRadians) - cosOuter);
+        packed.coneOffset = -cosOuter * packed.coneScale;
+    }
+    return packed;
+}
+
+LightLeaf leafOfLamp(const kernel::PackedLight& lamp, uint32_t index) {
+    const bool spot = lamp.coneScale > 0;
+    return {.bounds = {lamp.position, lamp.position},
+            .padding = lamp.radius,
+            .axis = lamp.direction,
+            .spreadRadians = spot ? std::acos(std::clamp(-lamp.coneOffset / lamp.coneScale, -1.0f, 1.0f)) : kPi,
+            .cosCutoff = 1,
+            .candela = luminance(lamp.intensity),
+            .rangeMetres = 1 / lamp.inverseRange,
+            .link = kernel::kLeafLamp | index};
+}
+
+// Emissive textures are often black but for a window or a flame, so each triangle is weighed by its own part.
+float meanNits(const kernel::Tables& tables, const kernel::PackedEmitter& emitter) {
+    constexpr uint32_t kSamples = 32;
+    constexpr float kFloor = 1e-3f;  // Keeps a detail that the samples missed from never being picked.
+    const kernel::PackedTriangle& triangle = tables.triangles[emitter.triangle];
+    const kernel::PackedMaterial& material = tables.materials[triangle.material];
+    if (material.emissionTexture.width == 0) return luminance(material.emissionNits);
+    float sum = 0;
+    for (uint32_t i = 0; i < kSamples; ++i) {
+        const vec2 weights = kernel::sampleTriangle(kernel::random2(kernel::makeSampler(0, i), 0));
+        sum += luminance(kernel::emissionAt(tables, emitter, weights, triangle.normal));
+    }
+    return std::max(sum / kSamples, kFloor * luminance(material.emissionNits));
+}
+
+LightLeaf leafOfEmitter(const kernel::Tables& tables, uint32_t index) {
+    const kernel::PackedEmitter& emitter = tables.emitters[index];
+    const kernel::PackedTriangle& triangle = tables.triangles[emitter.triangle];
+    const bool twoSided = tables.materials[triangle.material].flags & kernel::kMaterialDoubleSided;
+    LightLeaf leaf{.axis = triangle.normal,
+                   .spreadRadians = twoSided ? kPi : 0,
+                   .cosCutoff = 0,
+                   .candela = meanNits(tables, emitter) * emitter.area,
+                   .link = kernel::kLeafEmitter | index};
+    for (const vec3 edge : {vec3(0), emitter.firstEdge, emitter.secondEdge}) leaf.bounds.add(emitter.corner + edge);
+    return leaf;
+}
+
+}  // namespace
+
+void packLights(std::span<const Light> lights, dvec3 origin, kernel::Tables& tables) {
+    for (const Light& light : lights) {
+        if (light.mode != LightMode::Live && largest(light.intensity) > 0) tables.lights.push_back(pack(light, origin));
+    }
+    const auto lamps = std::stable_partition(tables.lights.begin(), tables.lights.end(),
+                                             [](const auto& light) { return light.type == kernel::kLightSun; });
+    tables.constants.sunCount = uint32_t(lamps - tables.lights.begin());
+    tables.constants.emitterCount = uint32_t(tables.emitters.size());
+
+    std::vector<LightLeaf> leaves;
+    for (uint32_t i = tables.constants.sunCount; i < tables.lights.size(); ++i) {
+        leaves.push_back(leafOfLamp(tables.lights[i], i));
+    }
+    for (uint32_t i = 0; i < tables.emitters.size(); ++i) leaves.push_back(leafOfEmitter(tables, i));
+    buildLightTree(std::move(leaves), tables);
+}
+
+}  // namespace kiln

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+#include "kiln/kernel/tables.h"
+#include "kiln/scene/light.hpp"
+
+namespace kiln {
+
+/// Packs the lights that take part in a bake, and builds the light tree over their lamps and the tables' emitters.
+void packLights(std::span<const Light> lights, dvec3 origin, kernel::Tables& tables);
+
+}  // namespace kiln

@@ -1,0 +1,32 @@
+#include "kiln/bake/radiance_cache.hpp"
+
+#include "kiln/core/parallel.hpp"
+
+namespace kiln {
+
+RadianceCache buildRadianceCache(const Scene& scene, const TraceScene& flat, const LightmapLayout& layout,
+                                 const Texels& texels, std::span<const vec3> lux) {
+    RadianceCache cache{uint32_t(layout.pageSize),
+                        {flat.tracedTriangles(), kernel::CacheTriangle{{}, kNone}},
+                        std::vector<vec3>(layout.pageCount * layout.texelsPerPage(), vec3(-1))};
+    parallelFor(layout.receivers.size(), 1, [&](size_t r) {
+        const ReceiverLayout& receiver = layout.receivers[r];
+        const Instance& instance = scene.instances[receiver.instance];
+        if (!instance.casts) return;
+        const uint32_t first = flat.firstTriangles.at(instance.id);
+        for (size_t t = 0; t < receiver.pages.size(); ++t) {
+            const Triangle2 uvs = receiver.triangleUvs(t);
+            kernel::CacheTriangle& triangle = cache.triangles[first + t];
+            for (size_t k = 0; k < 3; ++k) triangle.corners[k] = uvs[k] * float(layout.pageSize);
+            triangle.firstTexel = uint32_t(receiver.pages[t] * layout.texelsPerPage());
+        }
+    });
+    // A path that lands where one value would be wrong, beside a wall or on a leaf with two sides, goes on by itself.
+    parallelFor(texels.points.size(), 16384, [&](size_t i) {
+        const bool oneValue = !texels.crowded[i] && !(texels.points[i].flags & kernel::kPointTwoSided);
+        if (oneValue) cache.lux[texels.indices[i]] = lux[i];
+    });
+    return cache;
+}
+
+}  // namespace kiln

@@ -1,0 +1,139 @@
+#include "kiln/bake/trace_scene.hpp"
+
+#include "kiln/bake/light_packing.hpp"
+#include "kiln/bake/material_packer.hpp"
+#include "kiln/bake/sky_packing.hpp"
+#include "kiln/core/parallel.hpp"
+#include "kiln/kernel/lights.h"
+#include "kiln/scene/caster_list.hpp"
+
+namespace kiln {
+namespace {
+
+const Material& materialOf(const Caster& caster) {
+    static const Material kWhite;
+    return caster.material ? *caster.material : kWhite;
+}
+
+// On a grid about as coarse as the scene is large, so that a small edit does not move it.
+dvec3 chooseOrigin(const Scene& scene) {
+    const Bounds<dvec3> bounds = boundsOf(scene, [](const Instance& instance) { return instance.getsLightmap(); });
+    if (bounds.empty()) return dvec3(0);
+    const double step = std::exp2(std::floor(std::log2(std::max(double(largest(bounds.size())), 1e-9))));
+    return glm::round(bounds.centre() / step) * step;
+}
+
+Triangle2 textureUvs(const Mesh& mesh, const TextureUse& use, size_t triangle) {
+    Triangle2 uvs{};
+    if (!use.texture || !mesh.hasUvSet(use.uvSet)) return uvs;
+    uvs = mesh.corners(mesh.uvSets[use.uvSet], triangle);
+    for (vec2& uv : uvs) uv = glm::clamp(use.textureFromUv * vec3(uv, 1), -1e9f, 1e9f);
+    return uvs;
+}
+
+uint32_t packVertexColour(vec4 colour) {
+    colour = glm::clamp(colour, 0.0f, 1.0f);
+    const glm::uvec4 bytes(vec4(glm::sqrt(vec3(colour)), colour.a) * 255.0f + 0.5f);
+    return bytes.r | bytes.g << 8 | bytes.b << 16 | bytes.a << 24;
+}
+
+class Flattener {
+public:
+    Flattener(TraceScene& flat, TextureCache& textures) : flat_(flat), materials_(flat.tables, textures) {}
+
+    void add(const Caster& caster) {
+        const Mesh& mesh = *caster.mesh;
+        const Placement placement(caster.worldFromMesh, flat_.origin);
+        const auto firstVertex = uint32_t(flat_.vertices.size()), first = uint32_t(flat_.indices.size());
+        const uint32_t material = materials_.add(materialOf(caster), mesh);
+        flat_.firstTriangles[caster.id] = first;
+        for (const vec3 position : mesh.positions) flat_.vertices.push_back(placement.position(position));
+        flat_.indices.resize(first + mesh.triangleCount());
+        flat_.tables.triangles.resize(flat_.indices.size());
+
+        parallelFor(mesh.triangleCount(), 4096, [&](size_t t) {
+            flat_.indices[first + t] =
+                glm::uvec3(mesh.indices[3 * t], mesh.indices[3 * t + 1], mesh.indices[3 * t + 2]) + firstVertex;
+            const Triangle3 corners = flat_.corners(uint32_t(first + t));
+            kernel::PackedTriangle& packed = flat_.tables.triangles[first + t];
+            packed.normal = unitOr(placement.frontArea(corners), vec3(0));
+            packed.planeOffset = float(glm::dot(dvec3(packed.normal), dvec3(corners[0])));
+            const Triangle2 uvs = textureUvs(mesh, materialOf(caster).baseColourTexture, t);
+            std::copy(uvs.begin(), uvs.end(), packed.uv);
+            packed.lift = liftOf(corners);
+            packed.material = material;
+            packed.emitter = kNone;
+            for (size_t k = 0; k < 3 && !mesh.colours.empty(); ++k) {
+                packed.colours[k] = packVertexColour(mesh.colours[mesh.indices[3 * t + k]]);
+            }
+        });
+        if (largest(flat_.tables.materials[material].emissionNits) > 0) addEmitters(caster, first);
+    }
+
+private:
+    void addEmitters(const Caster& caster, uint32_t first) {
+        for (uint32_t t = 0; t < caster.mesh->triangleCount(); ++t) {
+            const Triangle3 corners = flat_.corners(first + t);
+            const Triangle2 uvs = textureUvs(*caster.mesh, materialOf(caster).emissionTexture, t);
+            const auto area = float(glm::length(areaVector(corners)));
+            if (!(area > 0)) continue;
+            flat_.tables.triangles[first + t].emitter = uint32_t(flat_.tables.emitters.size());
+            flat_.tables.emitters.push_back({corners[0],
+                                             corners[1] - corners[0],
+                                             corners[2] - corners[0],
+                                             {uvs[0], uvs[1], uvs[2]},
+                                             area,
+                                             first + t,
+                                             0});
+        }
+    }
+
+    TraceScene& flat_;
+    MaterialPacker materials_;
+};
+
+}  // namespace
+
+float liftOf(const Triangle3& corners) {
+    return kernel::kRounding *
+           largest(glm::max(glm::max(glm::abs(corners[0]), glm::abs(corners[1])), glm::abs(corners[2])));
+}
+
+TraceScene flattenScene(const Scene& scene, TextureCache& textures, Progress& progress) {
+    CasterList gathered;
+    enumerateCasters(scene, gathered);
+    std::vector<const Caster*> opaque, porous, glowOnly;
+    for (const Caster& caster : gathered.casters()) (isOpaque(materialOf(caster)) ? opaque : porous).push_back(&caster);
+    for (const Instance& instance : scene.instances) {
+        const bool glows = largest(materialOf(instance).emissionNits) > 0;
+        if (glows && instance.still && !instance.casts) glowOnly.push_back(&instance);
+    }
+
+    std::vector<std::shared_ptr<const Texture>> used;
+    size_t triangleCount = 0;
+    for (const auto* run : {&opaque, &porous, &glowOnly}) {
+        for (const Caster* caster : *run) {
+            appendTextures(caster->material.get(), used);
+            triangleCount += caster->mesh->triangleCount();
+        }
+    }
+    textures.prepare(used, progress);
+
+    TraceScene flat{chooseOrigin(scene)};
+    flat.indices.reserve(triangleCount);
+    flat.tables.triangles.reserve(triangleCount);
+    Flattener flattener(flat, textures);
+    for (const Caster* caster : opaque) flattener.add(*caster);
+    flat.opaqueTriangles = uint32_t(flat.indices.size());
+    for (const Caster* caster : porous) flattener.add(*caster);
+    flat.tables.constants.tracedTriangles = uint32_t(flat.indices.size());
+    for (const Caster* caster : glowOnly) flattener.add(*caster);
+    flat.vertices.emplace_back(0);
+
+    flat.tables.constants.groupCount = 1;
+    packLights(scene.lights, flat.origin, flat.tables);
+    packSky(scene.sky, flat.tables);
+    return flat;
+}
+
+}  // namespace kiln

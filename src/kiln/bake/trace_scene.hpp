@@ -1,0 +1,33 @@
+#pragma once
+
+#include "kiln/core/progress.hpp"
+#include "kiln/kernel/tables.h"
+#include "kiln/scene/scene.hpp"
+#include "kiln/scene/texture_cache.hpp"
+
+namespace kiln {
+
+/// A scene flattened for tracing. Its triangles come in three runs: opaque ones, then cutouts and translucent ones,
+/// then those that glow but cast no shadow. It holds nothing of the meshes that it was made from.
+struct TraceScene {
+    dvec3 origin = dvec3(0);  ///< The world position that everything here is measured from.
+    kernel::Tables tables;
+    std::vector<vec3> vertices;       ///< With one more at the end, since Embree reads 16 bytes at a time.
+    std::vector<glm::uvec3> indices;  ///< For each of tables.triangles.
+    uint32_t opaqueTriangles = 0;
+    std::map<InstanceId, uint32_t> firstTriangles;
+
+    uint32_t tracedTriangles() const { return tables.constants.tracedTriangles; }
+    Triangle3 corners(uint32_t triangle) const {
+        const glm::uvec3 index = indices[triangle];
+        return {vertices[index.x], vertices[index.y], vertices[index.z]};
+    }
+};
+
+/// Gathers the scene's still casters through the caster sink, and packs them with its lights and sky.
+TraceScene flattenScene(const Scene& scene, TextureCache& textures, Progress& progress);
+
+/// How far from a triangle a ray must start for rounding not to put it on the wrong side.
+float liftOf(const Triangle3& corners);
+
+}  // namespace kiln

@@ -1,0 +1,66 @@
+#include "kiln/baked/encoding.hpp"
+
+#include "kiln/core/colour.hpp"
+#include "kiln/core/parallel.hpp"
+
+namespace kiln {
+namespace {
+
+constexpr int kMantissaBits = 9;
+constexpr int kExponentBias = 15;
+constexpr float kLargestRgb9e5 = 65408;
+
+template <class To, class From, class Convert>
+Image<To> mapPixels(const Image<From>& source, Convert convert) {
+    Image<To> result(source.width, source.height);
+    parallelFor(source.pixels.size(), 16384, [&](size_t i) { result.pixels[i] = convert(source.pixels[i]); });
+    return result;
+}
+
+float ldrRange(const Image<vec3>& linear) {
+    std::vector<float> lit;
+    for (const vec3& pixel : linear.pixels) {
+        if (largest(pixel) > 0) lit.push_back(largest(pixel));
+    }
+    if (lit.empty()) return 1;
+    const auto percentile = lit.begin() + std::ptrdiff_t((lit.size() - 1) * 9 / 10);
+    std::nth_element(lit.begin(), percentile, lit.end());
+    return std::min(*std::max_element(percentile, lit.end()), 64 * *percentile);
+}
+
+}  // namespace
+
+uint32_t packRgb9e5(vec3 colour) {
+    for (int c = 0; c < 3; ++c) colour[c] = colour[c] > 0 ? std::min(colour[c], kLargestRgb9e5) : 0;
+    if (largest(colour) == 0) return 0;
+    int exponent = std::max(std::ilogb(largest(colour)) + 1, -kExponentBias);
+    glm::uvec3 mantissas(colour * std::ldexp(1.0f, kMantissaBits - exponent) + 0.5f);
+    if (std::max({mantissas.r, mantissas.g, mantissas.b}) == 1u << kMantissaBits) {
+        ++exponent;
+        mantissas = colour * std::ldexp(1.0f, kMantissaBits - exponent) + 0.5f;
+    }
+    return mantissas.r | mantissas.g << 9 | mantissas.b << 18 | uint32_t(exponent + kExponentBias) << 27;
+}
+
+vec3 unpackRgb9e5(uint32_t bits) {
+    return vec3(bits & 511, bits >> 9 & 511, bits >> 18 & 511) *
+           std::ldexp(1.0f, int(bits >> 27) - kExponentBias - kMantissaBits);
+}
+
+Scaled<uint32_t> encodeHdr(const Image<vec3>& linear) {
+    float brightest = 0;
+    for (const vec3& pixel : linear.pixels) brightest = std::max(brightest, largest(pixel));
+    const float scale = brightest > 0 ? std::ldexp(1.0f, std::max(std::ilogb(brightest) - 14, -100)) : 1;
+    return {mapPixels<uint32_t>(linear, [&](vec3 pixel) { return packRgb9e5(pixel / scale); }), scale};
+}
+
+Image<vec3> decodeHdr(const Scaled<uint32_t>& encoded) {
+    return mapPixels<vec3>(encoded.image, [&](uint32_t bits) { return unpackRgb9e5(bits) * encoded.scale; });
+}
+
+Scaled<Rgb8> encodeLdr(const Image<vec3>& linear) {
+    const float range = ldrRange(linear);
+    return {mapPixels<Rgb8>(linear, [&](vec3 pixel) { return srgbFromLinear(pixel / range); }), range};
+}
+
+}  // namespace kiln

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "kiln/core/image.hpp"
+
+namespace kiln {
+
+/// Pixels that give the real value once they are decoded and multiplied by `scale`.
+template <class Pixel>
+struct Scaled {
+    Image<Pixel> image;
+    float scale = 1;
+};
+
+/// VK_FORMAT_E5B9G9R9_UFLOAT_PACK32. Rounds to nearest; negative values and NaN become 0.
+uint32_t packRgb9e5(vec3 colour);
+vec3 unpackRgb9e5(uint32_t bits);
+
+/// RGB9E5, scaled by a power of two so that the brightest pixel also fits a half float.
+Scaled<uint32_t> encodeHdr(const Image<vec3>& linear);
+Image<vec3> decodeHdr(const Scaled<uint32_t>& encoded);
+
+/// 8-bit sRGB. So that a few texels beside a lamp do not crush the rest, the range ends at the lesser of the brightest
+/// texel and 64 times the 90th percentile of lit ones.
+Scaled<Rgb8> encodeLdr(const Image<vec3>& linear);
+
+}  // namespace kiln

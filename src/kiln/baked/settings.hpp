@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "kiln/core/math.hpp"
+
+namespace kiln {
+
+enum class Quality { Draft, Normal, Final };
+
+/// The names of the values, in order, as flags and files spell them.
+constexpr std::array<const char*, 3> namesOf(Quality /*any*/) { return {"draft", "normal", "final"}; }
+
+/// How texels are laid out. With neither `pageSize` nor `texelsPerMetre`, Kiln chooses a density.
+struct AtlasSettings {
+    std::optional<int> pageSize;          ///< One page of this size, with the density fitted to it.
+    std::optional<float> texelsPerMetre;  ///< This density, on as many pages as it needs.
+    int maxPageSize = 2048;               ///< Where `pageSize` is not given.
+    bool keepUvs = false;                 ///< Bake into each mesh's own second UV set, on one page.
+};
+
+/// Everything that affects the result of a bake, and nothing that does not.
+struct BakeSettings {
+    static constexpr uint32_t kMaxSamples = 1u << 24;
+
+    Quality quality = Quality::Normal;
+    AtlasSettings atlas;
+    std::optional<uint32_t> samples;  ///< Paths a texel, in place of the preset's.
+    std::optional<uint32_t> bounces;  ///< Reflections before light arrives. Unset runs to convergence.
+    uint32_t seed = 0;
+    bool reference = false;  ///< Unbiased paths and nothing else: no cache and no filter.
+};
+
+}  // namespace kiln

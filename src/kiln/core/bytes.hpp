@@ -1,0 +1,61 @@
+#pragma once
+
+#include <bit>
+#include <cassert>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace kiln {
+
+static_assert(std::endian::native == std::endian::little, "glTF, KTX2 and GPU data are copied as they lie in memory");
+
+using Bytes = std::vector<std::uint8_t>;
+using ByteSpan = std::span<const std::uint8_t>;
+
+/// The bytes of a contiguous container's elements.
+template <class Container>
+ByteSpan bytesOf(const Container& items) {
+    return {reinterpret_cast<const std::uint8_t*>(std::data(items)), std::size(items) * sizeof(*std::data(items))};
+}
+
+inline std::string_view textOf(ByteSpan bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+
+inline void append(Bytes& bytes, ByteSpan more) { bytes.insert(bytes.end(), more.begin(), more.end()); }
+
+/// The value at `offset`, which the caller has checked to be in range. It need not be aligned.
+template <class T>
+T readAt(ByteSpan bytes, std::size_t offset) {
+    assert(offset + sizeof(T) <= bytes.size());
+    T value;
+    std::memcpy(&value, bytes.data() + offset, sizeof(T));
+    return value;
+}
+
+inline std::size_t roundUp(std::size_t size, std::size_t multiple) {
+    return (size + multiple - 1) / multiple * multiple;
+}
+
+/// Immutable bytes that are cheap to copy and to slice. A slice keeps the whole alive.
+class SharedBytes {
+public:
+    SharedBytes() = default;
+    SharedBytes(Bytes bytes) : owner_(std::make_shared<const Bytes>(std::move(bytes))), span_(*owner_) {}
+
+    ByteSpan span() const { return span_; }
+    std::size_t size() const { return span_.size(); }
+    SharedBytes slice(std::size_t offset, std::size_t length) const {
+        SharedBytes part = *this;
+        part.span_ = span_.subspan(offset, length);
+        return part;
+    }
+
+private:
+    std::shared_ptr<const Bytes> owner_;
+    ByteSpan span_;
+};
+
+}  // namespace kiln

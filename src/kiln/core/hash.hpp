@@ -1,0 +1,17 @@
+#pragma once
+
+#include "kiln/core/bytes.hpp"
+
+namespace kiln {
+
+/// XXH3 of `bytes`. Pass an earlier hash as `seed` to chain them.
+std::uint64_t hashBytes(ByteSpan bytes, std::uint64_t seed = 0);
+
+/// Chains values, which must have no padding, onto the hash `seed`.
+template <class... Values>
+std::uint64_t hashValues(std::uint64_t seed, const Values&... values) {
+    ((seed = hashBytes(bytesOf(std::span(&values, 1)), seed)), ...);
+    return seed;
+}
+
+}  // namespace kiln

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace kiln {
+
+/// Calls `body(begin, end)` on ranges of about `grain` items that cover 0..count once. Exceptions reach the caller.
+void parallelRanges(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& body);
+
+/// Calls `body(i)` for each i below `count`. `grain` is how many calls are worth one task.
+template <class Body>
+void parallelFor(std::size_t count, std::size_t grain, Body&& body) {
+    parallelRanges(count, grain, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) body(i);
+    });
+}
+
+/// Runs both, side by side if a thread is free.
+void parallelInvoke(const std::function<void()>& first, const std::function<void()>& second);
+
+/// Runs `work` with all parallel work inside it, Embree's too, on `threads` threads. 0 means one for each core.
+void runOnThreads(int threads, const std::function<void()>& work);
+
+/// How many threads parallel work started here would use.
+int threadCount();
+
+}  // namespace kiln

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+namespace kiln {
+
+/// How long work reports to its caller. Calls come one at a time, though not always on the calling thread.
+/// The base class ignores everything.
+class Progress {
+public:
+    virtual ~Progress() = default;
+
+    /// `fraction` of the named stage is done. Stages come in order, and within one the fraction never falls.
+    virtual void advance(std::string_view /*stage*/, double /*fraction*/) {}
+
+    /// Something that the user should know, but that does not stop the work.
+    virtual void warn(std::string_view /*message*/) {}
+};
+
+}  // namespace kiln

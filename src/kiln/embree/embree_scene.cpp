@@ -1,0 +1,149 @@
+#include "kiln/embree/embree_scene.hpp"
+
+#include "kiln/embree/api.hpp"
+
+namespace kiln {
+namespace {
+
+constexpr unsigned kOpaqueGeometry = 0;
+constexpr unsigned kPorousGeometry = 1;
+
+// Embree hands filters a pointer to `context`, which must therefore come first.
+struct Query {
+    embree::Context context;
+    const TraceScene* scene;
+    bool solidOnly;
+    bool filtered = false;
+    kernel::Hit best{kNone, kInfinity, vec2(0)};
+
+    Query(const TraceScene& flat, bool solid) : scene(&flat), solidOnly(solid) { embree::initialise(context); }
+};
+
+Query& queryOf(const RTCFilterFunctionNArguments* arguments) { return *reinterpret_cast<Query*>(arguments->context); }
+
+kernel::Hit candidateOf(const RTCFilterFunctionNArguments* arguments) {
+    const auto& hit = *reinterpret_cast<const RTCHit*>(arguments->hit);
+    const uint32_t first = hit.geomID == kPorousGeometry ? queryOf(arguments).scene->opaqueTriangles : 0;
+    return {first + hit.primID, reinterpret_cast<const RTCRay*>(arguments->ray)->tfar, {hit.u, hit.v}};
+}
+
+void keepIfNearest(const RTCFilterFunctionNArguments* arguments) {
+    kernel::Hit& best = queryOf(arguments).best;
+    const kernel::Hit hit = candidateOf(arguments);
+    if (hit.distance < best.distance || (hit.distance == best.distance && hit.triangle < best.triangle)) best = hit;
+}
+
+bool isPassedOver(const RTCFilterFunctionNArguments* arguments) {
+    const Query& query = queryOf(arguments);
+    const kernel::Hit hit = candidateOf(arguments);
+    return query.solidOnly || kernel::isCutAway(query.scene->tables, hit.triangle, hit.weights);
+}
+
+void filterPorousHit(const RTCFilterFunctionNArguments* arguments) {
+    if (isPassedOver(arguments)) {
+        arguments->valid[0] = 0;
+    } else {
+        keepIfNearest(arguments);
+    }
+}
+
+void filterPorousShadow(const RTCFilterFunctionNArguments* arguments) {
+    Query& query = queryOf(arguments);
+    if (isPassedOver(arguments)) {
+        arguments->valid[0] = 0;
+    } else if (kernel::isTranslucent(query.scene->tables, candidateOf(arguments).triangle)) {
+        query.filtered = true;
+        arguments->valid[0] = 0;
+    }
+}
+
+RTCRay toEmbree(const kernel::Ray& ray) {
+    return {ray.origin.x,
+            ray.origin.y,
+            ray.origin.z,
+            ray.start,
+            ray.direction.x,
+            ray.direction.y,
+            ray.direction.z,
+            0,
+            ray.end,
+            ~0u,
+            0,
+            0};
+}
+
+kernel::Hit traceClosest(RTCScene scene, Query query, const kernel::Ray& ray) {
+    RTCRayHit rayHit;
+    rayHit.ray = toEmbree(ray);
+    rayHit.hit.geomID = RTC_INVALID_GEOMETRY_ID;
+    embree::intersect(scene, query.context, rayHit);
+    return query.best;
+}
+
+uint32_t traceAny(RTCScene scene, Query query, const kernel::Ray& ray) {
+    RTCRay shadow = toEmbree(ray);
+    embree::occluded(scene, query.context, shadow);
+    return shadow.tfar < 0 ? kernel::kRayBlocked : query.filtered ? kernel::kRayFiltered : kernel::kRayClear;
+}
+
+}  // namespace
+
+struct EmbreeScene::Handles {
+    embree::Device device = embree::openDevice();
+    std::unique_ptr<RTCSceneTy, decltype(&rtcReleaseScene)> scene{rtcNewScene(device.get()), rtcReleaseScene};
+
+    void attach(const TraceScene& flat, unsigned id, uint32_t begin, uint32_t end, RTCFilterFunctionN onHit,
+                RTCFilterFunctionN onShadow) const {
+        if (begin == end) return;
+        RTCGeometry geometry = rtcNewGeometry(device.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
+        rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, flat.vertices.data(), 0,
+                                   sizeof(vec3), flat.vertices.size() - 1);
+        rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, &flat.indices[begin], 0,
+                                   sizeof(glm::uvec3), end - begin);
+        rtcSetGeometryIntersectFilterFunction(geometry, onHit);
+        rtcSetGeometryOccludedFilterFunction(geometry, onShadow);
+        rtcCommitGeometry(geometry);
+        rtcAttachGeometryByID(scene.get(), geometry, id);
+        rtcReleaseGeometry(geometry);
+    }
+};
+
+EmbreeScene::EmbreeScene(std::shared_ptr<const TraceScene> scene)
+    : scene_(std::move(scene)), handles_(std::make_unique<Handles>()) {
+    if (!rtcGetDeviceProperty(handles_->device.get(), RTC_DEVICE_PROPERTY_FILTER_FUNCTION_SUPPORTED)) {
+        refuse("this Embree was built without filter functions, which Kiln needs");
+    }
+    rtcSetSceneFlags(handles_->scene.get(), RTC_SCENE_FLAG_ROBUST);
+    rtcSetSceneBuildQuality(handles_->scene.get(), RTC_BUILD_QUALITY_HIGH);
+    handles_->attach(*scene_, kOpaqueGeometry, 0, scene_->opaqueTriangles, keepIfNearest, nullptr);
+    handles_->attach(*scene_, kPorousGeometry, scene_->opaqueTriangles, scene_->tracedTriangles(), filterPorousHit,
+                     filterPorousShadow);
+    rtcCommitScene(handles_->scene.get());
+    embree::check(handles_->device.get(), "building the BVH");
+}
+
+EmbreeScene::~EmbreeScene() = default;
+
+kernel::Hit EmbreeScene::closestHit(const kernel::Ray& ray) const {
+    return traceClosest(handles_->scene.get(), {*scene_, false}, ray);
+}
+
+uint32_t EmbreeScene::anyHit(const kernel::Ray& ray) const {
+    return traceAny(handles_->scene.get(), {*scene_, false}, ray);
+}
+
+std::optional<RayHit> EmbreeScene::closest(vec3 from, vec3 direction, float reach) const {
+    const kernel::Hit hit = traceClosest(handles_->scene.get(), {*scene_, true}, {from, 0, direction, reach});
+    if (hit.triangle == kNone) return std::nullopt;
+    const kernel::PackedTriangle& triangle = scene_->tables.triangles[hit.triangle];
+    return RayHit{hit.distance, triangle.normal, glm::dot(triangle.normal, direction) > 0,
+                  (scene_->tables.materials[triangle.material].flags & kernel::kMaterialDoubleSided) != 0};
+}
+
+bool EmbreeScene::blocked(vec3 from, vec3 direction, float reach) const {
+    return traceAny(handles_->scene.get(), {*scene_, true}, {from, 0, direction, reach}) == kernel::kRayBlocked;
+}
+
+const char* embreeVersion() { return RTC_VERSION_STRING; }
+
+}  // namespace kiln

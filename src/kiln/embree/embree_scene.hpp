@@ -1,0 +1,37 @@
+#pragma once
+
+#include "kiln/bake/trace_scene.hpp"
+#include "kiln/kernel/lights.h"
+#include "kiln/scene/ray_query.hpp"
+
+namespace kiln {
+
+/// A flattened scene in Embree. Hits are watertight, and a cutout's holes are never hits.
+class EmbreeScene : public RayQuery {
+public:
+    /// Throws a Failure if Embree does.
+    explicit EmbreeScene(std::shared_ptr<const TraceScene> scene);
+    ~EmbreeScene() override;
+
+    /// Of hits at one distance, the triangle with the lowest index.
+    kernel::Hit closestHit(const kernel::Ray& ray) const;
+
+    /// One of kernel::kRayClear, kRayFiltered and kRayBlocked.
+    uint32_t anyHit(const kernel::Ray& ray) const;
+
+    const TraceScene& flat() const { return *scene_; }
+
+    dvec3 origin() const override { return scene_->origin; }
+    std::optional<RayHit> closest(vec3 from, vec3 direction, float reach) const override;
+    bool blocked(vec3 from, vec3 direction, float reach) const override;
+
+private:
+    struct Handles;
+    std::shared_ptr<const TraceScene> scene_;
+    std::unique_ptr<Handles> handles_;
+};
+
+/// Such as "3.13.5".
+const char* embreeVersion();
+
+}  // namespace kiln

@@ -1,0 +1,93 @@
+#include "kiln/gather/cpu/point_tracer.hpp"
+
+namespace kiln {
+
+using namespace kernel;
+
+float PointTracer::gather(const GatherPoint& point, LightSum* sums) {
+    sums_ = sums;
+    float squares = 0;
+    for (uint32_t index = job_.firstSample; index < job_.firstSample + job_.sampleCount; ++index) {
+        const Sampler numbers = samplerFor(point, job_.seed, index);
+        const SurfacePoint place = placeSample(point, numbers, index);
+        sampleLuminance_ = 0;
+        if (job_.pass == GatherPass::Direct) {
+            sampleDirect(place, numbers);
+        } else {
+            samplePath(place, numbers);
+        }
+        squares += sampleLuminance_ * sampleLuminance_;
+    }
+    return squares;
+}
+
+void PointTracer::sampleDirect(const SurfacePoint& point, Sampler numbers) {
+    for (uint32_t source = 0; source < kSourceCount; ++source) {
+        if (!hasSource(tables_, source)) continue;
+        const ShadowRay shadow = aimAtSource(tables_, source, point, numbers, sourceDimension(0, source));
+        add({unshadowed(shadow), shadow.group}, shadow.ray.direction);
+    }
+}
+
+void PointTracer::samplePath(const SurfacePoint& point, Sampler numbers) {
+    Path path = startPath(point, numbers);
+    while (true) {
+        rays_ += path.layers == 0;
+        const Hit hit = scene_.closestHit(path.ray);
+        if (hit.triangle == kNone) return add(skyLight(tables_, path), path.arrival);
+
+        const Surface surface = surfaceAt(tables_, hit.triangle, hit.weights);
+        add(emittedLight(tables_, path, hit, surface), path.arrival);
+        if (passThrough(path, hit, surface, numbers, job_.maxBounces)) continue;
+        if (!bounce(path, surface, job_.maxBounces) || readCache(path, hit)) return;
+
+        const SurfacePoint vertex = pointOfHit(tables_, path.ray, hit);
+        for (uint32_t source = 0; source < kSourceCount; ++source) {
+            if (!hasSource(tables_, source)) continue;
+            const ShadowRay shadow =
+                aimAtSource(tables_, source, vertex, numbers, sourceDimension(path.bounces, source));
+            add({reflected(path, unshadowed(shadow)), shadow.group}, path.arrival);
+        }
+        if (!survives(tables_, path, numbers, job_.maxBounces)) return;
+        scatter(path, vertex, numbers);
+    }
+}
+
+bool PointTracer::readCache(const Path& path, const Hit& hit) {
+    if (!cache_ || !mayReadCache(tables_, path, hit, job_.maxBounces)) return false;
+    const uint32_t texel = cacheTexelOf(cache_->triangles[hit.triangle], hit.weights, cache_->pageSize);
+    if (texel == kNone) return false;
+    const uint32_t groups = tables_.constants.groupCount;
+    const vec3* lux = &cache_->lux[size_t(texel) * groups];
+    if (lux->x < 0) return false;
+    for (uint32_t group = 0; group < groups; ++group) add({reflected(path, lux[group]), group}, path.arrival);
+    return true;
+}
+
+vec3 PointTracer::unshadowed(const ShadowRay& shadow) {
+    if (!(largest(shadow.lux) > 0)) return vec3(0);
+    ++rays_;
+    const uint32_t found = scene_.anyHit(shadow.ray);
+    if (found != kRayFiltered) return found == kRayClear ? shadow.lux : vec3(0);
+
+    // Glass is crossed in order, so that each pane counts once and the product is always the same.
+    vec3 lux = shadow.lux;
+    Ray ray = shadow.ray;
+    for (uint32_t layer = 0; layer <= kMaxLayers; ++layer) {
+        const Hit hit = ray.start < ray.end ? scene_.closestHit(ray) : Hit{kNone, 0, vec2(0)};
+        if (hit.triangle == kNone) return lux;
+        lux *= surfaceAt(tables_, hit.triangle, hit.weights).transmittance;
+        ray = beyond(ray, hit);
+    }
+    return vec3(0);
+}
+
+void PointTracer::add(const Contribution& light, vec3 direction) {
+    const float brightness = luminance(light.lux);
+    if (!isCountable(brightness)) return;
+    sums_[light.group].lux += light.lux;
+    sums_[light.group].moment += direction * brightness;
+    sampleLuminance_ += brightness;
+}
+
+}  // namespace kiln

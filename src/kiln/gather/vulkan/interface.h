@@ -1,0 +1,80 @@
+// What the host and the gather shaders agree on.
+#ifndef KILN_GATHER_VULKAN_INTERFACE_H
+#define KILN_GATHER_VULKAN_INTERFACE_H
+
+#include "kiln/kernel/path.h"
+
+KILN_BEGIN_KERNEL
+
+KILN_CONST uint kGroupSize = 64u;
+
+// The scene's tables take the bindings before these.
+KILN_CONST uint kBindingNodes = 9u;
+KILN_CONST uint kBindingLeafTriangles = 10u;
+KILN_CONST uint kBindingCacheTriangles = 11u;
+KILN_CONST uint kBindingCacheLux = 12u;
+KILN_CONST uint kBindingPoints = 13u;
+KILN_CONST uint kBindingStates = 14u;
+KILN_CONST uint kBindingSums = 15u;
+KILN_CONST uint kBindingSquares = 16u;
+KILN_CONST uint kBindingTally = 17u;
+KILN_CONST uint kBindingCount = 18u;
+
+// What a scene has. The shaders are specialised on these, so that it pays no registers for the rest.
+KILN_CONST uint kHasSuns = 1u;
+KILN_CONST uint kHasLightTree = 2u;
+KILN_CONST uint kHasEmitters = 4u;
+KILN_CONST uint kHasSkyPicture = 8u;
+KILN_CONST uint kHasPorous = 16u;
+KILN_CONST uint kHasTranslucent = 32u;
+
+// A child is a node's index, or this bit with a count of triangles and the first of them.
+KILN_CONST uint kBvhLeaf = 0x80000000u;
+KILN_CONST uint kBvhCountShift = 28u;
+KILN_CONST uint kBvhFirstMask = 0x0fffffffu;
+KILN_CONST uint kBvhMaxDepth = 48u;
+
+// A binary node holds its children's boxes, so that one fetch of four vectors tests both.
+// The w of `low` is the child, as bits.
+struct BvhNode {
+    vec4 low[2];
+    vec4 high[2];
+};
+
+// The w of the first corner is the triangle's index, as bits.
+struct LeafTriangle {
+    vec4 corners[3];
+};
+
+// How far a point has come, kept between slices. All zero at the start.
+struct PointState {
+    uint samplesDone;
+    uint pathIsLive;
+    float sampleLuminance;
+    Path path;
+};
+
+// One dispatch: each of a range of points takes up to `steps` steps. A step is one vertex of a path.
+struct Slice {
+    SceneConstants scene;
+    uint opaqueTriangles;
+    uint cachePageSize;  // 0 without a cache.
+    uint firstSample;
+    uint sampleCount;
+    uint seed;
+    uint maxBounces;
+    uint firstPoint;
+    uint pointCount;
+    uint steps;
+};
+
+// What a slice did.
+struct Tally {
+    uint rays;
+    uint steps;
+    uint samples;
+};
+
+KILN_END_KERNEL
+
+#endif

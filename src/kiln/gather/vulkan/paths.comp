@@ -1,0 +1,67 @@
+#version 460
+// Cosine paths. A step is one vertex. An invocation whose path ends starts its next at once, which keeps its subgroup
+// full; a path that is still going when the slice ends carries on in the next.
+#include "kiln/gather/vulkan/driver.glsl"
+
+layout(scalar, binding = kBindingCacheTriangles) readonly buffer CacheBlock { CacheTriangle cacheTriangles[]; };
+layout(scalar, binding = kBindingCacheLux) readonly buffer CacheLuxBlock { vec3 cacheLux[]; };
+
+bool readCache(Tables scene, Path path, Hit hit) {
+    if (slice.cachePageSize == 0u || !mayReadCache(scene, path, hit, slice.maxBounces)) return false;
+    uint texel = cacheTexelOf(cacheTriangles[hit.triangle], hit.weights, slice.cachePageSize);
+    uint groups = scene.constants.groupCount;
+    if (texel == kNone || cacheLux[texel * groups].x < 0.0f) return false;
+    for (uint group = 0u; group < groups; ++group) {
+        add(Contribution(reflected(path, cacheLux[texel * groups + group]), group), path.arrival);
+    }
+    return true;
+}
+
+// Traces the path's ray and deals with what it finds. Returns whether the path goes on.
+bool advance(Tables scene, inout Path path, Sampler numbers) {
+    raysTraced += uint(path.layers == 0u);
+    Hit hit = closestHit(path.ray);
+    if (hit.triangle == kNone) {
+        add(skyLight(scene, path), path.arrival);
+        return false;
+    }
+    Surface surface = surfaceAt(scene, hit.triangle, hit.weights);
+    if (has(kHasEmitters)) add(emittedLight(scene, path, hit, surface), path.arrival);
+    if (has(kHasTranslucent) && passThrough(path, hit, surface, numbers, slice.maxBounces)) return true;
+    if (!bounce(path, surface, slice.maxBounces) || readCache(scene, path, hit)) return false;
+
+    SurfacePoint vertex = pointOfHit(scene, path.ray, hit);
+    for (uint source = 0u; source < kSourceCount; ++source) {
+        if (!hasSource(scene, source)) continue;
+        ShadowRay shadow = aimAtSource(scene, source, vertex, numbers, sourceDimension(path.bounces, source));
+        add(Contribution(reflected(path, unshadowed(shadow)), shadow.group), path.arrival);
+    }
+    if (!survives(scene, path, numbers, slice.maxBounces)) return false;
+    scatter(path, vertex, numbers);
+    return true;
+}
+
+void main() {
+    if (gl_GlobalInvocationID.x >= slice.pointCount) return;
+    uint begin = states[pointIndex()].samplesDone;
+    if (begin == slice.sampleCount) return;
+    Tables scene = sceneTables();
+    Path path = states[pointIndex()].path;
+    bool live = states[pointIndex()].pathIsLive != 0u;
+    sampleLuminance = states[pointIndex()].sampleLuminance;
+
+    uint done = begin;
+    uint steps = 0u;
+    for (; steps < slice.steps && done < slice.sampleCount; ++steps) {
+        uint index = slice.firstSample + done;
+        Sampler numbers = samplerFor(points[pointIndex()], slice.seed, index);
+        if (!live) path = startPath(placeSample(points[pointIndex()], numbers, index), numbers);
+        live = advance(scene, path, numbers);
+        if (!live) {
+            finishSample();
+            ++done;
+        }
+    }
+    states[pointIndex()] = PointState(done, uint(live), sampleLuminance, path);
+    report(steps, done - begin);
+}

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "kiln/core/bytes.hpp"
+#include "kiln/gpu/device.hpp"
+
+namespace kiln::gpu {
+
+/// A storage buffer with memory of its own.
+class Buffer {
+public:
+    enum class Place { Device, Host };
+
+    Buffer() = default;
+
+    /// `contents` says what it holds, for messages. An empty buffer can still be bound.
+    Buffer(const Device& device, std::size_t bytes, std::string_view contents, Place place = Place::Device);
+
+    VkBuffer handle() const { return buffer_.get(); }
+    std::size_t size() const { return size_; }
+
+    /// Null unless the buffer is on the host.
+    void* mapped() const { return mapped_; }
+
+private:
+    Owned<VkDeviceMemory> memory_;
+    Owned<VkBuffer> buffer_;
+    std::size_t size_ = 0;
+    void* mapped_ = nullptr;
+};
+
+/// Copies to and from device buffers, through one host buffer of a fixed size.
+class Courier {
+public:
+    explicit Courier(Device& device);
+
+    Buffer upload(ByteSpan bytes, std::string_view contents);
+    void write(const Buffer& to, ByteSpan bytes);
+    void read(const Buffer& from, std::span<std::byte> bytes);
+
+private:
+    void copy(const Buffer& from, const Buffer& to, const VkBufferCopy& region);
+
+    Device& device_;
+    Buffer staging_;
+};
+
+}  // namespace kiln::gpu

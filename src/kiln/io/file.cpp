@@ -1,0 +1,94 @@
+#include "kiln/io/file.hpp"
+
+#include <cerrno>
+#include <fstream>
+#include <random>
+
+#if __has_include(<unistd.h>)
+#include <unistd.h>
+#endif
+
+namespace kiln {
+namespace {
+
+namespace fs = std::filesystem;
+
+Error cannot(const char* verb, const fs::path& path, int error) {
+    return fail("cannot {} '{}': {}", verb, path.string(), std::generic_category().message(error));
+}
+
+// Without this, a power cut after the rename could leave an empty file in place of the older one.
+bool flushToDisk(std::FILE* file) {
+#if __has_include(<unistd.h>)
+    return std::fflush(file) == 0 && fsync(fileno(file)) == 0;
+#else
+    return std::fflush(file) == 0;
+#endif
+}
+
+}  // namespace
+
+Result<Bytes> readFile(const fs::path& path) {
+    std::error_code error;
+    const fs::file_status status = fs::status(path, error);
+    if (error) return cannot("read", path, error.value());
+    if (!fs::is_regular_file(status)) return fail("cannot read '{}': it is not a regular file", path.string());
+    const std::uintmax_t size = fs::file_size(path, error);
+    if (error) return cannot("read", path, error.value());
+    if (size > kMaxFileBytes) return fail("'{}' has {} bytes, and the limit for a file is 4 GiB", path.string(), size);
+
+    return attempt([&] {
+        std::ifstream stream(path, std::ios::binary);
+        Bytes bytes(stream ? size : 0);
+        stream.read(reinterpret_cast<char*>(bytes.data()), std::streamsize(bytes.size()));
+        if (!stream) throw Failure(cannot("read", path, errno != 0 ? errno : EIO));
+        return bytes;
+    });
+}
+
+Result<OutputFile> OutputFile::create(const fs::path& path) {
+    std::error_code error;
+    const fs::file_status status = fs::status(path, error);
+    if (fs::exists(status) && !fs::is_regular_file(status)) {
+        return fail("cannot write '{}': it is not a regular file", path.string());
+    }
+    OutputFile output;
+    // A symbolic link stays a link, and its target is replaced.
+    output.path_ = fs::exists(status) && fs::is_symlink(path, error) ? fs::canonical(path, error) : path;
+    output.temporary_ = output.path_.parent_path() / fmt::format(".kiln-{:08x}.tmp", std::random_device()());
+    output.file_.reset(std::fopen(output.temporary_.string().c_str(), "wbx"));
+    if (!output.file_) return cannot("write", path, errno);
+    return output;
+}
+
+OutputFile::~OutputFile() {
+    if (!file_) return;
+    file_.reset();
+    std::error_code ignored;
+    fs::remove(temporary_, ignored);
+}
+
+void OutputFile::write(ByteSpan bytes) {
+    if (error_ != 0 || bytes.empty()) return;
+    if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) error_ = errno;
+}
+
+Status OutputFile::commit() {
+    if (error_ == 0 && !flushToDisk(file_.get())) error_ = errno;
+    if (error_ != 0) return cannot("write", path_, error_);
+    file_.reset();
+    std::error_code error, ignored;
+    fs::rename(temporary_, path_, error);
+    if (!error) return {};
+    fs::remove(temporary_, ignored);
+    return cannot("write", path_, error.value());
+}
+
+Status writeFile(const fs::path& path, ByteSpan bytes) {
+    Result<OutputFile> file = OutputFile::create(path);
+    if (!file) return file.error();
+    file->write(bytes);
+    return file->commit();
+}
+
+}  // namespace kiln

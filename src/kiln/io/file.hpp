@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+
+#include "kiln/core/bytes.hpp"
+#include "kiln/core/result.hpp"
+
+namespace kiln {
+
+inline constexpr std::uint64_t kMaxFileBytes = 0xffffffffu;
+
+/// The whole of a regular file.
+Result<Bytes> readFile(const std::filesystem::path& path);
+
+/// A file that appears whole or not at all: it is written under a temporary name, and renamed by `commit`.
+class OutputFile {
+public:
+    /// Fails at once if `path` cannot be written.
+    static Result<OutputFile> create(const std::filesystem::path& path);
+
+    OutputFile(OutputFile&&) = default;
+    ~OutputFile();
+
+    /// An error is kept for `commit` to report.
+    void write(ByteSpan bytes);
+
+    Status commit();
+
+private:
+    OutputFile() = default;
+
+    std::filesystem::path path_, temporary_;
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
+    int error_ = 0;
+};
+
+/// Through an OutputFile.
+Status writeFile(const std::filesystem::path& path, ByteSpan bytes);
+
+}  // namespace kiln

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "kiln/baked/layout.hpp"
+#include "kiln/io/document.hpp"
+#include "kiln/scene/scene.hpp"
+
+namespace kiln {
+
+/// A primitive that reads one page through one UV set.
+struct LitPrimitive {
+    uint32_t mesh, primitive, page, uvSet;
+};
+
+/// Gives each receiving node a mesh of its own with its lightmap UVs. Clones share all other attributes, and a
+/// primitive that spans pages becomes one for each. `scene` is readScene's, of this document.
+std::vector<LitPrimitive> writeLightmapUvs(GltfDocument& document, const Scene& scene, const LightmapLayout& layout,
+                                           bool keepUvs);
+
+/// Where a UV set that the lightmap's took the place of is kept.
+inline std::string displacedName(const std::string& attribute) { return "_KILN_" + attribute; }
+
+}  // namespace kiln

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "kiln/baked/baked_lighting.hpp"
+#include "kiln/io/file.hpp"
+#include "kiln/scene/scene.hpp"
+
+namespace kiln {
+
+struct GltfDocument;
+
+/// A .gltf or .glb file that is about to be baked.
+struct BakeInput {
+    /// Suns and a sky may be added before baking. The instances must stay as they are.
+    Scene scene;
+
+    /// The whole file, less the lighting of any earlier bake.
+    std::shared_ptr<const GltfDocument> document;
+};
+
+/// Errors begin with the file's name, and name the place in it. `settings` are those that it will be baked with.
+Result<BakeInput> readForBaking(const std::filesystem::path& path, const BakeSettings& settings);
+
+/// Writes the input, whole, with `lighting` added, as one GLB. `path` is replaced only when that has succeeded.
+Status writeBaked(const std::filesystem::path& path, const BakeInput& input, const BakedLighting& lighting);
+
+/// A .gltf or .glb file as it is.
+struct GltfContents {
+    Scene scene;  ///< In a baked file, with the sky and suns that it was baked under.
+    std::optional<BakedLighting> lighting;
+    uint32_t formatVersion = 0;  ///< Of its lighting.
+};
+
+Result<GltfContents> readGltf(const std::filesystem::path& path);
+
+}  // namespace kiln

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "kiln/io/document.hpp"
+
+namespace kiln {
+
+struct GpuInstance {
+    dvec3 translation = dvec3(0);
+    dvec4 rotation = dvec4(0, 0, 0, 1);
+    dvec3 scale = dvec3(1);
+};
+
+/// How many times a node places its mesh: 1 without EXT_mesh_gpu_instancing.
+uint64_t countGpuInstances(const GltfDocument& document, const Field& node);
+
+/// One unmoved instance for a node without the extension.
+std::vector<GpuInstance> readGpuInstances(const GltfDocument& document, const Field& node);
+
+/// Turns the GPU instances of each node that gets a lightmap into child nodes, since each needs UVs of its own.
+void expandGpuInstances(GltfDocument& document);
+
+}  // namespace kiln

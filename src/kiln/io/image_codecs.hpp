@@ -1,0 +1,21 @@
+#pragma once
+
+#include "kiln/core/bytes.hpp"
+#include "kiln/core/image.hpp"
+#include "kiln/core/result.hpp"
+
+namespace kiln {
+
+/// Such as "image/png", by the first bytes. Empty for anything that is not known to be an image.
+std::string_view imageMimeType(ByteSpan bytes);
+
+/// Throws a Failure that names the limit if an image of this size is too large.
+void checkImageSize(std::int64_t width, std::int64_t height);
+
+/// PNG, JPEG or WebP. Colour profiles are ignored, as glTF says.
+Result<Image<Rgba8>> decodeImage(ByteSpan bytes);
+
+Bytes encodePng(const Image<Rgb8>& image);
+Bytes encodePng(const Image<Rgba8>& image);
+
+}  // namespace kiln

@@ -1,0 +1,104 @@
+#include "kiln/io/ktx2.hpp"
+
+#include <zstd.h>
+
+#include "kiln/io/image_codecs.hpp"
+
+namespace kiln {
+namespace {
+
+constexpr std::array<uint8_t, 12> kIdentifier{0xab, 'K', 'T', 'X', ' ', '2', '0', 0xbb, '\r', '\n', 0x1a, '\n'};
+constexpr uint32_t kZstandard = 2;
+constexpr int kCompressionLevel = 3;
+
+// The header, the index, and the level index of a file with one level.
+struct Header {
+    std::array<uint8_t, 12> identifier = kIdentifier;
+    Ktx2Format format{};
+    uint32_t typeSize = 0;
+    uint32_t width = 0, height = 0, depth = 0;
+    uint32_t layerCount = 0, faceCount = 1, levelCount = 1;
+    uint32_t supercompression = kZstandard;
+    uint32_t descriptorOffset = 0, descriptorLength = 0;
+    uint32_t keyValueOffset = 0, keyValueLength = 0;
+    uint64_t globalDataOffset = 0, globalDataLength = 0;
+    uint64_t levelOffset = 0, levelLength = 0, levelUncompressedLength = 0;
+};
+static_assert(sizeof(Header) == 104);
+
+// A basic block of the Khronos Data Format Specification: linear, BT.709, with one sample for each field of a texel.
+std::vector<uint32_t> describe(Ktx2Format format) {
+    constexpr uint32_t kRgbModel = 1, kBt709 = 1, kLinear = 1, kVersion = 2, kAlpha = 15, kExponent = 0x20;
+    std::vector<uint32_t> words{0, 0, 0, kRgbModel | kBt709 << 8 | kLinear << 16, 0, 4, 0};
+    const auto sample = [&](uint32_t offset, uint32_t bits, uint32_t channel, uint32_t lower, uint32_t upper) {
+        words.insert(words.end(), {offset | (bits - 1) << 16 | channel << 24, 0, lower, upper});
+    };
+    for (uint32_t channel = 0; channel < 3; ++channel) {
+        if (format == Ktx2Format::Rgb9e5) {
+            sample(9 * channel, 9, channel, 0, 8448);
+            sample(27, 5, channel | kExponent, 15, 31);
+        } else {
+            sample(8 * channel, 8, channel, 0, 255);
+        }
+    }
+    if (format == Ktx2Format::Unorm8x4) sample(24, 8, kAlpha, 0, 255);
+    words[0] = uint32_t(4 * words.size());
+    words[2] = kVersion | (words[0] - 4) << 16;
+    return words;
+}
+
+}  // namespace
+
+Bytes encodeKtx2(const Image<uint32_t>& image, Ktx2Format format) {
+    const ByteSpan texels = bytesOf(image.pixels);
+    Bytes level(ZSTD_compressBound(texels.size()));
+    const size_t size = ZSTD_compress(level.data(), level.size(), texels.data(), texels.size(), kCompressionLevel);
+    if (ZSTD_isError(size)) throw std::bad_alloc();
+    const std::vector<uint32_t> descriptor = describe(format);
+
+    Header header;
+    header.format = format;
+    header.typeSize = format == Ktx2Format::Rgb9e5 ? 4 : 1;
+    header.width = uint32_t(image.width);
+    header.height = uint32_t(image.height);
+    header.descriptorOffset = sizeof(Header);
+    header.descriptorLength = descriptor[0];
+    header.levelOffset = sizeof(Header) + descriptor[0];
+    header.levelLength = size;
+    header.levelUncompressedLength = texels.size();
+
+    Bytes file;
+    file.reserve(header.levelOffset + size);
+    for (const ByteSpan part : {bytesOf(std::span(&header, 1)), bytesOf(descriptor), ByteSpan(level).first(size)}) {
+        append(file, part);
+    }
+    return file;
+}
+
+Result<Image<uint32_t>> decodeKtx2(ByteSpan bytes, Ktx2Format format) {
+    return attempt([&] {
+        if (bytes.size() < sizeof(Header)) refuse("the KTX2 header is cut short");
+        const auto header = readAt<Header>(bytes, 0);
+        if (header.identifier != kIdentifier) refuse("it is not a KTX2 file");
+        if (header.format != format) refuse("its KTX2 format is {}, not {}", uint32_t(header.format), uint32_t(format));
+        if (header.depth != 0 || header.layerCount != 0 || header.faceCount != 1 || header.levelCount != 1 ||
+            header.supercompression != kZstandard) {
+            refuse("it is not one 2D KTX2 level compressed with Zstandard");
+        }
+        checkImageSize(header.width, header.height);
+        if (header.levelOffset > bytes.size() || header.levelLength > bytes.size() - header.levelOffset) {
+            refuse("the KTX2 level is cut short");
+        }
+        const ByteSpan level = bytes.subspan(header.levelOffset, header.levelLength);
+        const size_t expected = 4 * size_t(header.width) * header.height;
+        if (ZSTD_getFrameContentSize(level.data(), level.size()) != expected)
+            refuse("the KTX2 level has the wrong size");
+        Image<uint32_t> image(int(header.width), int(header.height));
+        if (ZSTD_decompress(image.pixels.data(), expected, level.data(), level.size()) != expected) {
+            refuse("the KTX2 level is corrupt");
+        }
+        return image;
+    });
+}
+
+}  // namespace kiln

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "kiln/core/bytes.hpp"
+#include "kiln/core/image.hpp"
+#include "kiln/core/result.hpp"
+
+namespace kiln {
+
+/// The Vulkan formats that Kiln stores. Each has 32 bits a texel.
+enum class Ktx2Format : uint32_t { Unorm8x4 = 37, Rgb9e5 = 123 };
+
+/// One level of one 2D image, top row first, supercompressed with Zstandard.
+Bytes encodeKtx2(const Image<uint32_t>& image, Ktx2Format format);
+
+/// Reads what encodeKtx2 writes, and refuses anything else.
+Result<Image<uint32_t>> decodeKtx2(ByteSpan bytes, Ktx2Format format);
+
+}  // namespace kiln

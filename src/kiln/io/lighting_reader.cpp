@@ -1,0 +1,91 @@
+#include "kiln/io/lighting_reader.hpp"
+
+#include <numeric>
+
+#include "kiln/baked/encoding.hpp"
+#include "kiln/io/ktx2.hpp"
+#include "kiln/io/light_reader.hpp"
+#include "kiln/io/scene_reader.hpp"
+#include "kiln/io/settings_json.hpp"
+
+namespace kiln {
+namespace {
+
+Image<vec3> readHdr(const GltfDocument& document, const Field& stored) {
+    Result<Image<uint32_t>> image = decodeKtx2(document.view(stored["bufferView"]), Ktx2Format::Rgb9e5);
+    if (!image) stored.reject("{}", image.error().message);
+    if (!(stored["scale"].number() > 0)) stored["scale"].reject("expected a positive number");
+    return decodeHdr({std::move(image).value(), float(stored["scale"].number())});
+}
+
+std::optional<ReceiverLayout> readReceiver(const GltfDocument& document, const Instance& instance) {
+    const Field root = document.root(), material = primitiveOf(document, instance.id)["material"];
+    if (!material) return std::nullopt;
+    const Field use = material.follow(root["materials"]).extension(kKilnLighting);
+    if (!use) return std::nullopt;
+    const Mesh& mesh = *instance.mesh;
+    const auto set = uint32_t(use["texCoord"].whole());
+    if (!mesh.hasUvSet(set)) use.reject("mesh '{}' has no TEXCOORD_{}", mesh.name, set);
+
+    CutMesh whole{std::vector<uint32_t>(mesh.positions.size()), mesh.indices};
+    std::iota(whole.sourceVertices.begin(), whole.sourceVertices.end(), 0u);
+    const auto page = uint16_t(use["page"].indexInto(root.extension(kKilnLighting)["pages"]));
+    return ReceiverLayout{0, std::make_shared<CutMesh>(std::move(whole)), mesh.uvSets[set],
+                          std::vector(mesh.triangleCount(), page)};
+}
+
+void readLights(const GltfDocument& document, const Field& extension, Scene& scene) {
+    for (Light& light : scene.lights) {
+        const Field mode = document.root()["nodes"].at(light.object).extension(kKilnLighting)["lightMode"];
+        if (mode) light.mode = lightModeOf(mode);
+    }
+    for (const Field& sun : extension["suns"].items()) {
+        scene.lights.push_back({.name = "sun",
+                                .type = LightType::Sun,
+                                .direction = unitOr(-sun["towards"].vector(dvec3(0)), vec3(0, -1, 0)),
+                                .intensity = sun["lux"].vector(dvec3(0)),
+                                .radius = float(sun["radius"].number(0))});
+    }
+    scene.sky.radianceNits = extension["sky"]["radiance"].vector(dvec3(0));
+    if (const Field picture = extension["sky"]["picture"]) {
+        scene.sky.picture = std::make_shared<const Image<vec3>>(readHdr(document, picture));
+    }
+}
+
+}  // namespace
+
+bool hasLighting(const GltfDocument& document) {
+    const Field extension = document.root().extension(kKilnLighting);
+    if (!extension) return false;
+    const uint64_t version = extension["version"].whole();
+    if (version < 1 || version > kFormatVersion) {
+        extension["version"].reject("this Kiln reads versions up to {}, and the file has {}", kFormatVersion, version);
+    }
+    return true;
+}
+
+BakedLighting readLighting(const GltfDocument& document, Scene& scene) {
+    const Field extension = document.root().extension(kKilnLighting);
+    BakedLighting lighting{settingsFromJson(extension["settings"])};
+    LightmapLayout& layout = lighting.layout;
+    layout.pageSize = int(extension["pageSize"].whole());
+    layout.pageCount = uint32_t(extension["pages"].size());
+    layout.texelsPerMetre = float(extension["texelsPerMetre"].number());
+    for (const Field& page : extension["pages"].items()) {
+        const Image<vec3>& lux =
+            lighting.pages.emplace_back(LightmapPage{readHdr(document, page["irradiance"])}).irradianceLux;
+        if (lux.width != layout.pageSize || lux.height != layout.pageSize) {
+            page.reject("it is {}x{}, but the page size is {}", lux.width, lux.height, layout.pageSize);
+        }
+    }
+    for (uint32_t i = 0; i < scene.instances.size(); ++i) {
+        if (auto receiver = readReceiver(document, scene.instances[i])) {
+            receiver->instance = i;
+            layout.receivers.push_back(std::move(*receiver));
+        }
+    }
+    readLights(document, extension, scene);
+    return lighting;
+}
+
+}  // namespace kiln

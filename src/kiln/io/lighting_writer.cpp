@@ -1,0 +1,154 @@
+#include "kiln/io/lighting_writer.hpp"
+
+#include <set>
+
+#include "kiln/baked/encoding.hpp"
+#include "kiln/core/parallel.hpp"
+#include "kiln/io/geometry_writer.hpp"
+#include "kiln/io/image_codecs.hpp"
+#include "kiln/io/ktx2.hpp"
+#include "kiln/io/light_reader.hpp"
+#include "kiln/io/settings_json.hpp"
+#include "kiln/scene/content_hash.hpp"
+#include "kiln/scene/sky_picture.hpp"
+
+namespace kiln {
+namespace {
+
+struct EncodedImage {
+    Bytes bytes;
+    float scale = 1;
+};
+
+struct EncodedPage {
+    EncodedImage hdr, ldr;
+};
+
+// The fallback page that MOZ_lightmap refers to.
+struct Fallback {
+    uint32_t texture;
+    float intensity;
+};
+
+Json arrayOf(vec3 v) { return {v.x, v.y, v.z}; }
+
+EncodedImage toKtx2(const Image<vec3>& image) {
+    const Scaled<uint32_t> packed = encodeHdr(image);
+    return {encodeKtx2(packed.image, Ktx2Format::Rgb9e5), packed.scale};
+}
+
+EncodedImage toPng(const Image<vec3>& image) {
+    const Scaled<Rgb8> packed = encodeLdr(image);
+    return {encodePng(packed.image), packed.scale};
+}
+
+Json storeHdr(GltfDocument& document, EncodedImage image) {
+    return {{"bufferView", document.addView(std::move(image.bytes))}, {"scale", image.scale}};
+}
+
+std::vector<Fallback> writePages(GltfDocument& document, const std::vector<LightmapPage>& pages, Json& extension) {
+    std::vector<EncodedPage> encoded(pages.size());
+    parallelFor(pages.size(), 1, [&](size_t p) {
+        parallelInvoke([&] { encoded[p].hdr = toKtx2(pages[p].irradianceLux); },
+                       [&] { encoded[p].ldr = toPng(pages[p].irradianceLux); });
+    });
+    // Gutters are made for bilinear reads of the top level, so there are no mipmaps.
+    constexpr int kLinear = 9729, kClampToEdge = 33071;
+    const Json bilinear{
+        {"magFilter", kLinear}, {"minFilter", kLinear}, {"wrapS", kClampToEdge}, {"wrapT", kClampToEdge}};
+    const uint32_t sampler = pages.empty() ? 0 : document.add("samplers", bilinear);
+
+    std::vector<Fallback> fallbacks;
+    extension["pages"] = Json::array();
+    for (EncodedPage& page : encoded) {
+        const uint32_t image = document.add("images", {{"name", fmt::format("lightmap_{}", fallbacks.size())},
+                                                       {"mimeType", "image/png"},
+                                                       {"bufferView", document.addView(std::move(page.ldr.bytes))}});
+        fallbacks.push_back({document.add("textures", {{"source", image}, {"sampler", sampler}}), page.ldr.scale});
+        extension["pages"].push_back({{"irradiance", storeHdr(document, std::move(page.hdr))}});
+    }
+    return fallbacks;
+}
+
+// Materials that must stay as they are, because something without a lightmap uses them.
+std::set<uint64_t> materialsOfTheUnlit(const GltfDocument& document, std::span<const LitPrimitive> lit) {
+    std::set<std::pair<size_t, size_t>> isLit;
+    for (const LitPrimitive& p : lit) isLit.emplace(p.mesh, p.primitive);
+    std::set<uint64_t> shown, materials;
+    for (const Field& node : document.root()["nodes"].items()) shown.insert(node["mesh"].whole(kNone));
+    const std::vector<bool>& shownAtLoad = document.referencedAtLoad.at("meshes");
+    const std::vector<Field> meshes = document.root()["meshes"].items();
+    for (size_t m = 0; m < meshes.size(); ++m) {
+        // An earlier bake's clones are about to be swept away.
+        if (m < shownAtLoad.size() && shownAtLoad[m] && !shown.contains(m)) continue;
+        const std::vector<Field> primitives = meshes[m]["primitives"].items();
+        for (size_t p = 0; p < primitives.size(); ++p) {
+            if (!isLit.contains({m, p})) materials.insert(primitives[p]["material"].whole(kNone));
+        }
+    }
+    return materials;
+}
+
+void writeMaterials(GltfDocument& document, std::span<const LitPrimitive> lit, std::span<const Fallback> fallbacks) {
+    std::set<uint64_t> taken = materialsOfTheUnlit(document, lit);
+    std::map<std::pair<uint64_t, uint32_t>, uint32_t> variants;
+    for (const LitPrimitive& use : lit) {
+        Json& primitive = document.json["meshes"][use.mesh]["primitives"][use.primitive];
+        const uint64_t source = Field(primitive)["material"].whole(kNone);
+        const auto [variant, added] = variants.try_emplace({source, use.page});
+        if (added) {
+            Json material = source == kNone ? plainMaterial() : document.json["materials"][source];
+            const bool unlit = bool(Field(material).extension("KHR_materials_unlit"));
+            const Fallback& fallback = fallbacks[use.page];
+            material["extensions"][kMozLightmap] = {
+                {"index", fallback.texture},
+                {"texCoord", use.uvSet},
+                {"intensity", unlit ? fallback.intensity / kPi : fallback.intensity}};
+            Json& own = material["extensions"][kKilnLighting] = {{"page", use.page}, {"texCoord", use.uvSet}};
+            const bool clone = source == kNone || !taken.insert(source).second;
+            if (source == kNone) own["standsForDefault"] = true;
+            if (source != kNone && clone) own["source"] = source;
+            variant->second = clone ? document.add("materials", nullptr) : uint32_t(source);
+            document.json["materials"][variant->second] = std::move(material);
+        }
+        primitive["material"] = variant->second;
+    }
+}
+
+void writeLights(GltfDocument& document, const Scene& scene, Json& extension) {
+    for (const Light& light : scene.lights) {
+        if (light.object != kNone) {
+            document.json["nodes"][light.object]["extensions"][kKilnLighting]["lightMode"] = nameOf(light.mode);
+        } else if (light.type == LightType::Sun) {
+            extension["suns"].push_back(
+                {{"towards", arrayOf(-light.direction)}, {"lux", arrayOf(light.intensity)}, {"radius", light.radius}});
+        }
+    }
+    if (largest(scene.sky.radianceNits) <= 0) return;
+    extension["sky"]["radiance"] = arrayOf(scene.sky.radianceNits);
+    if (scene.sky.picture)
+        extension["sky"]["picture"] = storeHdr(document, toKtx2(reduceSkyPicture(*scene.sky.picture)));
+}
+
+}  // namespace
+
+Json plainMaterial() { return {{"pbrMetallicRoughness", {{"metallicFactor", 0}}}}; }
+
+void writeLighting(GltfDocument& document, const Scene& scene, const BakedLighting& lighting) {
+    Json extension{{"version", kFormatVersion},
+                   {"settings", settingsToJson(lighting.settings)},
+                   {"pageSize", lighting.layout.pageSize},
+                   {"texelsPerMetre", lighting.layout.texelsPerMetre}};
+    const std::vector<LitPrimitive> lit =
+        writeLightmapUvs(document, scene, lighting.layout, lighting.settings.atlas.keepUvs);
+    writeMaterials(document, lit, writePages(document, lighting.pages, extension));
+    writeLights(document, scene, extension);
+    for (const auto& [node, hash] : contentHashes(scene)) {
+        document.json["nodes"][node]["extensions"][kKilnLighting]["hash"] = fmt::format("{:016x}", hash);
+    }
+    document.json["extensions"][kKilnLighting] = std::move(extension);
+    document.declareExtension(kKilnLighting);
+    if (!lit.empty()) document.declareExtension(kMozLightmap);
+}
+
+}  // namespace kiln

@@ -1,0 +1,120 @@
+#include "kiln/io/material_reader.hpp"
+
+#include <set>
+
+#include "kiln/core/hash.hpp"
+#include "kiln/io/image_codecs.hpp"
+
+namespace kiln {
+namespace {
+
+constexpr const char* kTextureTransform = "KHR_texture_transform";
+
+uint32_t uvSetOf(const Field& info) {
+    return uint32_t(info.extension(kTextureTransform)["texCoord"].whole(info["texCoord"].whole(0)));
+}
+
+Wrap wrapOf(const Field& mode) {
+    constexpr uint64_t kClampToEdge = 33071, kMirroredRepeat = 33648;
+    return mode.whole(0) == kClampToEdge ? Wrap::Clamp : mode.whole(0) == kMirroredRepeat ? Wrap::Mirror : Wrap::Repeat;
+}
+
+glm::mat3x2 transformOf(const Field& transform) {
+    const dvec2 offset = transform["offset"].vector(dvec2(0)), scale = transform["scale"].vector(dvec2(1));
+    const double angle = transform["rotation"].number(0), c = std::cos(angle), s = std::sin(angle);
+    return {vec2(c * scale.x, -s * scale.x), vec2(s * scale.y, c * scale.y), vec2(offset)};
+}
+
+AlphaMode alphaModeOf(const Field& field) {
+    const std::string mode = field.text("OPAQUE");
+    if (mode != "OPAQUE" && mode != "MASK" && mode != "BLEND") field.reject("'{}' is not OPAQUE, MASK or BLEND", mode);
+    return mode == "MASK" ? AlphaMode::Mask : mode == "BLEND" ? AlphaMode::Blend : AlphaMode::Opaque;
+}
+
+class MaterialReader {
+public:
+    explicit MaterialReader(const GltfDocument& document) : document_(document), root_(document.root()) {}
+
+    Material read(const Field& source) {
+        const Field glossy = source.extension("KHR_materials_pbrSpecularGlossiness"),
+                    pbr = source["pbrMetallicRoughness"];
+        const double strength = source.extension("KHR_materials_emissive_strength")["emissiveStrength"].number(1);
+        const double transmission = source.extension("KHR_materials_transmission")["transmissionFactor"].number(0);
+        Material material{source.name()};
+        material.baseColour =
+            glm::clamp((glossy ? glossy["diffuseFactor"] : pbr["baseColorFactor"]).vector(dvec4(1)), 0.0, 1.0);
+        material.baseColourTexture = textureUse(glossy ? glossy["diffuseTexture"] : pbr["baseColorTexture"]);
+        material.emissionNits = source["emissiveFactor"].vector(dvec3(0)) * strength;
+        if (source.extension("KHR_materials_unlit")) material.emissionNits = vec3(0);
+        if (material.emissionNits != vec3(0)) material.emissionTexture = textureUse(source["emissiveTexture"]);
+        material.alphaMode = alphaModeOf(source["alphaMode"]);
+        material.alphaCutoff = float(source["alphaCutoff"].number(0.5));
+        material.transmission = float(std::clamp(transmission, 0.0, 1.0));
+        material.doubleSided = source["doubleSided"].flag(false);
+        return material;
+    }
+
+private:
+    TextureUse textureUse(const Field& info) {
+        if (!info) return {};
+        const Field texture = info["index"].follow(root_["textures"]);
+        TextureUse use{imageOf(texture), uvSetOf(info), transformOf(info.extension(kTextureTransform))};
+        if (texture["sampler"]) {
+            constexpr uint64_t kNearest = 9728;
+            const Field sampler = texture["sampler"].follow(root_["samplers"]);
+            use.wrapU = wrapOf(sampler["wrapS"]);
+            use.wrapV = wrapOf(sampler["wrapT"]);
+            use.nearest = sampler["magFilter"].whole(0) == kNearest;
+        }
+        return use;
+    }
+
+    // The plain source if there is one, then WebP, then any other, which will be named in a warning.
+    std::shared_ptr<const Texture> imageOf(const Field& texture) {
+        Field source = texture["source"] ? texture["source"] : texture.extension("EXT_texture_webp")["source"];
+        for (const std::string& name : texture["extensions"].keys()) {
+            if (!source && texture.extension(name).isObject()) source = texture.extension(name)["source"];
+        }
+        if (!source) return nullptr;
+        std::shared_ptr<const Texture>& known = images_[source.indexInto(root_["images"])];
+        if (known) return known;
+        const Field image = source.follow(root_["images"]);
+        const SharedBytes bytes = document_.views[image["bufferView"].indexInto(root_["bufferViews"])];
+        return known = std::make_shared<const Texture>(
+                   Texture{image.name(), hashBytes(bytes.span()), [bytes] { return decodeImage(bytes.span()); }});
+    }
+
+    const GltfDocument& document_;
+    Field root_;
+    std::map<uint32_t, std::shared_ptr<const Texture>> images_;
+};
+
+void collectUvSets(const Field& object, std::set<uint32_t>& sets) {
+    for (const std::string& key : object.keys()) {
+        const Field member = object[key];
+        if (!member.isObject() || key == "extras" || key == kMozLightmap) continue;
+        if (member["index"]) sets.insert(uvSetOf(member));
+        collectUvSets(member, sets);
+    }
+}
+
+}  // namespace
+
+std::vector<std::shared_ptr<const Material>> readMaterials(const GltfDocument& document) {
+    MaterialReader reader(document);
+    std::vector<std::shared_ptr<const Material>> materials;
+    for (const Field& material : document.root()["materials"].items()) {
+        materials.push_back(std::make_shared<const Material>(reader.read(material)));
+    }
+    return materials;
+}
+
+uint32_t firstFreeUvSet(const Field& material) {
+    std::set<uint32_t> used;
+    collectUvSets(material, used);
+    uint32_t set = 1;
+    while (used.contains(set)) ++set;
+    return set;
+}
+
+}  // namespace kiln

@@ -1,0 +1,125 @@
+#include "kiln/io/node_tree.hpp"
+
+#include <charconv>
+#include <glm/gtc/quaternion.hpp>
+
+namespace kiln {
+namespace {
+
+dmat4 localTransform(const Field& node) {
+    if (!node["matrix"]) {
+        return composeTransform(node["translation"].vector(dvec3(0)), node["rotation"].vector(dvec4(0, 0, 0, 1)),
+                                node["scale"].vector(dvec3(1)));
+    }
+    dmat4 matrix;
+    node["matrix"].numbers(&matrix[0][0], 16);
+    return matrix;
+}
+
+std::vector<bool> findAnimationTargets(const Field& root) {
+    constexpr std::string_view kPrefix = "/nodes/";
+    std::vector<bool> moved(root["nodes"].size());
+    for (const Field& animation : root["animations"].items()) {
+        for (const Field& channel : animation["channels"].items()) {
+            const Field target = channel["target"];
+            if (target["node"] && target["path"].text("") != "weights")
+                moved[target["node"].indexInto(root["nodes"])] = true;
+            const std::string pointer = target.extension("KHR_animation_pointer")["pointer"].text("");
+            size_t node = moved.size();
+            if (pointer.starts_with(kPrefix))
+                std::from_chars(&pointer[kPrefix.size()], pointer.data() + pointer.size(), node);
+            if (node < moved.size()) moved[node] = true;
+        }
+    }
+    return moved;
+}
+
+bool deforms(const Field& root, const Field& node) {
+    return node["skin"] ||
+           (node["mesh"] && node["mesh"].follow(root["meshes"])["primitives"].at(0)["targets"].size() > 0);
+}
+
+// Also refuses a node with two parents, or a cycle, anywhere in the file.
+std::vector<uint32_t> findRoots(const Field& root) {
+    const Field nodes = root["nodes"];
+    std::vector<uint32_t> parents(nodes.size(), kNone), roots;
+    for (uint32_t n = 0; n < parents.size(); ++n) {
+        for (const Field& child : nodes.at(n)["children"].items()) {
+            uint32_t& parent = parents[child.indexInto(nodes)];
+            if (parent != kNone) child.reject("node '{}' already has a parent", child.follow(nodes).name());
+            parent = n;
+        }
+    }
+    std::vector<uint32_t> firstClimb(parents.size(), kNone);
+    for (uint32_t n = 0; n < parents.size(); ++n) {
+        uint32_t above = n;
+        for (; above != kNone && firstClimb[above] == kNone; above = parents[above]) firstClimb[above] = n;
+        if (above != kNone && firstClimb[above] == n) refuse("node '{}' is its own ancestor", nodes.at(above).name());
+        if (parents[n] == kNone) roots.push_back(n);
+    }
+    if (!root["scene"] && root["scenes"].size() == 0) return roots;
+
+    roots.clear();
+    const Field scene = root["scene"] ? root["scene"].follow(root["scenes"]) : root["scenes"].at(0);
+    for (const Field& node : scene["nodes"].items()) {
+        roots.push_back(node.indexInto(nodes));
+        if (parents[roots.back()] != kNone)
+            node.reject("node '{}' has a parent, or is listed twice", node.follow(nodes).name());
+        parents[roots.back()] = roots.back();
+    }
+    return roots;
+}
+
+void inheritTags(PlacedNode& placed, const Field& node) {
+    if (!node["extras"].isObject()) return;
+    auto tags = placed.tags ? *placed.tags : std::map<std::string, Field>();
+    for (const std::string& key : node["extras"].keys()) {
+        if (key.starts_with("kiln_")) tags.insert_or_assign(key, node["extras"][key]);
+    }
+    placed.tags = std::make_shared<const std::map<std::string, Field>>(std::move(tags));
+}
+
+}  // namespace
+
+std::optional<Field> PlacedNode::tag(const std::string& key) const {
+    return tags && tags->contains(key) ? std::optional(tags->at(key)) : std::nullopt;
+}
+
+bool PlacedNode::tagIsTrue(const std::string& key, bool fallback) const {
+    const std::optional<Field> field = tag(key);
+    return field ? field->flag() : fallback;
+}
+
+std::optional<Field> ownTag(const Field& object, const std::string& key) {
+    return object["extras"].isObject() && object["extras"][key] ? std::optional(object["extras"][key]) : std::nullopt;
+}
+
+dmat4 composeTransform(dvec3 translation, dvec4 rotation, dvec3 scale) {
+    dmat4 matrix = glm::mat4_cast(glm::normalize(glm::dquat(rotation.w, rotation.x, rotation.y, rotation.z)));
+    for (int axis = 0; axis < 3; ++axis) matrix[axis] *= scale[axis];
+    matrix[3] = dvec4(translation, 1);
+    return matrix;
+}
+
+std::vector<PlacedNode> placeNodes(const GltfDocument& document) {
+    const Field root = document.root(), nodes = root["nodes"];
+    const std::vector<bool> moved = findAnimationTargets(root);
+    std::vector<PlacedNode> placed;
+    for (const uint32_t index : findRoots(root)) placed.push_back({index});
+    // Each entry begins as a copy of its parent's.
+    for (size_t i = 0; i < placed.size(); ++i) {
+        const Field node = nodes.at(placed[i].index);
+        placed[i].worldFromNode *= localTransform(node);
+        placed[i].animated |= moved[placed[i].index];
+        inheritTags(placed[i], node);
+        for (const Field& child : node["children"].items()) {
+            PlacedNode entry = placed[i];
+            entry.index = child.indexInto(nodes);
+            placed.push_back(std::move(entry));
+        }
+        placed[i].animated |= deforms(root, node);
+    }
+    return placed;
+}
+
+}  // namespace kiln

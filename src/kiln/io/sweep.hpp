@@ -1,0 +1,15 @@
+// Editing leaves objects that nothing refers to any more. They cannot just be deleted, since an unknown extension may
+// hold the index of a later one. So no object of the input ever changes its index: new objects move into the gaps.
+#pragma once
+
+#include "kiln/io/document.hpp"
+
+namespace kiln {
+
+/// Notes which objects have a reference that Kiln knows. The others may be an unknown extension's, and are kept.
+void takeCensus(GltfDocument& document);
+
+/// Frees the objects that have lost their last reference since the census.
+void sweep(GltfDocument& document);
+
+}  // namespace kiln

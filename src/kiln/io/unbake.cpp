@@ -1,0 +1,105 @@
+#include "kiln/io/unbake.hpp"
+
+#include "kiln/io/accessor.hpp"
+#include "kiln/io/geometry_writer.hpp"
+#include "kiln/io/lighting_writer.hpp"
+
+namespace kiln {
+namespace {
+
+// Takes KILN_lighting off each object of a kind, and returns it for each: null where there was none.
+std::vector<Json> takeMarks(GltfDocument& document, const char* kind) {
+    std::vector<Json> marks;
+    for (Json& object : itemsOf(document.json, kind)) marks.push_back(takeExtension(object, kKilnLighting));
+    return marks;
+}
+
+// The index that a clone came from, or its own.
+uint32_t sourceOf(const GltfDocument& document, const char* kind, const Json& mark, uint32_t own) {
+    return mark.contains("source") ? Field(mark)["source"].indexInto(document.root()[kind]) : own;
+}
+
+void restoreMaterials(GltfDocument& document) {
+    const std::vector<Json> marks = takeMarks(document, "materials");
+    const std::span<Json> materials = itemsOf(document.json, "materials");
+    for (size_t m = 0; m < marks.size(); ++m) {
+        if (!marks[m].is_null()) takeExtension(materials[m], kMozLightmap);
+    }
+    for (Json& mesh : itemsOf(document.json, "meshes")) {
+        for (Json& primitive : itemsOf(mesh, "primitives")) {
+            if (!primitive.contains("material")) continue;
+            const uint32_t used = Field(primitive)["material"].indexInto(document.root()["materials"]);
+            const uint32_t source = sourceOf(document, "materials", marks[used], used);
+            if (materials[source] == materials[used]) primitive["material"] = source;
+            if (marks[used].contains("standsForDefault") && materials[used] == plainMaterial())
+                primitive.erase("material");
+        }
+    }
+    const bool othersRemain = std::any_of(materials.begin(), materials.end(),
+                                          [](const Json& m) { return bool(Field(m).extension(kMozLightmap)); });
+    if (!othersRemain) document.undeclareExtension(kMozLightmap);
+}
+
+void removeUvs(Json& primitive, const Field& mark) {
+    Json& attributes = primitive["attributes"];
+    for (const Field& added : mark["added"].items()) {
+        const std::string name = added.text(), displaced = displacedName(name);
+        attributes.erase(name);
+        if (attributes.contains(displaced)) attributes[name] = attributes[displaced];
+        attributes.erase(displaced);
+    }
+}
+
+void restorePrimitives(GltfDocument& document, Json& mesh) {
+    Json restored = Json::array();
+    for (Json& primitive : itemsOf(mesh, "primitives")) {
+        const Json mark = takeExtension(primitive, kKilnLighting);
+        if (!mark.is_null()) removeUvs(primitive, Field(mark));
+        const auto matches = [&](const char* key) {
+            return restored.back().value(key, Json()) == primitive.value(key, Json());
+        };
+        if (!mark.contains("continues") || restored.empty() || !matches("attributes") || !matches("material")) {
+            restored.push_back(primitive);
+            continue;
+        }
+        std::vector<uint32_t> indices = Accessor(document, Field(restored.back())["indices"]).indices();
+        for (const uint32_t index : Accessor(document, Field(primitive)["indices"]).indices()) indices.push_back(index);
+        restored.back()["indices"] = addIndexAccessor(document, indices);
+    }
+    mesh["primitives"] = std::move(restored);
+}
+
+// Indices are compared by their count, since clones that were split between pages have them in different orders.
+Json outlineOf(const GltfDocument& document, Json mesh) {
+    for (Json& primitive : itemsOf(mesh, "primitives")) {
+        if (const Field indices = Field(primitive)["indices"]) {
+            primitive["indices"] = indices.follow(document.root()["accessors"])["count"].whole();
+        }
+    }
+    return mesh;
+}
+
+void restoreMeshes(GltfDocument& document) {
+    const std::vector<Json> marks = takeMarks(document, "meshes");
+    const std::span<Json> meshes = itemsOf(document.json, "meshes");
+    for (Json& mesh : meshes) restorePrimitives(document, mesh);
+    for (Json& node : itemsOf(document.json, "nodes")) {
+        if (!node.contains("mesh")) continue;
+        const uint32_t used = Field(node)["mesh"].indexInto(document.root()["meshes"]);
+        const uint32_t source = sourceOf(document, "meshes", marks[used], used);
+        if (source != used && outlineOf(document, meshes[source]) == outlineOf(document, meshes[used]))
+            node["mesh"] = source;
+    }
+}
+
+}  // namespace
+
+void removeLighting(GltfDocument& document, bool keepUvs) {
+    restoreMaterials(document);
+    if (!keepUvs) restoreMeshes(document);
+    takeMarks(document, "nodes");
+    takeExtension(document.json, kKilnLighting);
+    document.undeclareExtension(kKilnLighting);
+}
+
+}  // namespace kiln

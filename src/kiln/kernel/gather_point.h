@@ -1,0 +1,31 @@
+// What a device is asked to gather light at, and what it gives back.
+#ifndef KILN_KERNEL_GATHER_POINT_H
+#define KILN_KERNEL_GATHER_POINT_H
+
+#include "kiln/kernel/dialect.h"
+
+KILN_BEGIN_KERNEL
+
+// Even samples light the front and odd ones the back, as for a leaf card.
+KILN_CONST uint kPointTwoSided = 1u;
+
+struct GatherPoint {
+    vec3 position;  // On the surface, or above it.
+    uint key;       // Seeds this point's random numbers.
+    vec3 normal;
+    uint flags;
+    vec3 faceNormal;
+    float lift;  // Rays start this far off the face.
+    vec3 halfU;  // Samples spread over position ± halfU ± halfV.
+    vec3 halfV;
+};
+
+// A sum over samples, for one point and one light group.
+struct LightSum {
+    vec3 lux;
+    vec3 moment;  // Of luminance times the direction that it came from.
+};
+
+KILN_END_KERNEL
+
+#endif

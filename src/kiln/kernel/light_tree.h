@@ -1,0 +1,76 @@
+// Picks one lamp or emitter out of many, by a bound on what each branch can give to a point (Conty Estevez and Kulla,
+// "Importance Sampling of Many Lights with Adaptive Tree Splitting", 2018).
+#ifndef KILN_KERNEL_LIGHT_TREE_H
+#define KILN_KERNEL_LIGHT_TREE_H
+
+#include "kiln/kernel/random.h"
+#include "kiln/kernel/tables.h"
+#include "kiln/kernel/warp.h"
+
+KILN_BEGIN_KERNEL
+
+struct LightPick {
+    uint link;          // A leaf's.
+    float probability;  // 0 if nothing can light the point.
+};
+
+// cos(max(0, a - b)), from the two angles' cosines.
+KILN_FN float cosineOfGap(float cosA, float cosB, float sinB) {
+    return cosA >= cosB ? 1.0f : cosA * cosB + sineFromCosine(cosA) * sinB;
+}
+
+// An estimate of the lux at a point, which is 0 only if the node cannot light it.
+KILN_FN float importance(KILN_IN(LightNode) node, vec3 position, vec3 normal) {
+    vec3 toCentre = node.centre - position;
+    float distanceSquared = dot(toCentre, toCentre);
+    float radiusSquared = node.radius * node.radius;
+    if (distanceSquared > node.reach * node.reach) return 0.0f;
+    float lux = node.candela / max(max(distanceSquared, 0.25f * radiusSquared), 1e-12f);
+    if (distanceSquared <= radiusSquared) return lux;
+
+    float inverseDistance = 1.0f / sqrt(distanceSquared);
+    float sinBound = node.radius * inverseDistance;
+    float cosBound = sineFromCosine(sinBound);
+    lux *= max(0.0f, cosineOfGap(dot(normal, toCentre) * inverseDistance, cosBound, sinBound));
+    if (node.cosSpread <= -1.0f) return lux;
+
+    float cosOffAxis = -dot(node.axis, toCentre) * inverseDistance;
+    float cosOutside = cosineOfGap(cosOffAxis, node.cosSpread, sineFromCosine(node.cosSpread));
+    float cosLeaving = cosineOfGap(cosOutside, cosBound, sinBound);
+    return cosLeaving < node.cosCutoff ? 0.0f : lux * cosLeaving;
+}
+
+// The chance of going to the first of the two nodes at `link`. Negative if neither can light the point.
+KILN_FN float chanceOfFirstChild(KILN_IN(Tables) scene, uint link, vec3 position, vec3 normal) {
+    float first = importance(lightNodeAt(scene, link), position, normal);
+    float second = importance(lightNodeAt(scene, link + 1u), position, normal);
+    if (second <= 0.0f) return first > 0.0f ? 1.0f : -1.0f;
+    return first / (first + second);
+}
+
+KILN_FN LightPick pickLight(KILN_IN(Tables) scene, vec3 position, vec3 normal, float u) {
+    LightPick pick = {lightNodeAt(scene, 0u).link, 1.0f};
+    while (pick.link <= kLeafIndexMask && pick.probability > 0.0f) {
+        float chance = chanceOfFirstChild(scene, pick.link, position, normal);
+        bool first = choose(u, chance);
+        pick.probability *= chance < 0.0f ? 0.0f : first ? chance : 1.0f - chance;
+        pick.link = lightNodeAt(scene, first ? pick.link : pick.link + 1u).link;
+    }
+    return pick;
+}
+
+// The probability that pickLight ends at the leaf that `trail` leads to.
+KILN_FN float chanceOfPicking(KILN_IN(Tables) scene, vec3 position, vec3 normal, uint trail) {
+    float probability = 1.0f;
+    for (uint link = lightNodeAt(scene, 0u).link; link <= kLeafIndexMask; trail >>= 1u) {
+        float chance = chanceOfFirstChild(scene, link, position, normal);
+        if (chance < 0.0f) return 0.0f;
+        probability *= (trail & 1u) == 0u ? chance : 1.0f - chance;
+        link = lightNodeAt(scene, link + (trail & 1u)).link;
+    }
+    return probability;
+}
+
+KILN_END_KERNEL
+
+#endif

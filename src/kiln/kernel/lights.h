@@ -1,0 +1,202 @@
+// Direct light. Each function returns a shadow ray and what it is worth; the driver traces it.
+#ifndef KILN_KERNEL_LIGHTS_H
+#define KILN_KERNEL_LIGHTS_H
+
+#include "kiln/kernel/light_tree.h"
+#include "kiln/kernel/sky.h"
+#include "kiln/kernel/surface.h"
+
+KILN_BEGIN_KERNEL
+
+// Further than anything in a scene, with a square that is still finite.
+KILN_CONST float kFar = 1e18f;
+
+// Bounds the rounding error of a position or a distance, as a share of its size: 16 units in the last place.
+KILN_CONST float kRounding = 1.0f / 524288.0f;
+
+// A shadow ray that crosses more translucent surfaces than this counts as blocked.
+KILN_CONST uint kMaxLayers = 64u;
+
+// What an any-hit query finds along a ray.
+KILN_CONST uint kRayClear = 0u;
+KILN_CONST uint kRayFiltered = 1u;  // Translucent surfaces, and nothing else.
+KILN_CONST uint kRayBlocked = 2u;
+
+struct Ray {
+    vec3 origin;
+    float start;
+    vec3 direction;  // Unit length.
+    float end;
+};
+
+struct Hit {
+    uint triangle;  // Or kNone.
+    float distance;
+    vec2 weights;
+};
+
+// A place that light arrives at, already lifted clear of its surface.
+struct SurfacePoint {
+    vec3 position;
+    vec3 normal;
+    vec3 faceNormal;
+};
+
+struct ShadowRay {
+    Ray ray;
+    vec3 lux;  // If nothing is in the way. The ray need not be traced if this is zero.
+    uint group;
+};
+
+// A point takes one shadow ray from each of these that the scene has.
+KILN_CONST uint kSourceSuns = 0u;
+KILN_CONST uint kSourceTree = 1u;
+KILN_CONST uint kSourceSky = 2u;
+KILN_CONST uint kSourceCount = 3u;
+
+// The same ray, from just past a hit.
+KILN_FN Ray beyond(Ray ray, Hit hit) {
+    ray.start = hit.distance + kRounding * (hit.distance + largest(abs(ray.origin))) + 1e-30f;
+    return ray;
+}
+
+// Mirrors a direction that points into the face. A smooth normal's hemisphere dips under its flat face, and folding
+// that part back keeps a uniform sky at pi lux.
+KILN_FN vec3 foldAbove(vec3 direction, vec3 faceNormal) {
+    return direction - faceNormal * (2.0f * min(0.0f, dot(direction, faceNormal)));
+}
+
+// The density of folded cosine rays. Times pi, it is the cosine that emitters and the sky are weighed by.
+KILN_FN float lobeDensity(KILN_IN(SurfacePoint) point, vec3 direction) {
+    float height = dot(direction, point.faceNormal);
+    if (height <= 0.0f) return 0.0f;
+    float cosine = dot(direction, point.normal);
+    float mirrored = cosine - 2.0f * height * dot(point.normal, point.faceNormal);
+    return (max(0.0f, cosine) + max(0.0f, mirrored)) / kPi;
+}
+
+// The power heuristic: the share of a sample that the strategy with density `mine` keeps.
+KILN_FN float misWeight(float mine, float other) {
+    float ratio = other / mine;
+    return mine > 0.0f ? 1.0f / (1.0f + ratio * ratio) : 0.0f;
+}
+
+KILN_FN ShadowRay shadowRay(KILN_IN(SurfacePoint) point, vec3 direction, float end, vec3 lux, uint group) {
+    ShadowRay shadow = {{point.position, 0.0f, direction, end}, lux, group};
+    return shadow;
+}
+
+KILN_FN ShadowRay noLight(KILN_IN(SurfacePoint) point) { return shadowRay(point, point.normal, 0.0f, vec3(0.0f), 0u); }
+
+// A disc of even radiance that gives `lux` to a surface facing it.
+KILN_FN ShadowRay aimAtDisc(KILN_IN(SurfacePoint) point, vec3 axis, float depth, vec3 lux, uint group, vec2 u) {
+    vec3 direction = depth > 0.0f ? sampleCone(axis, depth, u) : axis;
+    float weight = max(0.0f, dot(direction, point.normal)) * 2.0f / (2.0f - depth);
+    return shadowRay(point, direction, kFar, lux * weight, group);
+}
+
+KILN_FN ShadowRay aimAtSun(KILN_IN(SurfacePoint) point, KILN_IN(PackedLight) sun, vec2 u) {
+    return aimAtDisc(point, -sun.direction, sun.radius, sun.intensity, sun.group, u);
+}
+
+// The falloffs of KHR_lights_punctual, on a sphere of the light's radius.
+KILN_FN ShadowRay aimAtLamp(KILN_IN(SurfacePoint) point, KILN_IN(PackedLight) lamp, vec2 u) {
+    vec3 toLamp = lamp.position - point.position;
+    float distanceSquared = dot(toLamp, toLamp);
+    if (distanceSquared < 1e-12f) return noLight(point);
+    float separation = sqrt(distanceSquared);
+    vec3 axis = toLamp / separation;
+    float cone = clamp(-dot(lamp.direction, axis) * lamp.coneScale + lamp.coneOffset, 0.0f, 1.0f);
+    float rangeSquared = distanceSquared * lamp.inverseRange * lamp.inverseRange;
+    float window = max(0.0f, 1.0f - rangeSquared * rangeSquared);
+    float radiusSquared = lamp.radius * lamp.radius;
+    vec3 lux = lamp.intensity * (cone * cone * window / max(distanceSquared, radiusSquared));
+
+    float sineSquared = min(1.0f, radiusSquared / distanceSquared);
+    ShadowRay shadow = aimAtDisc(point, axis, sineSquared / (1.0f + sqrt(1.0f - sineSquared)), lux, lamp.group, u);
+    // Stop at the sphere, so that neither a bulb inside it nor a ceiling that the light lies in casts a shadow.
+    vec3 across = cross(toLamp, shadow.ray.direction);
+    float toSphere = dot(toLamp, shadow.ray.direction) - sqrt(max(0.0f, radiusSquared - dot(across, across)));
+    shadow.ray.end = max(0.0f, toSphere - 4.0f * kRounding * (separation + largest(abs(lamp.position))));
+    return shadow;
+}
+
+// The density, per steradian, of reaching a point on an emitter that was picked with `probability`.
+KILN_FN float emitterDensity(KILN_IN(PackedEmitter) emitter, float probability, float separation, float cosine) {
+    return probability * separation * separation / max(emitter.area * abs(cosine), 1e-30f);
+}
+
+KILN_FN ShadowRay aimAtEmitter(KILN_IN(Tables) scene, KILN_IN(SurfacePoint) point, LightPick pick, vec2 u) {
+    KILN_IN(PackedEmitter) emitter = emitterAt(scene, pick.link & kLeafIndexMask);
+    KILN_IN(PackedTriangle) triangle = triangleAt(scene, emitter.triangle);
+    KILN_IN(PackedMaterial) material = materialAt(scene, triangle.material);
+    vec2 weights = sampleTriangle(u);
+    vec3 toTarget = emitter.corner + emitter.firstEdge * weights.x + emitter.secondEdge * weights.y - point.position;
+    float separation = length(toTarget);
+    vec3 direction = toTarget / max(separation, 1e-30f);
+    float cosine = abs(dot(direction, triangle.normal));
+    float lobe = lobeDensity(point, direction);
+    float density = emitterDensity(emitter, pick.probability, separation, cosine);
+    if (lobe <= 0.0f || density <= 0.0f || isCutAway(scene, emitter.triangle, weights)) return noLight(point);
+
+    float share = emitter.triangle < scene.constants.tracedTriangles ? misWeight(density, lobe) : 1.0f;
+    float weight = coverageAt(scene, triangle, material, weights) * kPi * lobe * share / density;
+    float end = max(0.0f, separation - (triangle.lift + kRounding * separation) / max(cosine, 1e-6f));
+    return shadowRay(point, direction, end, emissionAt(scene, emitter, weights, -direction) * weight, material.group);
+}
+
+KILN_FN ShadowRay aimAtSky(KILN_IN(Tables) scene, KILN_IN(SurfacePoint) point, vec2 u) {
+    SkySample sky = sampleSky(scene, u);
+    float lobe = lobeDensity(point, sky.direction);
+    if (sky.density <= 0.0f) return noLight(point);
+    return shadowRay(point, sky.direction, kFar,
+                     sky.radiance * (kPi * lobe * misWeight(sky.density, lobe) / sky.density), 0u);
+}
+
+// Picks among the suns in one pass, each by the most that it can give.
+KILN_FN LightPick pickSun(KILN_IN(Tables) scene, vec3 normal, float u) {
+    LightPick pick = {0u, 0.0f};
+    float total = 0.0f;
+    for (uint i = 0u; i < scene.constants.sunCount; ++i) {
+        KILN_IN(PackedLight) sun = lightAt(scene, i);
+        float cosine = cosineOfGap(-dot(normal, sun.direction), 1.0f - sun.radius, sineFromCosine(1.0f - sun.radius));
+        float weight = luminance(sun.intensity) * cosine;
+        if (weight <= 0.0f) continue;
+        total += weight;
+        if (choose(u, weight / total)) {
+            pick.link = i;
+            pick.probability = weight;
+        }
+    }
+    if (total > 0.0f) pick.probability /= total;
+    return pick;
+}
+
+KILN_FN bool hasSource(KILN_IN(Tables) scene, uint source) {
+    if (source == kSourceSuns) return scene.constants.sunCount > 0u;
+    if (source == kSourceTree) return scene.constants.lightNodeCount > 0u;
+    return scene.constants.skyDensity > 0.0f;
+}
+
+// One sample of a source that the scene has. Uses `dimension` and the next.
+KILN_FN ShadowRay aimAtSource(KILN_IN(Tables) scene, uint source, KILN_IN(SurfacePoint) point, Sampler numbers,
+                              uint dimension) {
+    if (source == kSourceSky) return aimAtSky(scene, point, random2(numbers, dimension));
+
+    bool suns = source == kSourceSuns;
+    uint choices = suns ? scene.constants.sunCount : scene.constants.lightNodeCount;
+    float u = choices > 1u ? random1(numbers, dimension + 1u) : 0.0f;
+    LightPick pick = suns ? pickSun(scene, point.normal, u) : pickLight(scene, point.position, point.normal, u);
+    if (pick.probability <= 0.0f) return noLight(point);
+    if ((pick.link & kLeafEmitter) != 0u) return aimAtEmitter(scene, point, pick, random2(numbers, dimension));
+
+    KILN_IN(PackedLight) light = lightAt(scene, pick.link & kLeafIndexMask);
+    vec2 onLight = light.radius > 0.0f ? random2(numbers, dimension) : vec2(0.0f);
+    ShadowRay shadow = suns ? aimAtSun(point, light, onLight) : aimAtLamp(point, light, onLight);
+    shadow.lux /= pick.probability;
+    return shadow;
+}
+
+KILN_END_KERNEL
+
+#endif

@@ -1,0 +1,77 @@
+// The sky: uniform, or an equirectangular picture with the zenith in its top row and +X at its centre.
+#ifndef KILN_KERNEL_SKY_H
+#define KILN_KERNEL_SKY_H
+
+#include "kiln/kernel/random.h"
+#include "kiln/kernel/tables.h"
+#include "kiln/kernel/warp.h"
+
+KILN_BEGIN_KERNEL
+
+struct SkySample {
+    vec3 direction;
+    vec3 radiance;
+    float density;  // With which sampleSky gives this direction, per steradian.
+};
+
+KILN_FN SkySample skyOfTexel(KILN_IN(Tables) scene, uint texel, vec3 direction) {
+    vec3 radiance = skyTexelAt(scene, texel).radiance;
+    SkySample sky = {direction, radiance * scene.constants.skyRadiance,
+                     max(0.0f, luminance(radiance) - scene.constants.skyFloor) * scene.constants.skyDensity};
+    return sky;
+}
+
+KILN_FN SkySample skyAlong(KILN_IN(Tables) scene, vec3 direction) {
+    uint width = scene.constants.skyWidth;
+    uint height = scene.constants.skyHeight;
+    if (width == 0u) {
+        SkySample even = {direction, scene.constants.skyRadiance, 0.0f};
+        return even;
+    }
+    bool pole = direction.x == 0.0f && direction.z == 0.0f;
+    float u = pole ? 0.0f : max(0.0f, atan(direction.z, direction.x) / (2.0f * kPi) + 0.5f);
+    float v = acos(clamp(direction.y, -1.0f, 1.0f)) / kPi;
+    uint row = min(uint(v * float(height)), height - 1u);
+    return skyOfTexel(scene, row * width + min(uint(u * float(width)), width - 1u), direction);
+}
+
+// The chance of the entries up to `index`: among rows if `row` is kNone, else among that row's texels.
+KILN_FN float skyCumulative(KILN_IN(Tables) scene, uint row, uint index) {
+    return row == kNone ? skyRowAt(scene, index) : skyTexelAt(scene, row * scene.constants.skyWidth + index).cumulative;
+}
+
+// Finds the entry that `u` falls in, and stretches `u` over that entry.
+KILN_FN uint searchSky(KILN_IN(Tables) scene, uint row, uint count, KILN_INOUT(float) u) {
+    uint low = 0u;
+    uint high = count - 1u;
+    while (low < high) {
+        uint middle = (low + high) >> 1u;
+        if (u < skyCumulative(scene, row, middle)) {
+            high = middle;
+        } else {
+            low = middle + 1u;
+        }
+    }
+    float before = low == 0u ? 0.0f : skyCumulative(scene, row, low - 1u);
+    u = min((u - before) / (skyCumulative(scene, row, low) - before), kBelowOne);
+    return low;
+}
+
+// Picks a direction by how far the picture is above its mean there. Cosine rays see to the rest (Karlik et al.,
+// "MIS Compensation", 2019). Needs skyDensity > 0.
+KILN_FN SkySample sampleSky(KILN_IN(Tables) scene, vec2 u) {
+    uint width = scene.constants.skyWidth;
+    float down = u.x;
+    float across = u.y;
+    uint row = searchSky(scene, kNone, scene.constants.skyHeight, down);
+    uint column = searchSky(scene, row, width, across);
+    float rowAngle = kPi / float(scene.constants.skyHeight);
+    float y = mix(cos(float(row) * rowAngle), cos(float(row + 1u) * rowAngle), down);
+    float azimuth = 2.0f * kPi * ((float(column) + across) / float(width) - 0.5f);
+    float radius = sineFromCosine(y);
+    return skyOfTexel(scene, row * width + column, vec3(radius * cos(azimuth), y, radius * sin(azimuth)));
+}
+
+KILN_END_KERNEL
+
+#endif

@@ -1,0 +1,164 @@
+// The flattened scene that rays are traced through: plain arrays, the same on every device.
+// Positions are in metres from the scene's own origin, which lies near its centre.
+#ifndef KILN_KERNEL_TABLES_H
+#define KILN_KERNEL_TABLES_H
+
+#include "kiln/kernel/dialect.h"
+
+#ifdef __cplusplus
+#include <vector>
+#endif
+
+KILN_BEGIN_KERNEL
+
+KILN_CONST uint kWrapRepeat = 0u;
+KILN_CONST uint kWrapClamp = 1u;
+KILN_CONST uint kWrapMirror = 2u;
+
+// A window on `colourTexels` or `alphaTexels`. A width of 0 means no texture.
+struct PackedTexture {
+    uint first;
+    uint width;
+    uint height;
+    uint wrapU;
+    uint wrapV;
+};
+
+KILN_CONST uint kMaterialCutout = 1u;       // There or not, by its alpha.
+KILN_CONST uint kMaterialBlended = 2u;      // Passes 1 - alpha.
+KILN_CONST uint kMaterialTranslucent = 4u;  // Blended or transmissive: passes a part of the light.
+KILN_CONST uint kMaterialDoubleSided = 8u;
+KILN_CONST uint kMaterialSmoothAlpha = 16u;
+KILN_CONST uint kMaterialVertexColours = 32u;
+
+struct PackedMaterial {
+    vec3 colour;
+    float alpha;
+    vec3 emissionNits;
+    float alphaCutoff;
+    float transmission;
+    uint flags;
+    uint group;
+    PackedTexture colourTexture;
+    PackedTexture alphaTexture;
+    PackedTexture emissionTexture;
+};
+
+struct PackedTriangle {
+    vec3 normal;  // Of the front side. Zero if the triangle has no area.
+    float planeOffset;
+    vec2 uv[3];  // Of the base colour texture, with its transform applied.
+    float lift;  // How far from the plane a ray must start, given the rounding of these coordinates.
+    uint material;
+    uint emitter;     // Or kNone.
+    uint colours[3];  // 8 bits each: the square roots of red, green and blue, then alpha.
+};
+
+KILN_CONST uint kLightSun = 0u;
+KILN_CONST uint kLightLamp = 1u;
+
+struct PackedLight {
+    vec3 position;
+    uint type;
+    vec3 direction;  // That the light travels in.
+    float radius;    // Metres, or for a sun 1 - cos(angular radius).
+    vec3 intensity;  // Candela, or lux for a sun.
+    float inverseRange;
+    float coneScale;  // A spot's falloff is (cosine * scale + offset)², clamped. 0 and 1 for a point light.
+    float coneOffset;
+    uint group;
+    uint profile;  // Or kNone.
+};
+
+struct PackedEmitter {
+    vec3 corner;
+    vec3 firstEdge;
+    vec3 secondEdge;
+    vec2 uv[3];  // Of the emissive texture.
+    float area;
+    uint triangle;
+    uint trail;  // The way down the light tree, lowest bit first; 1 is the second child.
+};
+
+KILN_CONST uint kLeafLamp = 0x80000000u;
+KILN_CONST uint kLeafEmitter = 0x40000000u;
+KILN_CONST uint kLeafIndexMask = 0x3fffffffu;
+
+// Bounds on the lamps and emitters below a node of the light tree.
+struct LightNode {
+    vec3 centre;
+    float radius;
+    vec3 axis;
+    float cosSpread;  // Their own axes lie in this cone. -1 if they shine all round.
+    float cosCutoff;  // They shine no further from that cone than this.
+    float candela;
+    float reach;  // Metres from the centre, beyond which all their ranges have ended.
+    uint link;    // The first of two neighbouring children, or a kLeaf bit and an index.
+};
+
+struct SkyTexel {
+    vec3 radiance;
+    float cumulative;  // The chance of this texel or one left of it, within its row.
+};
+
+// Where a triangle's corners lie in the radiance cache, in texels.
+struct CacheTriangle {
+    vec2 corners[3];
+    uint firstTexel;  // Of its page, or kNone.
+};
+
+struct SceneConstants {
+    vec3 skyRadiance;  // Multiplies the picture, if there is one.
+    uint skyWidth;     // 0 without a picture.
+    uint skyHeight;
+    float skyFloor;    // Only luminance above this is importance-sampled,
+    float skyDensity;  // with this probability a steradian for each nit. 0 if the sky is not sampled.
+    uint sunCount;     // Suns come first in `lights`.
+    uint lightNodeCount;
+    uint emitterCount;
+    uint tracedTriangles;  // Later triangles glow but block nothing, so rays never hit them.
+    uint groupCount;
+};
+
+// Each table: its binding on the GPU, its element, its name and the function that reads it.
+#define KILN_SCENE_TABLES(TABLE)                    \
+    TABLE(0, PackedTriangle, triangles, triangleAt) \
+    TABLE(1, PackedMaterial, materials, materialAt) \
+    TABLE(2, uint, colourTexels, colourTexelAt)     \
+    TABLE(3, uint, alphaTexels, alphaTexelsAt)      \
+    TABLE(4, PackedLight, lights, lightAt)          \
+    TABLE(5, PackedEmitter, emitters, emitterAt)    \
+    TABLE(6, LightNode, lightNodes, lightNodeAt)    \
+    TABLE(7, SkyTexel, skyTexels, skyTexelAt)       \
+    TABLE(8, float, skyRows, skyRowAt)
+
+#ifdef __cplusplus
+
+#define KILN_TABLE_MEMBER(slot, Element, name, reader) std::vector<Element> name;
+#define KILN_TABLE_READER(slot, Element, name, reader) \
+    inline const Element& reader(const Tables& scene, uint i) { return scene.name[i]; }
+
+struct Tables {
+    SceneConstants constants{};
+    KILN_SCENE_TABLES(KILN_TABLE_MEMBER)
+};
+
+#else
+
+// clang-format off
+#define KILN_TABLE_READER(slot, Element, name, reader) \
+    layout(scalar, binding = slot) readonly buffer name##Block { Element name[]; }; \
+    Element reader(Tables scene, uint i) { return name[i]; }
+// clang-format on
+
+struct Tables {
+    SceneConstants constants;
+};
+
+#endif
+
+KILN_SCENE_TABLES(KILN_TABLE_READER)
+
+KILN_END_KERNEL
+
+#endif

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "kiln/core/image.hpp"
+#include "kiln/core/result.hpp"
+
+namespace kiln {
+
+/// An sRGB image with linear alpha. It stays encoded until it is needed, since a bake keeps only a reduced copy.
+struct Texture {
+    std::string name;
+    uint64_t contentHash = 0;
+    std::function<Result<Image<Rgba8>>()> decode;  ///< May be called on any thread.
+};
+
+enum class Wrap { Repeat, Clamp, Mirror };
+
+/// How a material reads a texture.
+struct TextureUse {
+    std::shared_ptr<const Texture> texture;  ///< Null for none.
+    uint32_t uvSet = 0;
+    glm::mat3x2 textureFromUv = glm::mat3x2(1);
+    Wrap wrapU = Wrap::Repeat;
+    Wrap wrapV = Wrap::Repeat;
+    bool nearest = false;
+};
+
+enum class AlphaMode { Opaque, Mask, Blend };
+
+struct Material {
+    std::string name;
+    vec4 baseColour = vec4(1);  ///< Linear.
+    TextureUse baseColourTexture;
+    vec3 emissionNits = vec3(0);  ///< Factor times strength.
+    TextureUse emissionTexture;
+    AlphaMode alphaMode = AlphaMode::Opaque;
+    float alphaCutoff = 0.5f;
+    float transmission = 0;  ///< The share of light that goes through, tinted by the base colour.
+    bool doubleSided = false;
+};
+
+/// All that a depth pass needs of a material: it keeps a fragment if alpha × the texture's alpha >= cutoff.
+struct Cutout {
+    TextureUse texture;
+    float alpha = 1;
+    float cutoff = 0.5f;
+};
+
+/// Nothing for a null material, or one that is not masked.
+inline std::optional<Cutout> cutoutOf(const Material* material) {
+    if (!material || material->alphaMode != AlphaMode::Mask) return std::nullopt;
+    return Cutout{material->baseColourTexture, material->baseColour.a, material->alphaCutoff};
+}
+
+}  // namespace kiln

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kiln/core/math.hpp"
+#include "kiln/core/result.hpp"
+
+namespace kiln {
+
+/// Triangles that share one material, wound counter-clockwise from the front.
+/// Each attribute but `positions` is either empty or has one value for each vertex.
+struct Mesh {
+    std::string name;
+    std::vector<vec3> positions;
+    std::vector<vec3> normals;              ///< Flat shading if empty.
+    std::vector<vec4> colours;              ///< Linear; they multiply the base colour.
+    std::vector<std::vector<vec2>> uvSets;  ///< TEXCOORD_0, TEXCOORD_1 and so on.
+    std::vector<uint32_t> indices;
+
+    size_t triangleCount() const { return indices.size() / 3; }
+    bool hasUvSet(uint32_t set) const { return set < uvSets.size() && !uvSets[set].empty(); }
+
+    /// One triangle's values of a per-vertex attribute.
+    template <class T>
+    std::array<T, 3> corners(const std::vector<T>& attribute, size_t triangle) const {
+        const uint32_t* index = &indices[3 * triangle];
+        return {attribute[index[0]], attribute[index[1]], attribute[index[2]]};
+    }
+};
+
+/// Checks attribute counts and index ranges, and that every value is finite.
+Status validate(const Mesh& mesh);
+
+/// A transform from a mesh to the world, with what follows from it for normals.
+class Placement {
+public:
+    explicit Placement(const dmat4& worldFromMesh);
+
+    /// `origin` is subtracted before rounding to float.
+    Placement(const dmat4& worldFromMesh, dvec3 origin);
+
+    vec3 position(vec3 local) const { return vec3(linear_ * dvec3(local) + translation_); }
+    Triangle3 triangle(const Mesh& mesh, size_t index) const;
+
+    /// Zero if the normal has no direction.
+    vec3 normal(vec3 local) const { return unitOr(normalMatrix_ * dvec3(local), vec3(0)); }
+
+    /// The front side's normal of a triangle placed by this, as long as its area. Mirroring flips winding, not sides.
+    dvec3 frontArea(const Triangle3& placed) const { return mirrored_ ? -areaVector(placed) : areaVector(placed); }
+
+private:
+    dmat3 linear_;
+    dvec3 translation_;
+    bool mirrored_;
+    dmat3 normalMatrix_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "kiln/core/math.hpp"
+
+namespace kiln {
+
+struct RayHit {
+    float distance = 0;
+    vec3 normal = vec3(0);  ///< Of the front side.
+    bool backFace = false;
+    bool doubleSided = false;
+};
+
+/// Answers questions about a scene's solid geometry: opaque casters, without cutouts or glass. One implementation
+/// serves every device, so that the layout is the same on all of them. Safe to call from many threads.
+class RayQuery {
+public:
+    virtual ~RayQuery() = default;
+
+    /// The world position that rays are measured from, to keep floats precise.
+    virtual dvec3 origin() const = 0;
+
+    /// The nearest face within `reach` along the unit vector `direction`.
+    virtual std::optional<RayHit> closest(vec3 from, vec3 direction, float reach) const = 0;
+
+    virtual bool blocked(vec3 from, vec3 direction, float reach) const = 0;
+};
+
+}  // namespace kiln

@@ -1,0 +1,113 @@
+#include "kiln/scene/scene.hpp"
+
+#include <map>
+#include <set>
+
+namespace kiln {
+namespace {
+
+// Beyond this, squared distances and areas leave the range of a float.
+constexpr double kMaxMetres = 1e9;
+constexpr float kMaxIntensity = 1e12f;
+
+bool isPlausibleLight(vec3 value) { return isFinite(value) && largest(value) <= kMaxIntensity && largest(-value) <= 0; }
+
+Bounds<dvec3> placedBounds(const Bounds<vec3>& local, const dmat4& worldFromMesh) {
+    Bounds<dvec3> bounds;
+    for (int corner = 0; corner < 8 && !local.empty(); ++corner) {
+        const vec3 point = glm::mix(local.low, local.high, glm::bvec3(corner & 1, corner & 2, corner & 4));
+        bounds.add(dvec3(worldFromMesh * dvec4(point, 1)));
+    }
+    return bounds;
+}
+
+class MeshBounds {
+public:
+    Bounds<dvec3> of(const Instance& instance) {
+        const auto [entry, added] = local_.try_emplace(instance.mesh.get());
+        if (added) {
+            for (const uint32_t index : instance.mesh->indices) entry->second.add(instance.mesh->positions[index]);
+        }
+        return placedBounds(entry->second, instance.worldFromMesh);
+    }
+
+private:
+    std::map<const Mesh*, Bounds<vec3>> local_;
+};
+
+void checkInstance(const Instance& instance, MeshBounds& meshBounds) {
+    const dmat4& m = instance.worldFromMesh;
+    if (!isFinite(m[0] + m[1] + m[2] + m[3])) refuse("'{}': its transform is not finite", instance.name);
+    const Bounds<dvec3> bounds = meshBounds.of(instance);
+    if (!bounds.empty() && largest(glm::max(-bounds.low, bounds.high)) > kMaxMetres) {
+        refuse("'{}' lies more than {:g} m from the origin, which is the limit", instance.name, kMaxMetres);
+    }
+    if (!(instance.densityScale > 0) || std::isinf(instance.densityScale)) {
+        refuse("'{}': its texel density must be a positive number", instance.name);
+    }
+    if (instance.material && !isPlausibleLight(instance.material->emissionNits)) {
+        refuse("material '{}': emission must be between 0 and {:g}", instance.material->name, kMaxIntensity);
+    }
+}
+
+void checkLight(const Light& light) {
+    if (!(glm::length(light.position) <= kMaxMetres) || !isFinite(light.direction)) {
+        refuse("light '{}': its transform is not finite, or too far from the origin", light.name);
+    }
+    if (!isPlausibleLight(light.intensity)) {
+        refuse("light '{}': intensity must be between 0 and {:g}", light.name, kMaxIntensity);
+    }
+    if (!(light.radius >= 0) || !(light.rangeMetres > 0)) {
+        refuse("light '{}': its radius must not be negative, and its range must be positive", light.name);
+    }
+}
+
+}  // namespace
+
+Status validate(const Scene& scene) {
+    return attempt([&] {
+        std::set<const Mesh*> meshes;
+        std::set<InstanceId> ids;
+        MeshBounds meshBounds;
+        for (const Instance& instance : scene.instances) {
+            if (!instance.mesh) refuse("'{}' has no mesh", instance.name);
+            if (meshes.insert(instance.mesh.get()).second) validate(*instance.mesh).value();
+            if (!ids.insert(instance.id).second) refuse("'{}' has the same id as another instance", instance.name);
+            checkInstance(instance, meshBounds);
+        }
+        if (const uint64_t count = placedTriangles(scene); count > kMaxPlacedTriangles) {
+            refuse("the scene places {} triangles, and the limit is {}", count, kMaxPlacedTriangles);
+        }
+        for (const Light& light : scene.lights) checkLight(light);
+        if (!isPlausibleLight(scene.sky.radianceNits)) refuse("the sky must be between 0 and {:g}", kMaxIntensity);
+    });
+}
+
+void enumerateCasters(const Scene& scene, CasterSink& sink) {
+    for (const Instance& instance : scene.instances) {
+        if (instance.casts) sink.rigid(instance);
+    }
+}
+
+Bounds<dvec3> boundsOf(const Scene& scene, const std::function<bool(const Instance&)>& counts) {
+    Bounds<dvec3> bounds;
+    MeshBounds meshBounds;
+    for (const Instance& instance : scene.instances) {
+        if (counts(instance)) bounds.add(meshBounds.of(instance));
+    }
+    return bounds;
+}
+
+uint64_t placedTriangles(const Scene& scene) {
+    uint64_t count = 0;
+    for (const Instance& instance : scene.instances) count += instance.mesh->triangleCount();
+    return count;
+}
+
+bool hasLight(const Scene& scene) {
+    const auto glows = [](const Instance& i) { return i.material && largest(i.material->emissionNits) > 0; };
+    return !scene.lights.empty() || largest(scene.sky.radianceNits) > 0 ||
+           std::any_of(scene.instances.begin(), scene.instances.end(), glows);
+}
+
+}  // namespace kiln

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "kiln/scene/caster_sink.hpp"
+#include "kiln/scene/light.hpp"
+
+namespace kiln {
+
+inline constexpr uint64_t kMaxPlacedTriangles = 200'000'000;
+
+/// A mesh placed in the world. Meshes and materials are immutable and shared.
+struct Instance : Caster {
+    std::string name;
+    bool casts = true;
+    bool receives = true;
+    float densityScale = 1;  ///< Multiplies its texels a metre.
+
+    bool getsLightmap() const { return receives && still && mesh->triangleCount() > 0; }
+};
+
+/// In glTF's units: metres, +Y up.
+struct Scene {
+    std::vector<Instance> instances;
+    std::vector<Light> lights;
+    Sky sky;
+};
+
+/// Checks each mesh, that ids are unique, that transforms and lights are finite, and the limit on triangles.
+Status validate(const Scene& scene);
+
+/// Gives each instance that casts to `sink`, in order.
+void enumerateCasters(const Scene& scene, CasterSink& sink);
+
+/// The world box round every instance that `counts`.
+Bounds<dvec3> boundsOf(const Scene& scene, const std::function<bool(const Instance&)>& counts);
+
+uint64_t placedTriangles(const Scene& scene);
+
+/// Whether there is any light, emitter or sky, baked or not.
+bool hasLight(const Scene& scene);
+
+}  // namespace kiln

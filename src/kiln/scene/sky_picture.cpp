@@ -1,0 +1,28 @@
+#include "kiln/scene/sky_picture.hpp"
+
+namespace kiln {
+
+double skyTexelSteradians(int row, const Image<vec3>& picture) {
+    const double step = std::numbers::pi / picture.height;
+    return (std::cos(row * step) - std::cos((row + 1) * step)) * 2 * std::numbers::pi / picture.width;
+}
+
+Image<vec3> reduceSkyPicture(const Image<vec3>& picture) {
+    // A texel is then a sixth of a degree, a third of the sun's disc.
+    constexpr int kMaxRows = 1024;
+    Image<vec3> small(std::min(picture.width, 2 * kMaxRows), std::min(picture.height, kMaxRows));
+    if (small.pixels.size() == picture.pixels.size()) return picture;
+    Image<float> weights(small.width, small.height);
+    for (int y = 0; y < picture.height; ++y) {
+        const auto steradians = float(skyTexelSteradians(y, picture));
+        for (int x = 0; x < picture.width; ++x) {
+            const ivec2 to(x * small.width / picture.width, y * small.height / picture.height);
+            small.at(to.x, to.y) += picture.at(x, y) * steradians;
+            weights.at(to.x, to.y) += steradians;
+        }
+    }
+    for (size_t i = 0; i < small.pixels.size(); ++i) small.pixels[i] /= weights.pixels[i];
+    return small;
+}
+
+}  // namespace kiln
