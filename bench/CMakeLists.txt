@@ -1,0 +1,3 @@
+add_executable(kiln-bench-rays rays.cpp bare_embree.cpp)
+target_link_libraries(kiln-bench-rays PRIVATE kiln::gather_cpu kiln::gather_vulkan kiln::io)
+kiln_compile_options(kiln-bench-rays)

@@ -1,0 +1,19 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
+add_executable(kiln-tests ${sources})
+target_include_directories(kiln-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(kiln-tests PRIVATE kiln::gather_cpu kiln::gather_vulkan kiln_scenegen GTest::gmock_main rapidcheck
+                                         draco::draco meshoptimizer::meshoptimizer)
+target_compile_definitions(kiln-tests PRIVATE KILN_PROGRAM="$<TARGET_FILE:kiln>"
+                                              KILN_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+# The work is done in the library, and test bodies are slow to optimise.
+target_compile_options(kiln-tests PRIVATE -O0)
+kiln_compile_options(kiln-tests)
+add_dependencies(kiln-tests kiln)
+
+# One process for all GPU tests, since a software driver takes seconds to compile each shader.
+add_test(NAME cpu COMMAND kiln-tests --gtest_brief=1 --gtest_filter=-*Gpu*)
+add_test(NAME gpu COMMAND kiln-tests --gtest_brief=1 --gtest_filter=*Gpu*)
+set_tests_properties(cpu gpu PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=40")

@@ -48,7 +48,8 @@ void TerminalProgress::advance(std::string_view stage, double fraction) {
         fractionShown_ = 0;
     }
     const bool due = onTerminal_ ? begins || sinceShown_.seconds() > 0.1
-                                 : sinceShown_.seconds() > 2 && fraction >= fractionShown_ + 0.1 && fraction < 1;
+                                 : std::min(sinceShown_.seconds(), sinceStage_.seconds()) > 2 &&
+                                       fraction >= fractionShown_ + 0.1 && fraction < 1;
     if (!due) return;
     sinceShown_.lap();
     fractionShown_ = fraction;

@@ -8,7 +8,9 @@
 #endif
 
 #include <memory>
+#include <span>
 
+#include "kiln/core/math.hpp"
 #include "kiln/core/result.hpp"
 
 namespace kiln::embree {
@@ -44,6 +46,7 @@ inline void occluded(RTCScene scene, Context& context, RTCRay& ray) { rtcOcclude
 #endif
 
 using Device = std::unique_ptr<RTCDeviceTy, decltype(&rtcReleaseDevice)>;
+using Scene = std::unique_ptr<RTCSceneTy, decltype(&rtcReleaseScene)>;
 
 /// Throws a Failure if the last call on `device` failed.
 inline void check(RTCDevice device, const char* doing) {
@@ -56,6 +59,17 @@ inline Device openDevice() {
     Device device(rtcNewDevice(nullptr), rtcReleaseDevice);
     check(device.get(), "starting");
     return device;
+}
+
+/// A geometry that reads the two arrays where they are. The last vertex is only padding.
+inline RTCGeometry shareTriangles(RTCDevice device, std::span<const vec3> vertices,
+                                  std::span<const glm::uvec3> indices) {
+    RTCGeometry geometry = rtcNewGeometry(device, RTC_GEOMETRY_TYPE_TRIANGLE);
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, vertices.data(), 0, sizeof(vec3),
+                               vertices.size() - 1);
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, indices.data(), 0,
+                               sizeof(glm::uvec3), indices.size());
+    return geometry;
 }
 
 }  // namespace kiln::embree

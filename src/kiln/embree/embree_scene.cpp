@@ -12,11 +12,15 @@ constexpr unsigned kPorousGeometry = 1;
 struct Query {
     embree::Context context;
     const TraceScene* scene;
+    kernel::Ray ray;
     bool solidOnly;
     bool filtered = false;
+    bool backToBack = false;
     kernel::Hit best{kNone, kInfinity, vec2(0)};
 
-    Query(const TraceScene& flat, bool solid) : scene(&flat), solidOnly(solid) { embree::initialise(context); }
+    Query(const TraceScene& flat, const kernel::Ray& traced, bool solid) : scene(&flat), ray(traced), solidOnly(solid) {
+        embree::initialise(context);
+    }
 };
 
 Query& queryOf(const RTCFilterFunctionNArguments* arguments) { return *reinterpret_cast<Query*>(arguments->context); }
@@ -28,9 +32,16 @@ kernel::Hit candidateOf(const RTCFilterFunctionNArguments* arguments) {
 }
 
 void keepIfNearest(const RTCFilterFunctionNArguments* arguments) {
-    kernel::Hit& best = queryOf(arguments).best;
+    Query& query = queryOf(arguments);
+    const kernel::Tables& tables = query.scene->tables;
     const kernel::Hit hit = candidateOf(arguments);
-    if (hit.distance < best.distance || (hit.distance == best.distance && hit.triangle < best.triangle)) best = hit;
+    const float limit = kernel::tieLimit(query.ray, hit);
+    query.backToBack =
+        limit >= query.best.distance &&
+        (query.backToBack || hitsFront(tables, query.ray, hit) != hitsFront(tables, query.ray, query.best));
+    if (kernel::isBetterHit(tables, query.ray, hit, query.best)) query.best = hit;
+    // Embree searches on as far as this, which leaves room for hits that tie.
+    reinterpret_cast<RTCRay*>(arguments->ray)->tfar = query.ray.end = std::min(query.ray.end, limit);
 }
 
 bool isPassedOver(const RTCFilterFunctionNArguments* arguments) {
@@ -72,16 +83,15 @@ RTCRay toEmbree(const kernel::Ray& ray) {
             0};
 }
 
-kernel::Hit traceClosest(RTCScene scene, Query query, const kernel::Ray& ray) {
+void traceClosest(RTCScene scene, Query& query) {
     RTCRayHit rayHit;
-    rayHit.ray = toEmbree(ray);
+    rayHit.ray = toEmbree(query.ray);
     rayHit.hit.geomID = RTC_INVALID_GEOMETRY_ID;
     embree::intersect(scene, query.context, rayHit);
-    return query.best;
 }
 
-uint32_t traceAny(RTCScene scene, Query query, const kernel::Ray& ray) {
-    RTCRay shadow = toEmbree(ray);
+uint32_t traceAny(RTCScene scene, Query&& query) {
+    RTCRay shadow = toEmbree(query.ray);
     embree::occluded(scene, query.context, shadow);
     return shadow.tfar < 0 ? kernel::kRayBlocked : query.filtered ? kernel::kRayFiltered : kernel::kRayClear;
 }
@@ -90,16 +100,12 @@ uint32_t traceAny(RTCScene scene, Query query, const kernel::Ray& ray) {
 
 struct EmbreeScene::Handles {
     embree::Device device = embree::openDevice();
-    std::unique_ptr<RTCSceneTy, decltype(&rtcReleaseScene)> scene{rtcNewScene(device.get()), rtcReleaseScene};
+    embree::Scene scene{rtcNewScene(device.get()), rtcReleaseScene};
 
     void attach(const TraceScene& flat, unsigned id, uint32_t begin, uint32_t end, RTCFilterFunctionN onHit,
                 RTCFilterFunctionN onShadow) const {
         if (begin == end) return;
-        RTCGeometry geometry = rtcNewGeometry(device.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
-        rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, flat.vertices.data(), 0,
-                                   sizeof(vec3), flat.vertices.size() - 1);
-        rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, &flat.indices[begin], 0,
-                                   sizeof(glm::uvec3), end - begin);
+        RTCGeometry geometry = embree::shareTriangles(device.get(), flat.vertices, {&flat.indices[begin], end - begin});
         rtcSetGeometryIntersectFilterFunction(geometry, onHit);
         rtcSetGeometryOccludedFilterFunction(geometry, onShadow);
         rtcCommitGeometry(geometry);
@@ -125,23 +131,27 @@ EmbreeScene::EmbreeScene(std::shared_ptr<const TraceScene> scene)
 EmbreeScene::~EmbreeScene() = default;
 
 kernel::Hit EmbreeScene::closestHit(const kernel::Ray& ray) const {
-    return traceClosest(handles_->scene.get(), {*scene_, false}, ray);
+    Query query(*scene_, ray, false);
+    traceClosest(handles_->scene.get(), query);
+    return query.best;
 }
 
 uint32_t EmbreeScene::anyHit(const kernel::Ray& ray) const {
-    return traceAny(handles_->scene.get(), {*scene_, false}, ray);
+    return traceAny(handles_->scene.get(), {*scene_, ray, false});
 }
 
 std::optional<RayHit> EmbreeScene::closest(vec3 from, vec3 direction, float reach) const {
-    const kernel::Hit hit = traceClosest(handles_->scene.get(), {*scene_, true}, {from, 0, direction, reach});
+    Query query(*scene_, {from, 0, direction, reach}, true);
+    traceClosest(handles_->scene.get(), query);
+    const kernel::Hit hit = query.best;
     if (hit.triangle == kNone) return std::nullopt;
     const kernel::PackedTriangle& triangle = scene_->tables.triangles[hit.triangle];
-    return RayHit{hit.distance, triangle.normal, glm::dot(triangle.normal, direction) > 0,
+    return RayHit{hit.distance, triangle.normal, glm::dot(triangle.normal, direction) > 0, query.backToBack,
                   (scene_->tables.materials[triangle.material].flags & kernel::kMaterialDoubleSided) != 0};
 }
 
 bool EmbreeScene::blocked(vec3 from, vec3 direction, float reach) const {
-    return traceAny(handles_->scene.get(), {*scene_, true}, {from, 0, direction, reach}) == kernel::kRayBlocked;
+    return traceAny(handles_->scene.get(), {*scene_, {from, 0, direction, reach}, true}) == kernel::kRayBlocked;
 }
 
 const char* embreeVersion() { return RTC_VERSION_STRING; }

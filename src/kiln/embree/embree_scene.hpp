@@ -13,7 +13,7 @@ public:
     explicit EmbreeScene(std::shared_ptr<const TraceScene> scene);
     ~EmbreeScene() override;
 
-    /// Of hits at one distance, the triangle with the lowest index.
+    /// Ties go as kernel::isBetterHit says.
     kernel::Hit closestHit(const kernel::Ray& ray) const;
 
     /// One of kernel::kRayClear, kRayFiltered and kRayBlocked.

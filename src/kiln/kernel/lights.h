@@ -54,10 +54,27 @@ KILN_CONST uint kSourceTree = 1u;
 KILN_CONST uint kSourceSky = 2u;
 KILN_CONST uint kSourceCount = 3u;
 
+// The distance up to which another hit is the same as this one but for rounding.
+KILN_FN float tieLimit(KILN_IN(Ray) ray, Hit hit) {
+    return hit.distance + kRounding * (hit.distance + largest(abs(ray.origin))) + 1e-30f;
+}
+
 // The same ray, from just past a hit.
 KILN_FN Ray beyond(Ray ray, Hit hit) {
-    ray.start = hit.distance + kRounding * (hit.distance + largest(abs(ray.origin))) + 1e-30f;
+    ray.start = tieLimit(ray, hit);
     return ray;
+}
+
+KILN_FN bool hitsFront(KILN_IN(Tables) scene, KILN_IN(Ray) ray, Hit hit) {
+    return dot(triangleAt(scene, hit.triangle).normal, ray.direction) < 0.0f;
+}
+
+// Whether `hit`, which is within the tie limit of `best`, takes its place. Between surfaces in one plane a front side
+// wins, and then the lower index, so that neither rounding nor the order of traversal decides.
+KILN_FN bool isBetterHit(KILN_IN(Tables) scene, KILN_IN(Ray) ray, Hit hit, Hit best) {
+    if (best.triangle == kNone || tieLimit(ray, hit) < best.distance) return true;
+    bool front = hitsFront(scene, ray, hit);
+    return front != hitsFront(scene, ray, best) ? front : hit.triangle < best.triangle;
 }
 
 // Mirrors a direction that points into the face. A smooth normal's hemisphere dips under its flat face, and folding

@@ -131,7 +131,7 @@ KILN_FN vec3 reflected(KILN_IN(Path) path, vec3 lux) { return path.throughput * 
 // hit in a corner on this side of the next wall.
 KILN_FN SurfacePoint pointOfHit(KILN_IN(Tables) scene, KILN_IN(Ray) ray, Hit hit) {
     KILN_IN(PackedTriangle) triangle = triangleAt(scene, hit.triangle);
-    float side = dot(triangle.normal, ray.direction) < 0.0f ? 1.0f : -1.0f;
+    float side = hitsFront(scene, ray, hit) ? 1.0f : -1.0f;
     vec3 position = ray.origin + ray.direction * max(0.0f, hit.distance * (1.0f - kRounding) - triangle.lift);
     float height = side * (dot(triangle.normal, position) - triangle.planeOffset);
     vec3 normal = triangle.normal * side;
@@ -153,8 +153,7 @@ KILN_FN bool survives(KILN_IN(Tables) scene, KILN_INOUT(Path) path, Sampler numb
 // Whether a path may take the rest of its light from the cache, which holds what arrives within maxBounces - 1.
 // The cache knows only front sides.
 KILN_FN bool mayReadCache(KILN_IN(Tables) scene, KILN_IN(Path) path, Hit hit, uint maxBounces) {
-    return (path.bounces == 1u || maxBounces == kMaxBounces) &&
-           dot(triangleAt(scene, hit.triangle).normal, path.ray.direction) < 0.0f;
+    return (path.bounces == 1u || maxBounces == kMaxBounces) && hitsFront(scene, path.ray, hit);
 }
 
 // The cache's texel under a hit, or kNone.

@@ -10,6 +10,7 @@ struct RayHit {
     float distance = 0;
     vec3 normal = vec3(0);  ///< Of the front side.
     bool backFace = false;
+    bool backToBack = false;  ///< A front side with a back side in its plane: a sheet, or two solids that touch.
     bool doubleSided = false;
 };
 

@@ -10,7 +10,7 @@ namespace kiln {
 
 /// What light transport keeps of a texture. All averaging is in linear light.
 struct ReducedTexture {
-    static constexpr int kMaxColourSide = 256;
+    static constexpr int kMaxColourSide = 128;
     static constexpr int kMaxAlphaSide = 1024;  ///< Finer, because a cutout casts its shape.
 
     vec3 mean = vec3(1);

@@ -4,7 +4,8 @@ namespace kiln {
 
 using namespace kernel;
 
-float PointTracer::gather(const GatherPoint& point, LightSum* sums) {
+// The kernel passes small vectors by value, which is slow through calls and free once inlined.
+[[gnu::flatten]] float PointTracer::gather(const GatherPoint& point, LightSum* sums) {
     sums_ = sums;
     float squares = 0;
     for (uint32_t index = job_.firstSample; index < job_.firstSample + job_.sampleCount; ++index) {

@@ -65,7 +65,7 @@ Hit traverse(Ray ray, bool shadow, inout bool filtered) {
         for (uint i = next & kBvhFirstMask; i < end; ++i) {
             Hit hit;
             if (!hitsTriangle(leafTriangles[i], ray, across, up, hit)) continue;
-            if (hit.distance == ray.end && hit.triangle > best.triangle) continue;
+            if (!shadow && !isBetterHit(sceneTables(), ray, hit, best)) continue;
             if (has(kHasPorous) && hit.triangle >= slice.opaqueTriangles) {
                 if (isCutAway(sceneTables(), hit.triangle, hit.weights)) continue;
                 if (has(kHasTranslucent) && shadow && isTranslucent(sceneTables(), hit.triangle)) {
@@ -74,14 +74,14 @@ Hit traverse(Ray ray, bool shadow, inout bool filtered) {
                 }
             }
             best = hit;
-            ray.end = hit.distance;
+            ray.end = min(ray.end, tieLimit(ray, hit));
         }
         next = depth > 0u && !(shadow && best.triangle != kNone) ? stack[--depth] : kNone;
     }
     return best;
 }
 
-// Of hits at one distance, the triangle with the lowest index.
+// Ties go as isBetterHit says.
 Hit closestHit(Ray ray) {
     bool unused = false;
     return traverse(ray, false, unused);

@@ -37,6 +37,10 @@ uint32_t featuresOf(const TraceScene& scene) {
            (c.tracedTriangles > scene.opaqueTriangles ? kHasPorous : 0) | (translucent ? kHasTranslucent : 0);
 }
 
+struct Pipelines {
+    std::unique_ptr<gpu::ComputePipeline> direct, paths;
+};
+
 class VulkanGatherer : public Gatherer {
 public:
     explicit VulkanGatherer(const VulkanOptions& options)
@@ -106,11 +110,14 @@ private:
 
     void compile(const TraceScene& scene) {
         const std::array features{featuresOf(scene)};
+        pipelines_ = &compiled_[features[0]];
+        if (pipelines_->direct && pipelines_->paths) return;
         const auto make = [&](std::span<const uint32_t> spirv) {
             return std::make_unique<gpu::ComputePipeline>(
                 device_, gpu::ComputePipeline::Description{spirv, kBindingCount, sizeof(Slice), features});
         };
-        parallelInvoke([&] { direct_ = make(kDirectSpirv); }, [&] { paths_ = make(kPathsSpirv); });
+        parallelInvoke([&] { pipelines_->direct = make(kDirectSpirv); },
+                       [&] { pipelines_->paths = make(kPathsSpirv); });
     }
 
     void makeRoom(size_t points, size_t groups) {
@@ -123,8 +130,8 @@ private:
         atLeast(kBindingStates, points * sizeof(PointState), "paths");
         atLeast(kBindingSums, points * groups * sizeof(LightSum), "sums");
         atLeast(kBindingSquares, points * sizeof(float), "sums of squares");
-        direct_->bind(buffers_);
-        paths_->bind(buffers_);
+        pipelines_->direct->bind(buffers_);
+        pipelines_->paths->bind(buffers_);
     }
 
     void clear(VkCommandBuffer commands, uint32_t binding) const {
@@ -154,7 +161,8 @@ private:
             slice.pointCount = std::min(plan.points, points - slice.firstPoint);
             slice.steps = plan.steps;
             const Stopwatch clock;
-            const Tally tally = runSlice(job.pass == GatherPass::Direct ? *direct_ : *paths_, slice);
+            const Tally tally =
+                runSlice(job.pass == GatherPass::Direct ? *pipelines_->direct : *pipelines_->paths, slice);
             planner.observe(tally.steps, clock.seconds());
             rays += tally.rays;
             samples += tally.samples;
@@ -181,7 +189,8 @@ private:
     double sliceSeconds_;
     gpu::Buffer tallyOnHost_;
     std::array<gpu::Buffer, kBindingCount> buffers_;
-    std::unique_ptr<gpu::ComputePipeline> direct_, paths_;
+    std::map<uint32_t, Pipelines> compiled_;  // By features, kept from one scene to the next.
+    Pipelines* pipelines_ = nullptr;
     std::unique_ptr<EmbreeScene> rayQuery_;
     uint32_t cachePageSize_ = 0;
 };

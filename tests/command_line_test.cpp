@@ -1,0 +1,155 @@
+// The real program, as a script would run it.
+#include <sys/wait.h>
+
+#include "kiln/io/hdr_codecs.hpp"
+#include "support/workspace.hpp"
+
+namespace kiln::test {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr const char* kNoDriver = "VK_DRIVER_FILES=none.json VK_ICD_FILENAMES=none.json";
+
+class Program : public Workspace {
+protected:
+    Program() {
+        file.put(shapes::floor(1), file.material(vec3(0.5f)));
+        file.saveGlb(path("in.glb"));
+    }
+
+    int run(const std::string& arguments, const std::string& prefix = "") {
+        const std::string line =
+            fmt::format("cd '{}' && {} '{}' {} >stdout 2>stderr", folder.string(), prefix, KILN_PROGRAM, arguments);
+        const int status = std::system(line.c_str());
+        out = textIn("stdout");
+        err = textIn("stderr");
+        return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+    }
+    int bake(const std::string& flags) { return run("bake in.glb -o out.glb --size 16 --device cpu " + flags); }
+
+    vec3 sample() {
+        EXPECT_EQ(run("sample out.glb --at 0,0,0 --normal=0,1,0"), 0) << err;
+        vec3 lux(-1);
+        std::istringstream(out) >> lux.r >> lux.g >> lux.b;
+        return lux;
+    }
+
+    std::string out, err;
+};
+
+TEST_F(Program, BakesSamplesExportsAndReports) {
+    ASSERT_EQ(bake("--sun -1,1,0:10 --sky 1,0,0 --export maps --report report.json"), 0) << err;
+    EXPECT_EQ(out, "");
+    const vec3 wanted = vec3(kPi, 0, 0) + 10 / std::sqrt(2.0f);
+    EXPECT_LT(glm::distance(sample(), wanted), 0.03f);
+    EXPECT_LT(glm::distance(decodeHdrImage(bytesOf(textIn("maps/lightmap_0.exr")))->at(8, 8), wanted), 0.001f);
+
+    const Json report = Json::parse(textIn("report.json"));
+    EXPECT_THAT(report["device"].get<std::string>(), HasSubstr("CPU"));
+    EXPECT_EQ(report["triangles"], 2);
+    EXPECT_EQ(report["texels"], 256);
+    EXPECT_GT(report["rays"], 256);
+    for (const char* stage : {"load", "unwrap", "trace", "filter", "write"})
+        EXPECT_LT(report["seconds"][stage], report["seconds"]["total"]);
+}
+
+TEST_F(Program, TakesASkyPictureAndStoresIt) {
+    writeText("sky.exr", textOf(encodeExr(Image<vec3>(8, 4, vec3(2))).value()));
+    ASSERT_EQ(bake("--sky sky.exr"), 0) << err;
+    EXPECT_NEAR(sample().g, 2 * kPi, 0.02);
+    ASSERT_EQ(run("inspect out.glb"), 0);
+    EXPECT_THAT(out, testing::AllOf(HasSubstr("2 placed"), HasSubstr("a picture of 8x4"), HasSubstr("16x16")));
+    EXPECT_THAT(textIn("out.glb"), testing::Not(HasSubstr("sky.exr")));
+}
+
+TEST_F(Program, GivesAnUnlitSceneDaylightAndSaysSo) {
+    ASSERT_EQ(bake(""), 0);
+    EXPECT_THAT(err, HasSubstr("default daylight"));
+    EXPECT_GT(sample().g, 1);
+    ASSERT_EQ(bake("--sky 0"), 0);
+    EXPECT_EQ(sample(), vec3(0));
+}
+
+TEST_F(Program, WritesTheSameBytesOnAnyNumberOfThreads) {
+    file.put(shapes::sphere({0, 0.5f, 0}, 0.4f), {});
+    file.saveGlb(path("in.glb"));
+    ASSERT_EQ(bake("--size 48 --quality draft --threads 1"), 0);
+    const std::string alone = textIn("out.glb");
+    ASSERT_EQ(bake("--size 48 --quality Draft --threads 7"), 0);
+    EXPECT_THAT(err, HasSubstr("7 threads"));
+    EXPECT_TRUE(alone == textIn("out.glb"));
+}
+
+TEST_F(Program, FallsBackOnTheCpuOnlyWhenItMay) {
+    EXPECT_EQ(run("bake in.glb -o out.glb --size 8", kNoDriver), 0);
+    EXPECT_THAT(err, HasSubstr("baking on the CPU, because no Vulkan driver is installed"));
+    EXPECT_EQ(run("bake in.glb -o out.glb --device gpu", kNoDriver), 1);
+    EXPECT_THAT(err, HasSubstr("no Vulkan driver"));
+    EXPECT_EQ(run("devices", kNoDriver), 0);
+    EXPECT_THAT(out, testing::AllOf(HasSubstr("Embree"), HasSubstr("gpu    none")));
+}
+
+TEST_F(Program, BakesOnTheGpu) {
+    ASSERT_EQ(bake("--device gpu --sky 1"), 0) << err;
+    EXPECT_THAT(err, testing::Not(HasSubstr("CPU")));
+    EXPECT_NEAR(sample().g, kPi, 0.01);
+    EXPECT_EQ(bake("--device gpu:99"), 1);
+    EXPECT_THAT(err, HasSubstr("there is no gpu:99"));
+}
+
+TEST_F(Program, BadInputGivesOneLineAndLeavesTheOlderOutput) {
+    writeText("out.glb", "older");
+    writeText("cut.glb", textIn("in.glb").substr(0, 200));
+    for (const auto& [arguments, culprit] : {std::pair("gone.glb -o out.glb", "gone.glb"),
+                                             {"cut.glb -o out.glb", "cut.glb"},
+                                             {"in.glb -o out.glb --sky gone.hdr", "gone.hdr"},
+                                             {"in.glb -o out.glb --sky in.glb", "neither a Radiance"},
+                                             {"in.glb -o out.glb --report in.glb", "would overwrite"},
+                                             {"in.glb -o nowhere/out.glb", "nowhere/out.glb"}}) {
+        EXPECT_EQ(run(fmt::format("bake --device cpu {}", arguments)), 1) << arguments;
+        EXPECT_THAT(err, HasSubstr(culprit));
+        EXPECT_EQ(std::count(err.begin(), err.end(), '\n'), 1) << err;
+        EXPECT_EQ(textIn("out.glb"), "older");
+    }
+}
+
+TEST_F(Program, AWriteThatFailsLeavesTheOlderOutputAndNoLitter) {
+    writeText("out.glb", "older");
+    EXPECT_EQ(run("bake in.glb -o out.glb --size 8 --device cpu", "ulimit -f 1 &&"), 1);
+    EXPECT_THAT(err, HasSubstr("cannot write 'out.glb'"));
+    EXPECT_EQ(textIn("out.glb"), "older");
+    for (const auto& entry : std::filesystem::directory_iterator(folder)) EXPECT_NE(entry.path().extension(), ".tmp");
+}
+
+TEST_F(Program, WrongUsageExitsWithTwoAndNamesTheFlag) {
+    for (const auto& [flags, culprit] : {std::pair("--size 0", "--size"),
+                                         {"--sun 0,0,0:1", "--sun"},
+                                         {"--sun 0,1,0", "X,Y,Z:LUX"},
+                                         {"--sky -1", "negative"},
+                                         {"--quality best", "draft, normal, final"},
+                                         {"--texels-per-metre 4", "not both"},
+                                         {"--sise 4", "--sise"}}) {
+        EXPECT_EQ(bake(flags), 2) << flags;
+        EXPECT_THAT(err, HasSubstr(culprit));
+    }
+    EXPECT_EQ(run("bake in.glb"), 2);
+    EXPECT_EQ(run(""), 2);
+    EXPECT_EQ(run("bake --help"), 0);
+    EXPECT_THAT(out, HasSubstr("Examples:"));
+}
+
+TEST_F(Program, NamesCannotDriveTheTerminal) {
+    Mesh flipped = shapes::floor(1);
+    flipped.name = "\x1b[2Jwall";
+    flipped.normals.assign(4, vec3(0, -1, 0));
+    file.put(flipped, {});
+    file.saveGlb(path("in.glb"));
+    ASSERT_EQ(run("inspect in.glb"), 0);
+    EXPECT_THAT(out, HasSubstr("mesh '\\x1b[2Jwall' has flipped faces"));
+    EXPECT_EQ(run("sample in.glb --at=0,0,0 --normal=0,1,0"), 1);
+    EXPECT_THAT(err, HasSubstr("is not baked"));
+}
+
+}  // namespace
+}  // namespace kiln::test
