@@ -4,6 +4,7 @@
 namespace kiln::test {
 namespace {
 
+using ClosedForm = OnEveryDevice;
 KILN_ON_EVERY_DEVICE(ClosedForm);
 
 void expectGlowingRoom(Stage& stage, float albedo, float lux) {

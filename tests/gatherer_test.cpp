@@ -8,6 +8,7 @@
 namespace kiln::test {
 namespace {
 
+using Seam = OnEveryDevice;
 KILN_ON_EVERY_DEVICE(Seam);
 
 // Has every kind of source, and two floors in one plane, whose hits tie.

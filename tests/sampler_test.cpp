@@ -49,7 +49,7 @@ testing::AssertionResult fitsDensity(const std::function<vec3(vec2)>& sample,
     constexpr int kBins = 12, kFine = 40 * kBins;
     const auto binOf = [](vec3 d) {
         const ivec2 bin = glm::min(ivec2(vec2(std::atan2(d.z, d.x) / kPi + 1, d.y + 1) * (kBins / 2.0f)), kBins - 1);
-        return size_t(bin.y * kBins + bin.x);
+        return bin.y * kBins + bin.x;
     };
     std::vector<double> counts(kBins * kBins), chances(kBins * kBins);
     Uniform uniform;

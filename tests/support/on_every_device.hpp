@@ -14,8 +14,8 @@ inline std::string nameOfDevice(const testing::TestParamInfo<Device>& info) {
     return info.param == Device::Cpu ? "Cpu" : "Gpu";
 }
 
-#define KILN_ON_EVERY_DEVICE(Suite)        \
-    class Suite : public OnEveryDevice {}; \
+/// `Suite` is another name for OnEveryDevice.
+#define KILN_ON_EVERY_DEVICE(Suite) \
     INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(Device::Cpu, Device::Gpu), nameOfDevice)
 
 }  // namespace kiln::test
