@@ -46,9 +46,9 @@ TEST(Atlas, AnyMeshGetsASoundLayout) {
         Stage stage;
         stage.put(tangle(seed), matte(0));
         stage.putAgain(movedBy({0, 5, 0}, {-0.5, 1, 0.3}));
-        const AtlasSettings settings = seed % 2
-                                           ? AtlasSettings{.pageSize = int(24 + seed % 50)}
-                                           : AtlasSettings{.texelsPerMetre = float(1 + seed % 7), .maxPageSize = 32};
+        AtlasSettings settings = seed % 2 ? AtlasSettings{.pageSize = int(24 + seed % 50)}
+                                          : AtlasSettings{.texelsPerMetre = float(1 + seed % 7), .maxPageSize = 32};
+        settings.shareMeshes = seed % 3 == 0;
         const testing::AssertionResult sound = isSound(atlasOf(stage, settings));
         if (!sound) RC_FAIL(sound.message());
     }));

@@ -45,6 +45,11 @@ TEST_F(Program, BakesSamplesExportsAndReports) {
     EXPECT_LT(glm::distance(sample(), wanted), 0.03f);
     EXPECT_LT(glm::distance(decodeHdrImage(bytesOf(textIn("maps/lightmap_0.exr")))->at(8, 8), wanted), 0.001f);
 
+    const Json manifest = Json::parse(textIn("maps/lightmaps.json"));
+    EXPECT_NEAR(manifest["pages"][0]["exr"]["radiance"].get<double>(), 1 / kPi, 1e-6);
+    EXPECT_EQ(manifest["nodes"][0]["scale"], (Json{1, 1}));
+    EXPECT_TRUE(std::filesystem::exists(path("maps") / manifest["pages"][0]["ktx2"]["file"].get<std::string>()));
+
     const Json report = Json::parse(textIn("report.json"));
     EXPECT_THAT(report["device"].get<std::string>(), HasSubstr("CPU"));
     EXPECT_EQ(report["triangles"], 2);

@@ -124,6 +124,20 @@ TEST_F(Writing, APrimitiveThatSpansPagesBecomesOneForEach) {
     EXPECT_EQ(again["images"].size(), 1u);
 }
 
+TEST_F(Writing, SharedMeshesStaySharedAndEachNodeHasItsOwnLight) {
+    file.put(shapes::box(vec3(0), vec3(1)), file.material(vec3(0)));
+    file.node({{"mesh", 0}, {"translation", {90, 0, 0}}, {"scale", {1, -1, 0.5}}});
+    file.light({{"type", "directional"}, {"intensity", 2}}, vec3(0));
+    settings.atlas.shareMeshes = true;
+    const GltfDocument out = bakeAndOpen();
+    EXPECT_EQ(out.json["meshes"].size(), 1u);
+    EXPECT_FALSE(materialOfNode(out, 1).extension(kMozLightmap));
+    for (const vec3 centre : {vec3(0), vec3(90, 0, 0)}) {
+        for (const vec3 axis : {kUp, kDown})
+            EXPECT_TRUE(isNear(luxIn("out.glb", centre + axis, axis), axis == kUp ? kPi + 2 : kPi, 0.005f));
+    }
+}
+
 TEST_F(Writing, GpuInstancesBecomeChildren) {
     const uint32_t places = file.accessor(bytesOf(std::array{vec3(0), vec3(5, 1, 0)}), "VEC3");
     file.put(shapes::floor(1), {},

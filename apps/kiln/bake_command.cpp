@@ -92,7 +92,7 @@ void bakeAndWrite(const BakeCommand& command) {
     const Stopwatch writing;
     progress.advance("writing", 0);
     writeBaked(command.output, input, lighting).value();
-    if (!command.exportFolder.empty()) exportLighting(command.exportFolder, lighting).value();
+    if (!command.exportFolder.empty()) exportLighting(command.exportFolder, input.scene, lighting).value();
     facts.writeSeconds = writing.seconds();
     facts.totalSeconds = total.seconds();
     if (!command.report.empty()) writeFile(command.report, bytesOf(formatReport(facts, lighting))).value();

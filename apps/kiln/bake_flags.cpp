@@ -40,6 +40,8 @@ const std::vector<BakeFlag>& bakeFlags() {
          [](BakeCommand& c, Text v) { c.settings.atlas.maxPageSize = parseSide(v); }},
         {"Atlas", "keep-uv", nullptr, "Bake into the file's own TEXCOORD_1",
          [](BakeCommand& c, Text v) { c.settings.atlas.keepUvs = parseSwitch(v); }},
+        {"Atlas", "share-meshes", nullptr, "Keep instancing, and give each node a rectangle of a page",
+         [](BakeCommand& c, Text v) { c.settings.atlas.shareMeshes = parseSwitch(v); }},
 
         {"Quality", "quality", "draft|normal|final", "A preset of samples and density. Default: normal",
          [](BakeCommand& c, Text v) { c.settings.quality = parseEnum<Quality>(v); }},

@@ -10,9 +10,7 @@
 namespace kiln {
 namespace {
 
-constexpr double kExpectedFill = 0.92;    // Of a page, by footprints.
-constexpr double kMaxTexels = 1u << 31;   // Texels are numbered in 32 bits,
-constexpr uint32_t kMaxPages = 1u << 16;  // and pages in 16.
+constexpr double kExpectedFill = 0.92;  // Of a page, by footprints.
 
 float longestSide(const Piece& piece) { return std::max(piece.sizeMetres.x, piece.sizeMetres.y); }
 
@@ -139,6 +137,12 @@ void spreadOverPages(std::span<const Piece> pieces, const Shapes& shapes, Arrang
 
 }  // namespace
 
+void checkTexelLimit(double texels, float texelsPerMetre) {
+    constexpr double kMaxTexels = 1u << 31;
+    if (texels <= kMaxTexels) return;
+    refuse("{:g} texels a metre need {:.3g} texels, and the limit is {:.3g}", texelsPerMetre, texels, kMaxTexels);
+}
+
 Arrangement arrangeOnOnePage(std::span<const Piece> pieces, int pageSize) {
     if (pieces.size() > size_t(pageSize) * size_t(pageSize)) {
         refuse("{} charts do not fit a page of {}x{}, even at one texel each: the size must be at least {}",
@@ -170,9 +174,7 @@ Arrangement arrangeOnOnePage(std::span<const Piece> pieces, int pageSize) {
 }
 
 Arrangement arrangeAtDensity(std::span<const Piece> pieces, float texelsPerMetre, int maxPageSize) {
-    if (const double texels = texelsOfBoxes(pieces, texelsPerMetre, maxPageSize); texels > kMaxTexels) {
-        refuse("{:g} texels a metre need {:.3g} texels, and the limit is {:.3g}", texelsPerMetre, texels, kMaxTexels);
-    }
+    checkTexelLimit(texelsOfBoxes(pieces, texelsPerMetre, maxPageSize), texelsPerMetre);
     const Shapes shapes(pieces, texelsPerMetre, maxPageSize);
     Arrangement result{0, 1, texelsPerMetre, std::vector<Spot>(pieces.size())};
     double texels = 0, side = 1;

@@ -28,6 +28,11 @@ struct Arrangement {
     std::vector<Spot> spots;  ///< For each piece.
 };
 
+inline constexpr uint32_t kMaxPages = 1u << 16;
+
+/// Throws a Failure if there are too many texels to number in 32 bits.
+void checkTexelLimit(double texels, float texelsPerMetre);
+
 /// The highest density at which all fit one page. Throws a Failure that names the size needed if none does.
 Arrangement arrangeOnOnePage(std::span<const Piece> pieces, int pageSize);
 

@@ -8,6 +8,7 @@
 #include "kiln/atlas/density.hpp"
 #include "kiln/atlas/footprint.hpp"
 #include "kiln/atlas/kept_uvs.hpp"
+#include "kiln/atlas/shared_arrangement.hpp"
 #include "kiln/core/parallel.hpp"
 
 namespace kiln {
@@ -136,6 +137,14 @@ Result<Atlas> buildAtlas(const Scene& scene, const BakeSettings& settings, Progr
         std::vector<Unwrapped> meshes = groupByMesh(scene);
         parallelFor(meshes.size(), 1, [&](size_t m) { unwrap(meshes[m], scene, 1 / density); });
         const std::vector<Piece> pieces = piecesOf(meshes, scene);
+        if (settings.atlas.shareMeshes) {
+            const SharedArrangement shared = arrangeInRectangles(scene, pieces, settings.atlas, density);
+            Atlas atlas = assemble(std::move(meshes), pieces, shared.arrangement);
+            for (ReceiverLayout& receiver : atlas.layout.receivers) {
+                receiver.rectangle = shared.rectangles.at(scene.instances[receiver.instance].id.object);
+            }
+            return atlas;
+        }
         const Arrangement arrangement = pageSize ? arrangeOnOnePage(pieces, *pageSize)
                                                  : arrangeAtDensity(pieces, density, settings.atlas.maxPageSize);
         if (!pageSize) warnOfShrunkenCharts(scene, pieces, arrangement, progress);

@@ -68,6 +68,7 @@ Status validate(const BakeSettings& settings) {
         return fail("texels a metre must be a positive number, not {}", *atlas.texelsPerMetre);
     }
     if (atlas.pageSize && atlas.texelsPerMetre) return fail("give a page size or texels a metre, not both");
+    if (atlas.keepUvs && atlas.shareMeshes) return fail("UVs can be kept, or meshes shared, but not both");
     if (settings.samples && (*settings.samples < 1 || *settings.samples > BakeSettings::kMaxSamples)) {
         return fail("samples must be 1 to {}, not {}", BakeSettings::kMaxSamples, *settings.samples);
     }

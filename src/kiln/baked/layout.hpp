@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "kiln/core/math.hpp"
@@ -14,12 +15,23 @@ struct CutMesh {
     std::vector<uint32_t> indices;
 };
 
+/// The texels of an object whose meshes, UVs included, are shared with others.
+struct SharedRectangle {
+    uint32_t family = 0;  ///< The objects of one family have the same UVs within their rectangles.
+    ivec2 corner = ivec2(0);
+    ivec2 size = ivec2(0);
+
+    vec2 uvOffset(int pageSize) const { return vec2(corner) / float(pageSize); }
+    vec2 uvScale(int pageSize) const { return vec2(size) / float(pageSize); }
+};
+
 /// Where one instance's light lies in the pages.
 struct ReceiverLayout {
-    uint32_t instance = 0;               ///< An index into the scene's instances.
-    std::shared_ptr<const CutMesh> cut;  ///< Shared by all instances of a mesh.
-    std::vector<vec2> uvs;               ///< For each vertex of `cut`. The top row is at v = 0.
-    std::vector<uint16_t> pages;         ///< For each triangle.
+    uint32_t instance = 0;                     ///< An index into the scene's instances.
+    std::shared_ptr<const CutMesh> cut;        ///< Shared by all instances of a mesh.
+    std::vector<vec2> uvs;                     ///< For each vertex of `cut`. The top row is at v = 0.
+    std::vector<uint16_t> pages;               ///< For each triangle.
+    std::optional<SharedRectangle> rectangle;  ///< Where meshes are shared. `uvs` are on the page all the same.
 
     Triangle2 triangleUvs(size_t triangle) const {
         const uint32_t* index = &cut->indices[3 * triangle];

@@ -17,6 +17,7 @@ struct AtlasSettings {
     std::optional<float> texelsPerMetre;  ///< This density, on as many pages as it needs.
     int maxPageSize = 2048;               ///< Where `pageSize` is not given.
     bool keepUvs = false;                 ///< Bake into each mesh's own second UV set, on one page.
+    bool shareMeshes = false;             ///< Keep instances on one mesh, and give each object a rectangle of a page.
 };
 
 /// Everything that affects the result of a bake, and nothing that does not.

@@ -3,12 +3,12 @@
 #include <filesystem>
 
 #include "kiln/baked/baked_lighting.hpp"
-#include "kiln/core/result.hpp"
+#include "kiln/scene/scene.hpp"
 
 namespace kiln {
 
-/// Writes the lighting as loose files into `folder`, which must exist: lightmap_0.exr and so on in lux, and the same as
-/// PNGs to look at.
-Status exportLighting(const std::filesystem::path& folder, const BakedLighting& lighting);
+/// Writes the lighting as loose files into `folder`, which must exist: each page as EXR, KTX2 and PNG, and
+/// lightmaps.json with their scales and each node's rectangle.
+Status exportLighting(const std::filesystem::path& folder, const Scene& scene, const BakedLighting& lighting);
 
 }  // namespace kiln

@@ -13,14 +13,23 @@ using ReceiversByPrimitive = std::map<uint32_t, const ReceiverLayout*>;
 
 class GeometryWriter {
 public:
-    GeometryWriter(GltfDocument& document, bool keepUvs) : document_(document), keepUvs_(keepUvs) {}
+    GeometryWriter(GltfDocument& document, int pageSize, bool keepUvs)
+        : document_(document), pageSize_(pageSize), keepUvs_(keepUvs) {}
 
     // `nodes` are the mesh's receivers. The first keeps the mesh's index, unless something else still needs it.
     void writeMesh(uint32_t index, const std::map<uint32_t, ReceiversByPrimitive>& nodes, bool hasOtherUsers) {
         const Json source = document_.json["meshes"][index];
         bool indexIsTaken = hasOtherUsers;
+        std::map<uint32_t, uint32_t> meshOfFamily;
         for (const auto& [node, receivers] : nodes) {
+            const ReceiverLayout& any = *receivers.begin()->second;
+            if (any.rectangle) writeRectangle(node, *any.rectangle, any.pages.front());
+            if (any.rectangle && meshOfFamily.contains(any.rectangle->family)) {
+                document_.json["nodes"][node]["mesh"] = meshOfFamily[any.rectangle->family];
+                continue;
+            }
             const uint32_t target = indexIsTaken ? document_.add("meshes", nullptr) : index;
+            if (any.rectangle) meshOfFamily[any.rectangle->family] = target;
             Json mesh = source;
             mesh["primitives"] = lightPrimitives(source["primitives"], receivers, target);
             if (target != index) mesh["extensions"][kKilnLighting]["source"] = index;
@@ -39,6 +48,20 @@ public:
     std::vector<LitPrimitive> takeLit() { return std::move(lit_); }
 
 private:
+    void writeRectangle(uint32_t node, const SharedRectangle& area, uint16_t page) {
+        const vec2 offset = area.uvOffset(pageSize_), scale = area.uvScale(pageSize_);
+        document_.json["nodes"][node]["extensions"][kKilnLighting]["rectangle"] = {
+            {"page", page}, {"offset", {offset.x, offset.y}}, {"scale", {scale.x, scale.y}}};
+    }
+
+    std::vector<vec2> storedUvs(const ReceiverLayout& receiver) const {
+        std::vector<vec2> uvs = receiver.uvs;
+        if (const auto& area = receiver.rectangle) {
+            for (vec2& uv : uvs) uv = (uv - area->uvOffset(pageSize_)) / area->uvScale(pageSize_);
+        }
+        return uvs;
+    }
+
     Json lightPrimitives(const Json& sources, const ReceiversByPrimitive& receivers, uint32_t mesh) {
         Json primitives = Json::array();
         for (uint32_t p = 0; p < sources.size(); ++p) {
@@ -48,12 +71,12 @@ private:
             }
             const ReceiverLayout& receiver = *receivers.at(p);
             Json primitive = cutPrimitive(sources[p], *receiver.cut);
-            const uint32_t uvSet = keepUvs_ ? 1 : addUvs(primitive, receiver.uvs);
+            const uint32_t uvSet = keepUvs_ ? 1 : addUvs(primitive, storedUvs(receiver));
             const std::set<uint16_t> pages(receiver.pages.begin(), receiver.pages.end());
             for (const uint16_t page : pages) {
                 if (pages.size() > 1) primitive["indices"] = addIndexAccessor(document_, indicesOnPage(receiver, page));
                 if (page != *pages.begin()) primitive["extensions"][kKilnLighting]["continues"] = true;
-                lit_.push_back({mesh, uint32_t(primitives.size()), page, uvSet});
+                lit_.push_back({mesh, uint32_t(primitives.size()), receiver.rectangle ? kNone : page, uvSet});
                 primitives.push_back(primitive);
             }
         }
@@ -127,6 +150,7 @@ private:
     }
 
     GltfDocument& document_;
+    int pageSize_;
     bool keepUvs_;
     std::map<const CutMesh*, Json> cuts_;
     std::vector<LitPrimitive> lit_;
@@ -146,7 +170,7 @@ std::vector<LitPrimitive> writeLightmapUvs(GltfDocument& document, const Scene& 
     for (const Field& node : root["nodes"].items()) {
         if (node["mesh"]) ++users[node["mesh"].indexInto(root["meshes"])];
     }
-    GeometryWriter writer(document, keepUvs);
+    GeometryWriter writer(document, layout.pageSize, keepUvs);
     for (const auto& [mesh, nodes] : nodesByMesh) writer.writeMesh(mesh, nodes, users[mesh] > nodes.size());
     return writer.takeLit();
 }

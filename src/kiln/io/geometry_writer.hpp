@@ -6,12 +6,12 @@
 
 namespace kiln {
 
-/// A primitive that reads one page through one UV set.
+/// A primitive that reads one page through one UV set. The page is kNone if each node names its own.
 struct LitPrimitive {
     uint32_t mesh, primitive, page, uvSet;
 };
 
-/// Gives each receiving node a mesh of its own with its lightmap UVs. Clones share all other attributes, and a
+/// Gives each receiving node a mesh with its lightmap UVs, or a rectangle. Clones share all other attributes, and a
 /// primitive that spans pages becomes one for each. `scene` is readScene's, of this document.
 std::vector<LitPrimitive> writeLightmapUvs(GltfDocument& document, const Scene& scene, const LightmapLayout& layout,
                                            bool keepUvs);

@@ -29,8 +29,12 @@ std::optional<ReceiverLayout> readReceiver(const GltfDocument& document, const I
 
     CutMesh whole{std::vector<uint32_t>(mesh.positions.size()), mesh.indices};
     std::iota(whole.sourceVertices.begin(), whole.sourceVertices.end(), 0u);
-    const auto page = uint16_t(use["page"].indexInto(root.extension(kKilnLighting)["pages"]));
-    return ReceiverLayout{0, std::make_shared<CutMesh>(std::move(whole)), mesh.uvSets[set],
+    const Field rectangle = root["nodes"].at(instance.id.object).extension(kKilnLighting)["rectangle"];
+    const auto page = uint16_t((rectangle ? rectangle : use)["page"].indexInto(root.extension(kKilnLighting)["pages"]));
+    const vec2 offset = rectangle["offset"].vector(dvec2(0)), scale = rectangle["scale"].vector(dvec2(1));
+    std::vector<vec2> uvs = mesh.uvSets[set];
+    for (vec2& uv : uvs) uv = glm::clamp(uv * scale + offset, 0.0f, 1.0f);
+    return ReceiverLayout{0, std::make_shared<CutMesh>(std::move(whole)), std::move(uvs),
                           std::vector(mesh.triangleCount(), page)};
 }
 

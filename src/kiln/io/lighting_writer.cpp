@@ -46,26 +46,32 @@ Json storeHdr(GltfDocument& document, EncodedImage image) {
     return {{"bufferView", document.addView(std::move(image.bytes))}, {"scale", image.scale}};
 }
 
-std::vector<Fallback> writePages(GltfDocument& document, const std::vector<LightmapPage>& pages, Json& extension) {
+std::vector<Fallback> writePages(GltfDocument& document, const BakedLighting& lighting, Json& extension) {
+    const std::vector<LightmapPage>& pages = lighting.pages;
+    const bool withFallback = !lighting.settings.atlas.shareMeshes && !pages.empty();
     std::vector<EncodedPage> encoded(pages.size());
     parallelFor(pages.size(), 1, [&](size_t p) {
         parallelInvoke([&] { encoded[p].hdr = toKtx2(pages[p].irradianceLux); },
-                       [&] { encoded[p].ldr = toPng(pages[p].irradianceLux); });
+                       [&] {
+                           if (withFallback) encoded[p].ldr = toPng(pages[p].irradianceLux);
+                       });
     });
+    extension["pages"] = Json::array();
+    for (EncodedPage& each : encoded)
+        extension["pages"].push_back({{"irradiance", storeHdr(document, std::move(each.hdr))}});
+    if (!withFallback) return {};
+
     // Gutters are made for bilinear reads of the top level, so there are no mipmaps.
     constexpr int kLinear = 9729, kClampToEdge = 33071;
-    const Json bilinear{
-        {"magFilter", kLinear}, {"minFilter", kLinear}, {"wrapS", kClampToEdge}, {"wrapT", kClampToEdge}};
-    const uint32_t sampler = pages.empty() ? 0 : document.add("samplers", bilinear);
-
+    const uint32_t sampler = document.add(
+        "samplers", {{"magFilter", kLinear}, {"minFilter", kLinear}, {"wrapS", kClampToEdge}, {"wrapT", kClampToEdge}});
+    document.declareExtension(kMozLightmap);
     std::vector<Fallback> fallbacks;
-    extension["pages"] = Json::array();
     for (EncodedPage& page : encoded) {
         const uint32_t image = document.add("images", {{"name", fmt::format("lightmap_{}", fallbacks.size())},
                                                        {"mimeType", "image/png"},
                                                        {"bufferView", document.addView(std::move(page.ldr.bytes))}});
         fallbacks.push_back({document.add("textures", {{"source", image}, {"sampler", sampler}}), page.ldr.scale});
-        extension["pages"].push_back({{"irradiance", storeHdr(document, std::move(page.hdr))}});
     }
     return fallbacks;
 }
@@ -98,13 +104,16 @@ void writeMaterials(GltfDocument& document, std::span<const LitPrimitive> lit, s
         const auto [variant, added] = variants.try_emplace({source, use.page});
         if (added) {
             Json material = source == kNone ? plainMaterial() : document.json["materials"][source];
-            const bool unlit = bool(Field(material).extension("KHR_materials_unlit"));
-            const Fallback& fallback = fallbacks[use.page];
-            material["extensions"][kMozLightmap] = {
-                {"index", fallback.texture},
-                {"texCoord", use.uvSet},
-                {"intensity", unlit ? fallback.intensity / kPi : fallback.intensity}};
-            Json& own = material["extensions"][kKilnLighting] = {{"page", use.page}, {"texCoord", use.uvSet}};
+            takeExtension(material, kMozLightmap);
+            Json& own = material["extensions"][kKilnLighting] = {{"texCoord", use.uvSet}};
+            if (use.page != kNone) {
+                const Fallback& fallback = fallbacks[use.page];
+                const float intensity =
+                    fallback.intensity / (Field(material).extension("KHR_materials_unlit") ? kPi : 1);
+                material["extensions"][kMozLightmap] = {
+                    {"index", fallback.texture}, {"texCoord", use.uvSet}, {"intensity", intensity}};
+                own["page"] = use.page;
+            }
             const bool clone = source == kNone || !taken.insert(source).second;
             if (source == kNone) own["standsForDefault"] = true;
             if (source != kNone && clone) own["source"] = source;
@@ -141,14 +150,13 @@ void writeLighting(GltfDocument& document, const Scene& scene, const BakedLighti
                    {"texelsPerMetre", lighting.layout.texelsPerMetre}};
     const std::vector<LitPrimitive> lit =
         writeLightmapUvs(document, scene, lighting.layout, lighting.settings.atlas.keepUvs);
-    writeMaterials(document, lit, writePages(document, lighting.pages, extension));
+    writeMaterials(document, lit, writePages(document, lighting, extension));
     writeLights(document, scene, extension);
     for (const auto& [node, hash] : contentHashes(scene)) {
         document.json["nodes"][node]["extensions"][kKilnLighting]["hash"] = fmt::format("{:016x}", hash);
     }
     document.json["extensions"][kKilnLighting] = std::move(extension);
     document.declareExtension(kKilnLighting);
-    if (!lit.empty()) document.declareExtension(kMozLightmap);
 }
 
 }  // namespace kiln

@@ -13,6 +13,7 @@ void forEachSetting(Settings& settings, Visit visit) {
     visit("texelsPerMetre", settings.atlas.texelsPerMetre);
     visit("maxPage", settings.atlas.maxPageSize);
     visit("keepUv", settings.atlas.keepUvs);
+    visit("shareMeshes", settings.atlas.shareMeshes);
     visit("samples", settings.samples);
     visit("bounces", settings.bounces);
     visit("seed", settings.seed);

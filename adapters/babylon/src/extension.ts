@@ -1,0 +1,112 @@
+import { Constants } from '@babylonjs/core/Engines/constants.js';
+import { Light } from '@babylonjs/core/Lights/light.js';
+import type { Material } from '@babylonjs/core/Materials/material.js';
+import { PBRMaterial } from '@babylonjs/core/Materials/PBR/pbrMaterial.js';
+import type { BaseTexture } from '@babylonjs/core/Materials/Textures/baseTexture.js';
+import { RawTexture } from '@babylonjs/core/Materials/Textures/rawTexture.js';
+import { Texture } from '@babylonjs/core/Materials/Textures/texture.js';
+import { Logger } from '@babylonjs/core/Misc/logger.js';
+import { ArrayItem, type GLTFLoader } from '@babylonjs/loaders/glTF/2.0/glTFLoader.js';
+import type { IGLTFLoaderExtension } from '@babylonjs/loaders/glTF/2.0/glTFLoaderExtension.js';
+import type { IMaterial, IScene } from '@babylonjs/loaders/glTF/2.0/glTFLoaderInterfaces.js';
+import * as format from '../../shared/format.js';
+import { type Engine, type Options, type Page, PageLoader } from '../../shared/pages.js';
+import { KilnLightmapPlugin } from './material_plugin.js';
+
+// A raw texture's own clone forgets how it is read, and a material's clone clones its textures.
+function keepSettingsInClones(texture: Texture): Texture {
+  texture.clone = () => {
+    const { level, coordinatesIndex, gammaSpace } = texture;
+    const clone = RawTexture.prototype.clone.call(texture);
+    return keepSettingsInClones(Object.assign(clone, { level, coordinatesIndex, gammaSpace }));
+  };
+  return texture;
+}
+
+function babylonEngine(loader: GLTFLoader): Engine<BaseTexture> {
+  return {
+    async bufferView(index) {
+      const context = `/bufferViews/${index}`;
+      const view = await loader.loadBufferViewAsync(context, ArrayItem.Get(context, loader.gltf.bufferViews, index));
+      return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+    },
+    hdrTexture({ texels, width, height }) {
+      const texture = new RawTexture(
+        texels,
+        width,
+        height,
+        Constants.TEXTUREFORMAT_RGB,
+        loader.babylonScene,
+        false,
+        false,
+        Texture.BILINEAR_SAMPLINGMODE,
+        Constants.TEXTURETYPE_UNSIGNED_INT_5_9_9_9_REV,
+      );
+      texture.gammaSpace = false;
+      return keepSettingsInClones(texture);
+    },
+    fallbackTexture: (fallback) =>
+      loader.loadTextureInfoAsync(`/extensions/${format.MOZ_LIGHTMAP}`, { index: fallback.texture }),
+    warn: (message) => Logger.Warn(message),
+  };
+}
+
+export class KilnExtension implements IGLTFLoaderExtension {
+  readonly name = format.KILN_LIGHTING;
+  enabled = true;
+  private readonly textures = new Map<Page<BaseTexture>, Map<number, BaseTexture>>();
+  private readonly lightmapped = new Set<Material | null>();
+
+  constructor(
+    private readonly loader: GLTFLoader,
+    private readonly options: Options,
+  ) {}
+
+  dispose(): void {
+    this.textures.clear();
+  }
+
+  async loadSceneAsync(context: string, scene: IScene): Promise<void> {
+    const lighting = format.lightingOf(this.loader.gltf);
+    if (this.loader.gltf.nodes?.some((node) => format.nodeLightingOf(node).rectangle)) {
+      throw new Error('the Babylon.js adapter needs a file that was baked without --share-meshes');
+    }
+    const pages = new PageLoader(babylonEngine(this.loader), lighting, this.options);
+    await this.loader.loadSceneAsync(context, scene);
+    for (const definition of this.loader.gltf.materials ?? []) await this.lightMaterials(definition, pages);
+    this.excludeBakedLights();
+  }
+
+  private async lightMaterials(definition: IMaterial, pages: PageLoader<BaseTexture>): Promise<void> {
+    const use = format.materialLightingOf(definition);
+    if (!use) return;
+    for (const { babylonMaterial: material } of Object.values(definition._data ?? {})) {
+      if (!(material instanceof PBRMaterial)) continue;
+      material.lightmapTexture = this.textureFor(await pages.load(use), use.texCoord);
+      new KilnLightmapPlugin(material);
+      this.lightmapped.add(material);
+    }
+  }
+
+  // The UV set belongs to the texture, so a page that is read through two sets needs two.
+  private textureFor(page: Page<BaseTexture>, texCoord: number): BaseTexture {
+    const bySet = this.textures.get(page) ?? new Map<number, BaseTexture>();
+    const texture = bySet.get(texCoord) ?? (bySet.size > 0 ? page.texture.clone() : null) ?? page.texture;
+    texture.coordinatesIndex = texCoord;
+    texture.level = page.lux / Math.PI;
+    this.textures.set(page, bySet.set(texCoord, texture));
+    return texture;
+  }
+
+  private excludeBakedLights(): void {
+    const nodes = this.loader.gltf.nodes ?? [];
+    const meshes = nodes
+      .flatMap((node) => node._primitiveBabylonMeshes ?? [])
+      .filter((mesh) => this.lightmapped.has(mesh.material));
+    for (const node of nodes.filter((each) => format.nodeLightingOf(each).lightMode === 'baked')) {
+      for (const child of node._babylonTransformNode?.getChildren() ?? []) {
+        if (child instanceof Light) child.excludedMeshes = [...meshes];
+      }
+    }
+  }
+}

@@ -1,0 +1,17 @@
+import assert from 'node:assert/strict';
+import { after, describe, it } from 'node:test';
+import { fileURLToPath } from 'node:url';
+import { openEngine } from '../../testing/engine.js';
+import { bake, tiles } from '../../testing/scenes.js';
+import { showsBakedLight } from '../../testing/suite.js';
+
+const engine = await openEngine(fileURLToPath(new URL('page.ts', import.meta.url)));
+
+describe('Babylon.js', () => {
+  after(engine.close);
+  showsBakedLight(engine);
+
+  it('names the flag that it cannot read', async () => {
+    await assert.rejects(engine.radiance(bake(tiles(), '--sky 1 --share-meshes'), []), /--share-meshes/);
+  });
+});

@@ -1,0 +1,62 @@
+import { parseArgs } from 'node:util';
+import { launchChromium } from './chromium.js';
+import { run } from './run.js';
+import { servePreview } from './server.js';
+
+const USAGE = `usage: ./dev screenshot FILE [-o OUT.png] [--eye=X,Y,Z --target=X,Y,Z]... [--view scene|light|texels|atlas]...
+                        [--size WxH] [--fov DEGREES] [--exposure FACTOR]`;
+
+const one = { type: 'string' } as const;
+const several = { type: 'string', multiple: true } as const;
+
+run('screenshot', async () => {
+  const { values, positionals } = parseArgs({
+    options: {
+      output: { ...one, short: 'o' },
+      eye: several,
+      target: several,
+      view: several,
+      size: one,
+      fov: one,
+      exposure: one,
+    },
+    allowPositionals: true,
+  });
+  const {
+    output = 'screenshot.png',
+    eye: eyes = [undefined],
+    target: targets = [],
+    view: views = ['scene'],
+    size = '1280x720',
+    fov,
+    exposure,
+  } = values;
+  const [width, height] = size.split('x').map(Number);
+  if (positionals.length !== 1 || !positionals[0] || !width || !height) throw new Error(USAGE);
+  const shots = eyes.flatMap((eye, i) =>
+    views.map((view) => ({ eye, target: targets[i], view, fov, exposure, panel: '0' })),
+  );
+
+  const served = await servePreview(positionals[0], 0);
+  try {
+    const browser = await launchChromium();
+    try {
+      const page = await browser.newPage({ viewport: { width, height } });
+      page.setDefaultTimeout(300_000);
+      for (const [index, shot] of shots.entries()) {
+        const given = Object.entries(shot).filter((entry): entry is [string, string] => entry[1] !== undefined);
+        await page.goto(served.url(Object.fromEntries(given)));
+        await page.waitForSelector('[data-state=ready], [data-state=failed]');
+        const problem = await page.textContent('#message');
+        if (problem) throw new Error(problem);
+        const path = shots.length === 1 ? output : output.replace(/(\.\w+)?$/, `-${index + 1}$&`);
+        await page.screenshot({ path });
+        console.log(path);
+      }
+    } finally {
+      await browser.close();
+    }
+  } finally {
+    await served.close();
+  }
+});

@@ -1,0 +1,111 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { get } from 'node:http';
+import { join } from 'node:path';
+import { after, describe, it } from 'node:test';
+import { bake, edited, folder, lightNode, matte, tiles } from '../../testing/scenes.js';
+import { launchChromium } from '../scripts/chromium.js';
+import { servePreview } from '../scripts/server.js';
+
+const MARKUP = '<img src=x onerror="document.title=1">';
+const baked = bake(
+  tiles({
+    materials: [matte([0.8, 0, 0])],
+    nodes: [{ mesh: 0, name: MARKUP }, lightNode(0, [0.5, 1, 0])],
+    lights: [{ type: 'point', intensity: 3 }],
+  }),
+);
+const served = await servePreview(baked, 0);
+const browser = await launchChromium();
+const page = await browser.newPage({ viewport: { width: 900, height: 500 } });
+const settled = () => page.waitForSelector('[data-state=ready], [data-state=failed]');
+
+async function visit(parameters = {}) {
+  await page.goto(served.url({ eye: '0,2,0.5', target: '0,0,0', ...parameters }));
+  await settled();
+}
+
+async function drop(name, bytes) {
+  await page.evaluate(`{
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([new Uint8Array([${[...bytes]}])], ${JSON.stringify(name)}));
+    window.dispatchEvent(new DragEvent('drop', { dataTransfer }));
+  }`);
+  await settled();
+  return page.textContent('#message');
+}
+
+async function centrePixel() {
+  const png = await page.screenshot({ clip: { x: 452, y: 252, width: 1, height: 1 } });
+  return page.evaluate(`(async () => {
+    const context = new OffscreenCanvas(1, 1).getContext('2d');
+    context.drawImage(await createImageBitmap(new Blob([new Uint8Array([${[...png]}])])), 0, 0);
+    return [...context.getImageData(0, 0, 1, 1).data];
+  })()`);
+}
+
+describe('the preview page', () => {
+  after(() => Promise.all([browser.close(), served.close()]));
+
+  it('shows each view, and follows the exposure', async () => {
+    await visit();
+    const seen = {};
+    for (const view of ['scene', 'texels', 'atlas', 'light']) {
+      await page.selectOption('#view', view);
+      seen[view] = await centrePixel();
+    }
+    assert.ok(seen.scene[0] > 100 && seen.scene[1] < 60, `scene: ${seen.scene}`);
+    for (const view of ['light', 'atlas'])
+      assert.ok(seen[view][0] > 50 && seen[view][0] === seen[view][2], `${view}: ${seen[view]}`);
+    assert.notEqual(seen.texels[0], seen.texels[2]);
+    await page.fill('#exposure', '-2');
+    assert.ok((await centrePixel())[0] < seen.light[0] / 1.5);
+  });
+
+  it('walks', async () => {
+    await visit();
+    await page.selectOption('#move', 'walk');
+    await page.keyboard.down('d');
+    await page.waitForFunction(`(() => {
+      const canvas = document.getElementById('canvas');
+      canvas.dispatchEvent(new MouseEvent('dblclick', { clientX: 450, clientY: 250 }));
+      return /at 0\\.[1-9]/.test(document.getElementById('picked').textContent);
+    })()`);
+    await page.keyboard.up('d');
+  });
+
+  it('shows names as text', async () => {
+    await visit({ name: MARKUP });
+    await page.mouse.dblclick(450, 250);
+    assert.equal(await page.textContent('#title'), MARKUP);
+    assert.ok((await page.textContent('#picked')).startsWith(MARKUP));
+    assert.ok((await drop(MARKUP, [1, 2, 3])).includes(MARKUP));
+    assert.equal(await page.locator('img').count(), 0);
+  });
+
+  it('says what is wrong with a file, and then takes a good one', async () => {
+    await visit({ file: 'gone.glb' });
+    assert.match(await page.textContent('#message'), /404/);
+    const bytes = readFileSync(baked);
+    const unbaked = edited(baked, (document) => (document.extensionsUsed = []));
+    assert.match(await drop('a.glb', readFileSync(unbaked)), /a\.glb.*not baked/);
+    assert.match(await drop('b.glb', bytes.subarray(0, 100)), /cut short/);
+    assert.match(await drop('c.txt', Buffer.from('some words, and no scene at all')), /not a GLB/);
+    assert.equal(await drop('d.glb', bytes), '');
+  });
+
+  it('does not serve the file under a foreign host name', async () => {
+    const url = new URL('scene.glb', served.url());
+    const response = await new Promise((resolve) => get(url, { headers: { host: 'other.example' } }, resolve));
+    assert.equal(response.resume().statusCode, 403);
+  });
+
+  it('is photographed by the screenshot script', () => {
+    const flags = ['-o', join(folder, 'shot.png'), '--size', '64x48', '--view', 'scene', '--view', 'light'];
+    execFileSync('npx', ['tsx', 'scripts/screenshot.ts', baked, ...flags]);
+    const [first, second] = [1, 2].map((number) => readFileSync(join(folder, `shot-${number}.png`)));
+    assert.equal(first.readUInt32BE(16), 64);
+    assert.notDeepEqual(first, second);
+  });
+});

@@ -1,0 +1,73 @@
+// The parts of a baked file that adapters read. schema/KILN_lighting.schema.json has the whole.
+
+export const KILN_LIGHTING = 'KILN_lighting';
+export const MOZ_LIGHTMAP = 'MOZ_lightmap';
+const NEWEST_VERSION = 1;
+
+export type Pair = [number, number];
+export type Triple = [number, number, number];
+
+export interface StoredImage {
+  bufferView: number;
+  scale: number;
+}
+
+export interface Lighting {
+  version: number;
+  pageSize: number;
+  texelsPerMetre: number;
+  pages: { irradiance: StoredImage }[];
+  sky?: { radiance: Triple; picture?: StoredImage };
+}
+
+/** Where a node's light lies, in a file whose meshes are shared: page UV = mesh UV × scale + offset. */
+export interface Rectangle {
+  page: number;
+  offset: Pair;
+  scale: Pair;
+}
+
+export interface NodeLighting {
+  lightMode?: string;
+  rectangle?: Rectangle;
+}
+
+export interface Extensible {
+  extensions?: Record<string, unknown>;
+}
+
+/** The 8-bit lightmap of a material. Its decoded texels times `lux` are irradiance. */
+export interface Fallback {
+  texture: number;
+  lux: number;
+}
+
+export interface MaterialLighting {
+  texCoord: number;
+  /** Absent if each node has a rectangle, or if the file has only the fallback. */
+  page?: number;
+  fallback?: Fallback;
+}
+
+/** Undefined if the file has no KILN_lighting. Throws if it is of a newer version. */
+export function lightingOf(document: Extensible): Lighting | undefined {
+  const lighting = document.extensions?.[KILN_LIGHTING] as Lighting | undefined;
+  if (lighting && !(lighting.version <= NEWEST_VERSION)) {
+    throw new Error(`${KILN_LIGHTING} is version ${lighting.version}, and this adapter reads up to ${NEWEST_VERSION}`);
+  }
+  return lighting;
+}
+
+export function nodeLightingOf(node: Extensible): NodeLighting {
+  return node.extensions?.[KILN_LIGHTING] ?? {};
+}
+
+/** Undefined if the material has no lightmap. */
+export function materialLightingOf(material: Extensible): MaterialLighting | undefined {
+  const extensions = material.extensions ?? {};
+  const own = extensions[KILN_LIGHTING] as MaterialLighting | undefined;
+  const moz = extensions[MOZ_LIGHTMAP] as { index: number; texCoord?: number; intensity?: number } | undefined;
+  if (!moz) return own;
+  const lux = (moz.intensity ?? 1) * ('KHR_materials_unlit' in extensions ? Math.PI : 1);
+  return { texCoord: moz.texCoord ?? 1, ...own, fallback: { texture: moz.index, lux } };
+}

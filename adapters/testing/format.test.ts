@@ -1,0 +1,53 @@
+// Baked files against the Khronos validator and Kiln's own schema.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { it } from 'node:test';
+import Ajv from 'ajv';
+import validator from 'gltf-validator';
+import { bake, documentOf, folder, programs } from './scenes.js';
+
+const schema = JSON.parse(readFileSync(new URL('../../schema/KILN_lighting.schema.json', import.meta.url), 'utf8'));
+// Here alone, a member that the schema does not name is an error, so that the schema cannot fall behind.
+const closed = JSON.parse(JSON.stringify(schema), (_, value) =>
+  value?.properties ? { ...value, additionalProperties: false } : value,
+);
+const ajv = new Ajv().addSchema(closed, 'kiln');
+
+async function assertValid(path) {
+  const { issues } = await validator.validateBytes(new Uint8Array(readFileSync(path)));
+  assert.deepEqual(
+    issues.messages.filter((message) => message.severity < 2),
+    [],
+  );
+  const document = documentOf(path);
+  const { materials, meshes, nodes } = document;
+  const holders = {
+    material: materials,
+    mesh: meshes,
+    node: nodes,
+    primitive: meshes.flatMap((mesh) => mesh.primitives),
+  };
+  assert.ok(ajv.validate('kiln', document.extensions.KILN_lighting), ajv.errorsText());
+  for (const [kind, objects] of Object.entries(holders)) {
+    for (const extension of objects.map((object) => object.extensions?.KILN_lighting).filter(Boolean)) {
+      assert.ok(ajv.validate(`kiln#/definitions/${kind}`, extension), `${kind}: ${ajv.errorsText()}`);
+    }
+  }
+}
+
+const demo = join(folder, 'demo.glb');
+execFileSync(join(programs, 'kiln-demo-scene'), [demo]);
+
+for (const flags of [
+  '--sun 0,1,0:2 --sky 1 --bounces 2',
+  '--texels-per-metre 4 --max-page 40',
+  '--share-meshes --reference',
+]) {
+  it(`the demo is valid, and again when rebaked: ${flags}`, async () => {
+    const baked = bake(demo, flags);
+    await assertValid(baked);
+    await assertValid(bake(baked));
+  });
+}

@@ -1,0 +1,83 @@
+// Small glTF scenes, baked by the real program.
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const programs = process.env.KILN_BUILD ?? fileURLToPath(new URL('../../build/release', import.meta.url));
+export const folder = mkdtempSync(join(tmpdir(), 'kiln-test-'));
+process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+
+export function matte(colour = [0.5, 0.5, 0.5], extensions = {}) {
+  return {
+    pbrMetallicRoughness: { baseColorFactor: [...colour, 1], metallicFactor: 0 },
+    extensions: { KHR_materials_specular: { specularFactor: 0 }, ...extensions },
+  };
+}
+
+/** A node that holds light number `light`, and points down. */
+export function lightNode(light, translation, extras = {}) {
+  const rotation = [-Math.SQRT1_2, 0, 0, Math.SQRT1_2];
+  return { translation, rotation, extras, extensions: { KHR_lights_punctual: { light } } };
+}
+
+/** Mesh i is a floor tile, 2 m a side, with material i. */
+export function tiles({ materials = [matte()], nodes = [{ mesh: 0 }], lights = [] } = {}) {
+  const corners = [-1, 0, 1, 1, 0, 1, 1, 0, -1, -1, 0, 1, 1, 0, -1, -1, 0, -1];
+  const data = Buffer.from(new Float32Array([...corners, ...Array(6).fill([0, 1, 0]).flat()]).buffer);
+  const vectors = { bufferView: 0, componentType: 5126, type: 'VEC3', count: 6 };
+  return {
+    asset: { version: '2.0' },
+    extensionsUsed: ['KHR_lights_punctual', 'KHR_materials_specular', 'KHR_materials_unlit'],
+    ...(lights.length > 0 && { extensions: { KHR_lights_punctual: { lights } } }),
+    scene: 0,
+    scenes: [{ nodes: nodes.map((_, i) => i) }],
+    nodes,
+    materials,
+    meshes: materials.map((_, material) => ({ primitives: [{ attributes: { POSITION: 0, NORMAL: 1 }, material }] })),
+    accessors: [
+      { ...vectors, min: [-1, 0, -1], max: [1, 0, 1] },
+      { ...vectors, byteOffset: 72 },
+    ],
+    bufferViews: [{ buffer: 0, byteLength: data.length, byteStride: 12 }],
+    buffers: [{ byteLength: data.length, uri: `data:application/octet-stream;base64,${data.toString('base64')}` }],
+  };
+}
+
+let serial = 0;
+
+/** Writes bytes or a document to a new file, and returns its path. */
+export function save(contents, extension = 'gltf') {
+  const path = join(folder, `${serial++}.${extension}`);
+  writeFileSync(path, contents instanceof Uint8Array ? contents : JSON.stringify(contents));
+  return path;
+}
+
+/** Bakes a document or a file, and returns the output's path. */
+export function bake(scene, flags = '') {
+  const output = join(folder, `${serial++}.glb`);
+  const input = typeof scene === 'string' ? scene : save(scene);
+  const size = flags.includes('--texels-per-metre') ? '' : '--size 64';
+  const options = `--device cpu --samples 16 ${size} ${flags}`.split(' ').filter(Boolean);
+  execFileSync(join(programs, 'kiln'), ['bake', input, '-o', output, ...options], { stdio: 'pipe' });
+  return output;
+}
+
+export function documentOf(path) {
+  const bytes = readFileSync(path);
+  return JSON.parse(bytes.subarray(20, 20 + bytes.readUInt32LE(12)).toString());
+}
+
+/** A copy of a GLB whose JSON has been through `edit`. */
+export function edited(path, edit) {
+  const bytes = readFileSync(path);
+  const document = documentOf(path);
+  edit(document);
+  const text = Buffer.from(JSON.stringify(document));
+  const json = Buffer.concat([text, Buffer.alloc(-text.length & 3, ' ')]);
+  const glb = Buffer.concat([bytes.subarray(0, 20), json, bytes.subarray(20 + bytes.readUInt32LE(12))]);
+  glb.writeUInt32LE(glb.length, 8);
+  glb.writeUInt32LE(json.length, 12);
+  return save(glb, 'glb');
+}

@@ -1,0 +1,118 @@
+import {
+  Color,
+  EquirectangularReflectionMapping,
+  Light,
+  type Material,
+  Mesh,
+  type Object3D,
+  type Texture,
+} from 'three';
+import type { GLTF, GLTFLoaderPlugin, GLTFParser } from 'three/addons/loaders/GLTFLoader.js';
+import * as format from '../../shared/format.js';
+import { type Options, type Page, PageLoader } from '../../shared/pages.js';
+import { LightMask } from './light_mask.js';
+import { type Lightmappable, shieldFromBakedLight } from './material.js';
+import { threeEngine } from './textures.js';
+
+export interface SceneLighting {
+  /** Each page's texels times its `lux` are irradiance. */
+  pages: Page<Texture>[];
+  /** They light only what has no lightmap. If nothing needs them, hide them: shaders get much shorter. */
+  bakedLights: Light[];
+  /** What the scene was baked under, in cd/m². `radiance` multiplies the picture, if there is one. */
+  sky: { radiance: Color; picture?: Texture };
+}
+
+interface Document extends format.Extensible {
+  nodes?: format.Extensible[];
+  materials?: format.Extensible[];
+}
+
+/** The objects that one glTF node became, without those of its children. */
+interface LoadedNode extends format.NodeLighting {
+  objects: Object3D[];
+}
+
+const results = new WeakMap<GLTF, SceneLighting>();
+
+/** Undefined if the file is not baked. */
+export function lightingOf(gltf: GLTF): SceneLighting | undefined {
+  return results.get(gltf);
+}
+
+export class KilnPlugin implements GLTFLoaderPlugin {
+  readonly name = format.KILN_LIGHTING;
+  private readonly document: Document;
+  private readonly pages = new Set<Page<Texture>>();
+
+  constructor(
+    private readonly parser: GLTFParser,
+    private readonly options: Options,
+  ) {
+    this.document = parser.json as Document;
+  }
+
+  async afterRoot(gltf: GLTF): Promise<void> {
+    const lighting = format.lightingOf(this.document);
+    if (!lighting && !this.document.materials?.some(format.materialLightingOf)) return;
+    const loader = new PageLoader(threeEngine(this.parser), lighting, this.options);
+    const nodes = await this.loadedNodes();
+    const bakedLights = nodes
+      .filter((node) => node.lightMode === 'baked')
+      .flatMap((node) => node.objects.filter((object): object is Light => object instanceof Light));
+    const mask = new LightMask(bakedLights);
+    for (const { objects, rectangle } of nodes) {
+      for (const object of objects)
+        if (object instanceof Mesh) await this.lightMesh(object as Mesh, rectangle, loader, mask);
+    }
+    results.set(gltf, { pages: [...this.pages], bakedLights, sky: await loadSky(lighting, loader) });
+  }
+
+  private async loadedNodes(): Promise<LoadedNode[]> {
+    const definitions = this.document.nodes ?? [];
+    const roots = await Promise.all(
+      definitions.map((_, i) => this.parser.getDependency('node', i) as Promise<Object3D>),
+    );
+    const isNode = new Set(roots);
+    const own = (object: Object3D): Object3D[] => [
+      object,
+      ...object.children.filter((child) => !isNode.has(child)).flatMap(own),
+    ];
+    return roots.map((root, i) => ({ ...format.nodeLightingOf(definitions[i] ?? {}), objects: own(root) }));
+  }
+
+  private async lightMesh(
+    mesh: Mesh,
+    rectangle: format.Rectangle | undefined,
+    loader: PageLoader<Texture>,
+    mask: LightMask,
+  ): Promise<void> {
+    const loaded = mesh.material as Material;
+    const definition = this.document.materials?.[this.parser.associations.get(loaded)?.materials ?? -1];
+    const use = definition && format.materialLightingOf(definition);
+    if (!use || (loaded as Lightmappable).lightMap) return;
+    const page = await loader.load({ ...use, page: rectangle?.page ?? use.page });
+    this.pages.add(page);
+
+    // A texture's clone has its own UV set and transform, and shares its pixels on the GPU.
+    const material = (mesh.material = rectangle ? loaded.clone() : loaded) as Lightmappable;
+    material.lightMap = page.texture.clone();
+    material.lightMap.channel = use.texCoord;
+    material.lightMap.offset.fromArray(rectangle?.offset ?? [0, 0]);
+    material.lightMap.repeat.fromArray(rectangle?.scale ?? [1, 1]);
+    material.lightMapIntensity = page.lux;
+    shieldFromBakedLight(material, mask);
+  }
+}
+
+async function loadSky(
+  lighting: format.Lighting | undefined,
+  loader: PageLoader<Texture>,
+): Promise<SceneLighting['sky']> {
+  const radiance = new Color(...(lighting?.sky?.radiance ?? [0, 0, 0]));
+  if (!lighting?.sky?.picture) return { radiance };
+  const { texture, lux } = await loader.loadHdr(lighting.sky.picture);
+  texture.mapping = EquirectangularReflectionMapping;
+  texture.flipY = true;
+  return { radiance: radiance.multiplyScalar(lux), picture: texture };
+}

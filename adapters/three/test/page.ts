@@ -1,0 +1,32 @@
+import { copyLighting, kilnLighting } from 'kiln-three';
+import * as THREE from 'three';
+import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { HALF_METRES as H, serve, SIDE } from '../../testing/measure.js';
+
+const renderer = new THREE.WebGLRenderer({ preserveDrawingBuffer: true });
+renderer.setSize(SIDE, SIDE);
+renderer.toneMapping = THREE.LinearToneMapping;
+const camera = new THREE.OrthographicCamera(-H, H, H, -H, 1, 100);
+camera.position.y = 50;
+camera.rotation.x = -Math.PI / 2;
+
+const white = new THREE.DataTexture(new Uint8Array(128 * 64 * 4).fill(255), 128, 64);
+white.mapping = THREE.EquirectangularReflectionMapping;
+white.needsUpdate = true;
+
+async function draw(glb, { exposure, environment, hdr, clone, lambert }) {
+  const loader = new GLTFLoader().register(kilnLighting({ hdr }));
+  const scene = new THREE.Scene().add((await loader.parseAsync(glb.buffer, '')).scene);
+  scene.environment = environment ? white : null;
+  scene.traverse((object) => {
+    if (!object.isMesh) return;
+    if (clone) object.material = object.material.clone();
+    if (lambert)
+      object.material = copyLighting(object.material, new THREE.MeshLambertMaterial({ color: object.material.color }));
+  });
+  renderer.toneMappingExposure = exposure;
+  renderer.render(scene, camera);
+  return renderer.domElement;
+}
+
+serve(draw, (value) => new THREE.Color().setScalar(value).convertSRGBToLinear().r);
