@@ -29,7 +29,7 @@ export function shieldFromBakedLight(material: Material, mask: LightMask): void 
     shader.fragmentShader = shader.fragmentShader.replace('#include <lights_fragment_maps>', ONLY_THE_LIGHTMAP);
   };
   material.clone = function <M extends Material>(this: M): M {
-    const clone = (Object.getPrototypeOf(this) as M).clone.call(this) as M;
+    const clone = (Object.getPrototypeOf(this) as M).clone.call<M, [], M>(this);
     shieldFromBakedLight(clone, mask);
     return clone;
   };
