@@ -174,7 +174,7 @@ TEST_F(Reading, BadContentNamesItsPlace) {
         {"/accessors/1/count", 3, "attributes.NORMAL: 3 values for 4 vertices"},
         {"/accessors/3/count", 5, "mesh 'ground': 5 indices do not make whole triangles"},
         {"/accessors/3/bufferView", 0, "mesh 'ground': index 49024 but only 4 vertices"},
-        {"/materials/0/alphaMode", "CLEAR", "'CLEAR' is not OPAQUE, MASK or BLEND"},
+        {"/materials/0/alphaMode", "CLEAR", "'CLEAR' is not one of OPAQUE, MASK, BLEND"},
         {"/meshes/0/primitives/0/material", -1, "primitives[0].material: expected a whole number"},
         {"/extensionsRequired", {"ACME_magic"}, "requires the extension ACME_magic"},
         {"/extensions/KILN_lighting/version", 99, "reads versions up to 1, and the file has 99"},

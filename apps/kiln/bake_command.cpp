@@ -78,8 +78,10 @@ std::unique_ptr<Gatherer> orFallBack(Result<std::unique_ptr<Gatherer>> started, 
 void bakeAndWrite(const BakeCommand& command) {
     const Stopwatch total;
     auto device = startDevice(command.device);
-    BakeInput input = readForBaking(command.scene, command.settings).value();
+    BakeInput input = readForBaking(command.scene, command.settings, command.tags).value();
     checkOutputs(command);
+    for (const std::string& pattern : input.unmatchedPatterns)
+        say(fmt::format("warning: no node or light is named '{}'", pattern));
     addLights(command, input.scene);
     std::unique_ptr<Gatherer> gatherer = orFallBack(device.get(), command.device);
     RunFacts facts{gatherer->name(), placedTriangles(input.scene), total.seconds()};

@@ -45,12 +45,20 @@ const std::vector<BakeFlag>& bakeFlags() {
 
         {"Quality", "quality", "draft|normal|final", "A preset of samples and density. Default: normal",
          [](BakeCommand& c, Text v) { c.settings.quality = parseEnum<Quality>(v); }},
-        {"Quality", "samples", "N", "Paths a texel, in place of the preset's",
+        {"Quality", "samples", "N", "The most paths a texel gets, in place of the preset's",
          [](BakeCommand& c, Text v) { c.settings.samples = parseWhole(v, 1, BakeSettings::kMaxSamples); }},
         {"Quality", "seed", "N", "Of the random numbers. Default: 0",
          [](BakeCommand& c, Text v) { c.settings.seed = parseWhole(v, 0, kNone); }},
         {"Quality", "reference", nullptr, "Unbiased paths only: no cache and no filter",
          [](BakeCommand& c, Text v) { c.settings.reference = parseSwitch(v); }},
+
+        {"Quality", "denoise", "builtin|oidn|none", "oidn needs Open Image Denoise 2. Default: builtin",
+         [](BakeCommand& c, Text v) { c.settings.denoiser = parseEnum<Denoiser>(v); }},
+
+        {"More maps", "directional", nullptr, "Where light comes from, so that normal maps respond",
+         [](BakeCommand& c, Text v) { c.settings.directional = parseSwitch(v); }},
+        {"More maps", "contact-occlusion", "METRES", "Occlusion within that distance",
+         [](BakeCommand& c, Text v) { c.settings.contactOcclusionMetres = float(parseNumber(v)); }},
 
         {"Machine", "device", "auto|cpu|gpu[:N]", "auto takes a real GPU if there is one. See kiln devices",
          [](BakeCommand& c, Text v) { c.device = parseDevice(v); }},

@@ -5,6 +5,7 @@
 #include "bake_flags.hpp"
 #include "kiln/core/result.hpp"
 #include "kiln/core/version.hpp"
+#include "settings_file.hpp"
 #include "values.hpp"
 
 namespace kiln::cli {
@@ -38,6 +39,7 @@ auto forFlag(std::string_view name, Work work) {
 CLI::App* declareBake(CLI::App& app) {
     CLI::App* bake = app.add_subcommand("bake", "Bake lightmaps into a glTF scene")->footer(kBakeExamples);
     bake->add_option("SCENE", "A .gltf or .glb file")->required()->type_name("");
+    bake->add_option("--settings", "Any of the flags below, and tags by name. Flags win")->type_name("FILE.toml");
     for (const BakeFlag& flag : bakeFlags()) {
         const std::string names =
             fmt::format("{}--{}", flag.name == std::string_view("output") ? "-o," : "", flag.name);
@@ -50,8 +52,16 @@ CLI::App* declareBake(CLI::App& app) {
     return bake;
 }
 
-BakeCommand readBake(const CLI::App& bake) {
+Command readBake(const CLI::App& bake) {
     BakeCommand command{bake["SCENE"]->as<std::string>()};
+    std::set<std::string> given;
+    for (const BakeFlag& flag : bakeFlags()) {
+        if (*bake[fmt::format("--{}", flag.name)]) given.insert(flag.name);
+    }
+    if (*bake["--settings"]) {
+        const Status read = attempt([&] { applySettingsFile(bake["--settings"]->as<std::string>(), given, command); });
+        if (!read) return BadInput{read.error()};
+    }
     for (const BakeFlag& flag : bakeFlags()) {
         for (const std::string& value : bake[fmt::format("--{}", flag.name)]->results()) {
             forFlag(flag.name, [&] { flag.apply(command, value); });

@@ -1,13 +1,19 @@
 #pragma once
 
 #include "commands.hpp"
+#include "kiln/core/result.hpp"
 
 namespace kiln::cli {
 
 /// Help or the version was asked for, and has been printed.
 struct Answered {};
 
-using Command = std::variant<Answered, BakeCommand, SampleCommand, InspectCommand, DevicesCommand>;
+/// A file that the command line names could not be read.
+struct BadInput {
+    Error error;
+};
+
+using Command = std::variant<Answered, BadInput, BakeCommand, SampleCommand, InspectCommand, DevicesCommand>;
 
 /// Throws a Failure on wrong usage.
 Command parseCommandLine(int argc, const char* const* argv);

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "kiln/baked/settings.hpp"
+#include "kiln/io/tag_rule.hpp"
 #include "kiln/scene/light.hpp"
 
 namespace kiln::cli {
@@ -25,6 +26,7 @@ struct BakeCommand {
     int threads = 0;
     std::vector<Light> suns;
     std::optional<SkyChoice> sky;
+    std::vector<TagRule> tags;
 };
 
 struct SampleCommand {

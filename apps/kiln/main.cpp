@@ -10,6 +10,7 @@ namespace {
 constexpr int kDone = 0, kFailed = 1, kWrongUsage = 2;
 
 void run(const Answered& /*nothing*/) {}
+void run(const BadInput& bad) { throw Failure(bad.error); }
 
 int runProgram(int argc, const char* const* argv) {
     Result<Command> command = attempt([&] { return parseCommandLine(argc, argv); });

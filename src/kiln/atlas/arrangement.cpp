@@ -16,7 +16,9 @@ float longestSide(const Piece& piece) { return std::max(piece.sizeMetres.x, piec
 
 ivec2 cellsOf(const Piece& piece, float density, int pageSize) {
     if (longestSide(piece) * density < 1) return ivec2(0);
-    return glm::round(piece.sizeMetres * std::min(density, float(pageSize - 1) / longestSide(piece)));
+    const ivec2 cells = glm::round(piece.sizeMetres * std::min(density, float(pageSize - 1) / longestSide(piece)));
+    // A hidden chart keeps a texel at each corner, for what shows of it in the crack between two pieces.
+    return piece.side == VisibleSide::None ? glm::min(cells, 1) : cells;
 }
 
 // The pieces' footprints at one density. Instances of the same size share theirs.
@@ -149,7 +151,8 @@ Arrangement arrangeOnOnePage(std::span<const Piece> pieces, int pageSize) {
                pieces.size(), pageSize, pageSize, std::ceil(std::sqrt(double(pieces.size()))));
     }
     float longest = 0;
-    for (const Piece& piece : pieces) longest = std::max(longest, longestSide(piece));
+    for (const Piece& piece : pieces)
+        longest = std::max(longest, piece.side == VisibleSide::None ? 0 : longestSide(piece));
     float tooHigh = longest > 0 ? std::max(float(pageSize - 1), 0.5f) / longest : 1;
 
     // Each try packs a taller strip, whose used height tells how far off the density is.

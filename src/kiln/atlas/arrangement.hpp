@@ -3,6 +3,7 @@
 #include <span>
 
 #include "kiln/atlas/chart.hpp"
+#include "kiln/atlas/visibility.hpp"
 
 namespace kiln {
 
@@ -11,6 +12,7 @@ struct Piece {
     uint32_t instance = 0;
     const Chart* chart = nullptr;  ///< Fitted to the unit square.
     vec2 sizeMetres = vec2(0);     ///< Times the instance's density scale.
+    VisibleSide side = VisibleSide::Front;
 };
 
 /// Where a piece went. Its corners lie on texel centres.

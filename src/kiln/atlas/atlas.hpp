@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kiln/atlas/chart.hpp"
+#include "kiln/atlas/visibility.hpp"
 #include "kiln/baked/layout.hpp"
 #include "kiln/baked/settings.hpp"
 #include "kiln/core/progress.hpp"
@@ -20,10 +21,17 @@ struct PlacedChart {
     ivec2 pageOrigin = ivec2(0);  ///< The page's texel at (0, 0) of the grid, and the steps from there.
     ivec2 stepX = ivec2(1, 0);
     ivec2 stepY = ivec2(0, 1);
+    VisibleSide side = VisibleSide::Front;  ///< That is lit. A chart with none has four texels at most.
 
     Triangle2 onGrid(size_t slot) const {
         const Triangle2& corners = chart->corners[slot];
         return {corners[0] * scale + offset, corners[1] * scale + offset, corners[2] * scale + offset};
+    }
+    /// Where a corner is read from, in texels from the page's top left.
+    vec2 cornerOnPage(size_t slot, size_t corner) const {
+        const vec2 at =
+            glm::mix(chart->corners[slot][corner] * scale + offset, vec2(0), glm::equal(gridSize, ivec2(1)));
+        return vec2(pageOrigin) + 0.5f + vec2(stepX) * at.x + vec2(stepY) * at.y;
     }
     ivec2 onPage(ivec2 cell) const { return pageOrigin + stepX * cell.x + stepY * cell.y; }
 };
@@ -35,7 +43,8 @@ struct Atlas {
 };
 
 /// Gives every instance that gets a lightmap texels of its own. Each mesh is unwrapped once. Charts do not overlap, and
-/// a bilinear read of one touches no texel of another. The result depends on neither lights nor threads.
-Result<Atlas> buildAtlas(const Scene& scene, const BakeSettings& settings, Progress& progress);
+/// a bilinear read of one touches no texel of another. What nobody can see gets
+/// almost none. The result depends on neither lights nor threads.
+Result<Atlas> buildAtlas(const Scene& scene, const BakeSettings& settings, const RayQuery& rays, Progress& progress);
 
 }  // namespace kiln

@@ -10,6 +10,7 @@ namespace kiln {
 struct Chart {
     std::vector<uint32_t> triangles;
     std::vector<Triangle2> corners;  ///< For each triangle.
+    bool hidden = false;             ///< Already known to be, in every instance.
 };
 
 /// Turns the chart so that its bounding box is smallest, and stretches that box to the unit square.

@@ -1,5 +1,7 @@
 #include "kiln/atlas/lookup.hpp"
 
+#include "kiln/baked/direction.hpp"
+
 namespace kiln {
 
 std::optional<vec3> lookUpLightmap(const Scene& scene, const BakedLighting& lighting, dvec3 position, vec3 normal) {
@@ -20,8 +22,14 @@ std::optional<vec3> lookUpLightmap(const Scene& scene, const BakedLighting& ligh
                                  glm::length(interpolate(corners, weights)) + kMetresPerCosine * (1 - facing));
             if (rank >= best) continue;
             best = rank;
-            lux = sampleBilinear(lighting.pages[receiver.pages[t]].irradianceLux,
-                                 interpolate(receiver.triangleUvs(t), weights));
+            const LightmapPage& page = lighting.pages[receiver.pages[t]];
+            const vec2 uv = interpolate(receiver.triangleUvs(t), weights);
+            const vec3 surface = placement.normalsAt(*instance.mesh, t, weights).shading;
+            const float turned =
+                page.direction.empty()
+                    ? 1
+                    : directionalFactor(sampleBilinear<vec4>(page.direction, uv) / 255.0f, surface, wanted);
+            lux = sampleBilinear<vec3>(page.irradianceLux, uv) * turned;
         }
     }
     return lux;

@@ -29,9 +29,10 @@ std::vector<Family> findFamilies(const Scene& scene, std::span<const Piece> piec
         for (const uint32_t p : own) charts.push_back(pieces[p].chart);
         const auto [entry, added] = known.try_emplace(charts, families.size());
         Family& family = added ? families.emplace_back() : families[entry->second];
-        family.pieces.resize(own.size());
+        family.pieces.resize(own.size(), {.side = VisibleSide::None});
         for (size_t i = 0; i < own.size(); ++i) {
-            family.pieces[i] = {0, charts[i], glm::max(family.pieces[i].sizeMetres, pieces[own[i]].sizeMetres)};
+            family.pieces[i] = {0, charts[i], glm::max(family.pieces[i].sizeMetres, pieces[own[i]].sizeMetres),
+                                std::min(family.pieces[i].side, pieces[own[i]].side)};
         }
         family.members[object] = std::move(own);
     }

@@ -15,6 +15,8 @@ struct Face {
     std::array<uint32_t, 3> neighbours{kNone, kNone, kNone};  ///< The face across each edge.
     std::array<bool, 3> smooth{};                             ///< Whether shading is continuous across each edge.
 
+    bool hidden = false;  ///< In every instance.
+
     bool isDegenerate() const { return normal == vec3(0); }
     float edgeLength(int edge) const { return glm::distance(corners[edge], corners[(edge + 1) % 3]); }
 };

@@ -1,9 +1,12 @@
 #include "kiln/bake/bake.hpp"
 
-#include "kiln/bake/dilation.hpp"
-#include "kiln/bake/estimate.hpp"
+#include "kiln/bake/neural_denoiser.hpp"
+#include "kiln/bake/occlusion_maps.hpp"
+#include "kiln/bake/page_painter.hpp"
 #include "kiln/bake/placement.hpp"
-#include "kiln/bake/radiance_cache.hpp"
+#include "kiln/bake/sealed_lights.hpp"
+#include "kiln/bake/seams.hpp"
+#include "kiln/baked/direction.hpp"
 #include "kiln/core/parallel.hpp"
 #include "kiln/core/stopwatch.hpp"
 #include "kiln/kernel/path.h"
@@ -12,48 +15,34 @@
 namespace kiln {
 namespace {
 
-uint32_t pathsPerTexel(const BakeSettings& settings) {
-    return settings.samples.value_or(settings.quality == Quality::Draft   ? 32
-                                     : settings.quality == Quality::Final ? 1024
-                                                                          : 256);
-}
+Rgba8 toBytes(vec4 shares) { return glm::clamp(shares, 0.0f, 1.0f) * 255.0f + 0.5f; }
 
-// Direct light, then a few whole paths to fill the cache, then many short ones that end in it.
-std::vector<vec3> gatherLight(const Scene& scene, const TraceScene& flat, const Texels& texels, Gatherer& gatherer,
-                              BakedLighting& baked, Progress& progress) {
-    const BakeSettings& settings = baked.settings;
-    const uint32_t paths = pathsPerTexel(settings), bounces = settings.bounces.value_or(kernel::kMaxBounces);
-    uint32_t round = 0;
-    const auto addRound = [&](std::vector<vec3> lux, const char* stage, GatherPass pass, uint32_t samples,
-                              uint32_t maxBounces) {
-        const GatherJob job{pass, texels.points, 0, samples, kernel::combineKeys(settings.seed, round++), maxBounces};
-        const Estimate light = estimate(gatherer, job, [&](double fraction) { progress.advance(stage, fraction); });
-        for (size_t i = 0; i < lux.size(); ++i) lux[i] += light.mean[i].lux;
-        baked.statistics.rays += light.rays;
-        return lux;
-    };
-    const std::vector<vec3> direct =
-        addRound(std::vector<vec3>(texels.points.size(), vec3(0)), "direct light", GatherPass::Direct, paths, 0);
-    if (!settings.reference && bounces > 0) {
-        const std::vector<vec3> rough = addRound(direct, "light cache", GatherPass::Paths, std::max(paths / 16, 2u),
-                                                 bounces == kernel::kMaxBounces ? bounces : bounces - 1);
-        gatherer.setCache(std::make_shared<RadianceCache>(buildRadianceCache(scene, flat, baked.layout, texels, rough)))
-            .value();
-    }
-    return addRound(direct, "bounces", GatherPass::Paths, paths, bounces);
-}
+void gatherPages(const BakeContext& bake, BakedLighting& baked) {
+    const BakeSettings& settings = bake.settings;
+    std::vector<LightSum> light = gatherLight(bake);
+    const std::optional<float> reach = settings.contactOcclusionMetres;
+    const std::vector<float> occlusion = reach ? gatherContactOcclusion(bake, *reach) : std::vector<float>();
+    const ShadowMask mask = gatherShadowMask(bake);
+    baked.shadowMaskChannels = mask.channels;
 
-std::vector<LightmapPage> paintPages(const LightmapLayout& layout, const Texels& texels, std::span<const vec3> lux) {
-    std::vector<LightmapPage> pages(layout.pageCount, {Image<vec3>(layout.pageSize, layout.pageSize)});
-    std::vector<Image<uint8_t>> filled(layout.pageCount, Image<uint8_t>(layout.pageSize, layout.pageSize));
-    for (size_t i = 0; i < lux.size(); ++i) {
-        const size_t page = texels.indices[i] / layout.texelsPerPage(),
-                     pixel = texels.indices[i] % layout.texelsPerPage();
-        pages[page].irradianceLux.pixels[pixel] = lux[i];
-        filled[page].pixels[pixel] = 1;
-    }
-    parallelFor(pages.size(), 1, [&](size_t page) { dilate(pages[page].irradianceLux, std::move(filled[page])); });
-    return pages;
+    const Stopwatch clock;
+    bake.progress.advance("stitching", 0);
+    if (!settings.reference)
+        stitchSeams(findSeams(bake.scene, bake.atlas, bake.texels, bake.gatherer.rayQuery()), light);
+    const PagePainter painter(bake.texels, bake.atlas.layout);
+    baked.pages.resize(bake.atlas.layout.pageCount);
+    parallelFor(baked.pages.size(), 1, [&](size_t p) {
+        LightmapPage& page = baked.pages[p];
+        const auto directionOf = [&](uint32_t i) {
+            return packDirection(light[i].moment, kernel::brightnessOf(light[i].lux));
+        };
+        page.irradianceLux = painter.paint(p, [&](uint32_t i) { return light[i].lux; });
+        if (settings.directional) page.direction = painter.paint(p, directionOf);
+        if (reach) page.occlusion = painter.paint(p, [&](uint32_t i) { return toBytes(vec4(vec3(occlusion[i]), 1)); });
+        if (!mask.channels.empty())
+            page.shadowMask = painter.paint(p, [&](uint32_t i) { return toBytes(mask.visibility[i]); });
+    });
+    bake.statistics.filterSeconds += clock.seconds();
 }
 
 }  // namespace
@@ -75,6 +64,8 @@ Status validate(const BakeSettings& settings) {
     if (settings.bounces.value_or(0) > kernel::kMaxBounces) {
         return fail("bounces must be 0 to {}, not {}", kernel::kMaxBounces, settings.bounces.value_or(0));
     }
+    if (!(settings.contactOcclusionMetres.value_or(1) > 0)) return fail("contact occlusion needs a distance above 0");
+    if (settings.reference && settings.denoiser == Denoiser::Oidn) return fail("a reference bake has no denoiser");
     return {};
 }
 
@@ -82,6 +73,7 @@ Result<BakedLighting> bake(const Scene& scene, const BakeSettings& settings, Gat
     return attempt([&] {
         validate(settings).value();
         validate(scene).value();
+        if (settings.denoiser == Denoiser::Oidn) loadNeuralDenoiser().value();
         BakedLighting baked{settings};
         if (std::none_of(scene.instances.begin(), scene.instances.end(), std::mem_fn(&Instance::getsLightmap))) {
             progress.warn("nothing gets a lightmap: the scene has no triangles that are still and receive light");
@@ -96,23 +88,22 @@ Result<BakedLighting> bake(const Scene& scene, const BakeSettings& settings, Gat
         const auto flat = std::make_shared<const TraceScene>(flattenScene(scene, textures, progress));
         textures = {};
         gatherer.load(flat).value();
+        const RayQuery& rays = gatherer.rayQuery();
+        warnOfSealedLights(scene, rays, progress);
         statistics.prepareSeconds = clock.lap();
 
         progress.advance("unwrapping", 0);
-        Atlas atlas = buildAtlas(scene, settings, progress).value();
+        Atlas atlas = buildAtlas(scene, settings, rays, progress).value();
         statistics.unwrapSeconds = clock.lap();
 
         progress.advance("placing texels", 0);
-        const Texels texels = placeTexels(scene, atlas, gatherer.rayQuery());
-        baked.layout = std::move(atlas.layout);
+        const Texels texels = placeTexels(scene, atlas, rays);
+        const TexelGraph graph = settings.reference ? TexelGraph() : linkTexels(texels, atlas, rays);
         statistics.texels = texels.points.size();
         statistics.prepareSeconds += clock.lap();
 
-        const std::vector<vec3> lux = gatherLight(scene, *flat, texels, gatherer, baked, progress);
-        statistics.traceSeconds = clock.lap();
-
-        baked.pages = paintPages(baked.layout, texels, lux);
-        statistics.filterSeconds = clock.lap();
+        gatherPages({scene, settings, *flat, atlas, texels, graph, gatherer, progress, statistics}, baked);
+        baked.layout = std::move(atlas.layout);
         return baked;
     });
 }

@@ -6,13 +6,18 @@ namespace kiln {
 
 /// What the samples so far say of the light at each point.
 struct Estimate {
-    std::vector<LightSum> mean;   ///< For each point, then each group.
-    std::vector<float> variance;  ///< For each point: of the mean's luminance.
+    std::vector<LightSum> mean;
+    std::vector<float> variance;  ///< Of the mean's brightness.
+    std::vector<vec3> mixedLux;   ///< Direct light from mixed lights, which is not in `mean`. Empty if there are none.
     uint64_t rays = 0;
 };
 
-/// Runs `job` in fixed blocks of samples, so that float sums stay short however many samples there are.
+/// Which points need more samples. It is given the estimate so far, and returns a flag for each point.
+using NeedsMore = std::function<std::vector<uint8_t>(const Estimate&)>;
+
+/// Gives every point `job`'s samples, and then doubles those of the points that need more, up to `mostSamples`.
 /// Throws a Failure if the device does.
-Estimate estimate(Gatherer& gatherer, const GatherJob& job, const GatherProgress& progress);
+Estimate estimate(Gatherer& gatherer, const GatherJob& job, uint32_t mostSamples, const NeedsMore& needsMore,
+                  const GatherProgress& progress);
 
 }  // namespace kiln

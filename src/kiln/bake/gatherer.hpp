@@ -19,10 +19,12 @@ struct RadianceCache {
     std::vector<vec3> lux;  ///< For each texel, then each group. Negative where a path must not rely on it.
 };
 
-/// The two passes are estimates of disjoint parts of the light, so their means add up to the whole.
-enum class GatherPass {
-    Direct,  ///< Shadow rays to lights, emitters and the bright parts of the sky.
-    Paths,   ///< Cosine rays: all bounces, and the rest of the emitters and the sky.
+/// The first two are estimates of disjoint parts of the light, so their means add up to the whole.
+enum class GatherPass : uint32_t {
+    Direct = kernel::kPassDirect,        ///< Shadow rays to lights, emitters and the bright parts of the sky.
+    Paths = kernel::kPassPaths,          ///< Cosine rays: all bounces, and the rest of the emitters and the sky.
+    Shadow = kernel::kPassShadow,        ///< One light. In lux, x is the brightness that arrives and y what was aimed.
+    Occlusion = kernel::kPassOcclusion,  ///< Short cosine rays. Each adds the share of white that gets through.
 };
 
 struct GatherJob {
@@ -32,12 +34,15 @@ struct GatherJob {
     uint32_t sampleCount = 0;
     uint32_t seed = 0;
     uint32_t maxBounces = 0;
+    uint32_t runLength = 1;  ///< Samples that are added up before their brightness is squared.
+    uint32_t light = 0;      ///< For Shadow.
+    float reachMetres = 0;   ///< For Occlusion.
 };
 
 /// Sums over a job's samples.
 struct GatherSums {
     std::vector<LightSum> light;  ///< For each point, then each group.
-    std::vector<float> squares;   ///< For each point: of each sample's luminance, over all groups.
+    std::vector<float> squares;   ///< For each point: of each run's brightness, over all groups.
     uint64_t rays = 0;
 };
 

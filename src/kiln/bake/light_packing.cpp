@@ -15,6 +15,7 @@ kernel::PackedLight pack(const Light& light, dvec3 origin) {
     packed.intensity = light.intensity;
     packed.inverseRange = 1 / light.rangeMetres;
     packed.coneOffset = 1;
+    packed.group = light.mode == LightMode::Mixed ? kMixedGroup : 0;
     packed.profile = kNone;
     if (light.type == LightType::Sun) {
         packed.radius = float(1 - std::cos(glm::radians(std::min(double(light.radius), 90.0))));
@@ -25,6 +26,22 @@ kernel::PackedLight pack(const Light& light, dvec3 origin) {
         packed.coneOffset = -cosOuter * packed.coneScale;
     }
     return packed;
+}
+
+// Lights of one profile share its table. Returns where this light's own header begins.
+uint32_t packProfile(const Light& light, std::map<const LightProfile*, uint32_t>& known, std::vector<float>& values) {
+    const auto [table, added] = known.try_emplace(light.profile.get(), uint32_t(values.size()));
+    for (uint32_t row = 0; added && row < kernel::kProfileRows; ++row) {
+        for (uint32_t column = 0; column < kernel::kProfileColumns; ++column) {
+            values.push_back(light.profile->shareAt(180.0f * float(row) / (kernel::kProfileRows - 1),
+                                                    360.0f * float(column) / (kernel::kProfileColumns - 1)));
+        }
+    }
+    const auto header = uint32_t(values.size());
+    for (const vec3 axis : light.profileAxes) values.insert(values.end(), {axis.x, axis.y, axis.z});
+    values.push_back(float(table->second >> 12));
+    values.push_back(float(table->second & 0xfff));
+    return header;
 }
 
 LightLeaf leafOfLamp(const kernel::PackedLight& lamp, uint32_t index) {
@@ -69,13 +86,23 @@ LightLeaf leafOfEmitter(const kernel::Tables& tables, uint32_t index) {
 
 }  // namespace
 
-void packLights(std::span<const Light> lights, dvec3 origin, kernel::Tables& tables) {
-    for (const Light& light : lights) {
-        if (light.mode != LightMode::Live && largest(light.intensity) > 0) tables.lights.push_back(pack(light, origin));
+void packLights(std::span<const Light> lights, TraceScene& flat) {
+    kernel::Tables& tables = flat.tables;
+    tables.constants.groupCount = 1;
+    std::map<const LightProfile*, uint32_t> profiles;
+    for (const bool suns : {true, false}) {
+        for (uint32_t i = 0; i < lights.size(); ++i) {
+            const Light& light = lights[i];
+            if ((light.type == LightType::Sun) != suns || light.mode == LightMode::Live ||
+                largest(light.intensity) <= 0)
+                continue;
+            kernel::PackedLight& packed = tables.lights.emplace_back(pack(light, flat.origin));
+            if (light.profile) packed.profile = packProfile(light, profiles, tables.profiles);
+            tables.constants.groupCount = std::max(tables.constants.groupCount, packed.group + 1);
+            tables.constants.sunCount += suns;
+            flat.lightSources.push_back(i);
+        }
     }
-    const auto lamps = std::stable_partition(tables.lights.begin(), tables.lights.end(),
-                                             [](const auto& light) { return light.type == kernel::kLightSun; });
-    tables.constants.sunCount = uint32_t(lamps - tables.lights.begin());
     tables.constants.emitterCount = uint32_t(tables.emitters.size());
 
     std::vector<LightLeaf> leaves;

@@ -1,18 +1,12 @@
 #pragma once
 
 #include "kiln/atlas/atlas.hpp"
-#include "kiln/bake/gatherer.hpp"
+#include "kiln/bake/texels.hpp"
 
 namespace kiln {
 
-/// The texels that light is gathered at. All three lists are in step.
-struct Texels {
-    std::vector<GatherPoint> points;
-    std::vector<uint32_t> indices;  ///< (page × size + y) × size + x.
-    std::vector<uint8_t> crowded;   ///< Whether other geometry cuts through it, so that its light is not one value.
-};
-
-/// Finds where each texel of the atlas takes its samples: a patch of its surface that no wall runs through.
+/// Finds where each texel of the atlas takes its samples: a patch of its surface that is in the open, and that no wall
+/// runs through. A buried texel gets no point, but every chart gets at least one.
 Texels placeTexels(const Scene& scene, const Atlas& atlas, const RayQuery& rays);
 
 }  // namespace kiln

@@ -6,9 +6,10 @@ namespace kiln {
 
 RadianceCache buildRadianceCache(const Scene& scene, const TraceScene& flat, const LightmapLayout& layout,
                                  const Texels& texels, std::span<const vec3> lux) {
+    const size_t groups = flat.tables.constants.groupCount;
     RadianceCache cache{uint32_t(layout.pageSize),
                         {flat.tracedTriangles(), kernel::CacheTriangle{{}, kNone}},
-                        std::vector<vec3>(layout.pageCount * layout.texelsPerPage(), vec3(-1))};
+                        std::vector<vec3>(layout.pageCount * layout.texelsPerPage() * groups, vec3(-1))};
     parallelFor(layout.receivers.size(), 1, [&](size_t r) {
         const ReceiverLayout& receiver = layout.receivers[r];
         const Instance& instance = scene.instances[receiver.instance];
@@ -23,8 +24,10 @@ RadianceCache buildRadianceCache(const Scene& scene, const TraceScene& flat, con
     });
     // A path that lands where one value would be wrong, beside a wall or on a leaf with two sides, goes on by itself.
     parallelFor(texels.points.size(), 16384, [&](size_t i) {
-        const bool oneValue = !texels.crowded[i] && !(texels.points[i].flags & kernel::kPointTwoSided);
-        if (oneValue) cache.lux[texels.indices[i]] = lux[i];
+        const bool oneValue = !texels.facts[i].crowded && !(texels.points[i].flags & kernel::kPointTwoSided);
+        for (size_t group = 0; oneValue && group < groups; ++group) {
+            cache.lux[texels.facts[i].index * groups + group] = group == 0 ? lux[i] : vec3(0);
+        }
     });
     return cache;
 }

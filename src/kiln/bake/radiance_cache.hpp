@@ -1,10 +1,11 @@
 #pragma once
 
-#include "kiln/bake/placement.hpp"
+#include "kiln/bake/texels.hpp"
+#include "kiln/baked/layout.hpp"
 
 namespace kiln {
 
-/// A cache that uses the lightmap's own layout. `lux` has one value for each of `texels`.
+/// A cache that uses the lightmap's own layout. `lux` has one value for each of `texels`, and goes to group 0.
 RadianceCache buildRadianceCache(const Scene& scene, const TraceScene& flat, const LightmapLayout& layout,
                                  const Texels& texels, std::span<const vec3> lux);
 

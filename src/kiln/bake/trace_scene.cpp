@@ -4,7 +4,6 @@
 #include "kiln/bake/material_packer.hpp"
 #include "kiln/bake/sky_packing.hpp"
 #include "kiln/core/parallel.hpp"
-#include "kiln/kernel/lights.h"
 #include "kiln/scene/caster_list.hpp"
 
 namespace kiln {
@@ -94,11 +93,6 @@ private:
 
 }  // namespace
 
-float liftOf(const Triangle3& corners) {
-    return kernel::kRounding *
-           largest(glm::max(glm::max(glm::abs(corners[0]), glm::abs(corners[1])), glm::abs(corners[2])));
-}
-
 TraceScene flattenScene(const Scene& scene, TextureCache& textures, Progress& progress) {
     CasterList gathered;
     enumerateCasters(scene, gathered);
@@ -130,8 +124,7 @@ TraceScene flattenScene(const Scene& scene, TextureCache& textures, Progress& pr
     for (const Caster* caster : glowOnly) flattener.add(*caster);
     flat.vertices.emplace_back(0);
 
-    flat.tables.constants.groupCount = 1;
-    packLights(scene.lights, flat.origin, flat.tables);
+    packLights(scene.lights, flat);
     packSky(scene.sky, flat.tables);
     return flat;
 }

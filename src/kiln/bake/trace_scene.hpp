@@ -7,6 +7,9 @@
 
 namespace kiln {
 
+/// The light group of mixed lights, whose direct light is gathered but not stored. All other light is in group 0.
+inline constexpr uint32_t kMixedGroup = 1;
+
 /// A scene flattened for tracing. Its triangles come in three runs: opaque ones, then cutouts and translucent ones,
 /// then those that glow but cast no shadow. It holds nothing of the meshes that it was made from.
 struct TraceScene {
@@ -16,6 +19,7 @@ struct TraceScene {
     std::vector<glm::uvec3> indices;  ///< For each of tables.triangles.
     uint32_t opaqueTriangles = 0;
     std::map<InstanceId, uint32_t> firstTriangles;
+    std::vector<uint32_t> lightSources;  ///< For each of tables.lights, its index in the scene.
 
     uint32_t tracedTriangles() const { return tables.constants.tracedTriangles; }
     Triangle3 corners(uint32_t triangle) const {
@@ -26,8 +30,5 @@ struct TraceScene {
 
 /// Gathers the scene's still casters through the caster sink, and packs them with its lights and sky.
 TraceScene flattenScene(const Scene& scene, TextureCache& textures, Progress& progress);
-
-/// How far from a triangle a ray must start for rounding not to put it on the wrong side.
-float liftOf(const Triangle3& corners);
 
 }  // namespace kiln

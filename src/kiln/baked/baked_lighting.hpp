@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "kiln/baked/layout.hpp"
 #include "kiln/baked/settings.hpp"
 #include "kiln/core/image.hpp"
@@ -11,7 +13,18 @@ inline constexpr uint32_t kFormatVersion = 1;
 
 struct LightmapPage {
     Image<vec3> irradianceLux;  ///< Linear RGB, without albedo or exposure.
+
+    // Each is empty unless it was asked for.
+    Image<Rgba8> direction;   ///< See direction.hpp.
+    Image<Rgba8> occlusion;   ///< Grey: white is open.
+    Image<Rgba8> shadowMask;  ///< The share of each channel's mixed light that arrives.
 };
+
+/// The maps besides irradiance, with the names that files give them.
+inline constexpr std::array<std::pair<const char*, Image<Rgba8> LightmapPage::*>, 3> kExtraMaps{
+    {{"direction", &LightmapPage::direction},
+     {"occlusion", &LightmapPage::occlusion},
+     {"shadowMask", &LightmapPage::shadowMask}}};
 
 struct BakeStatistics {
     uint64_t texels = 0;  ///< That light was gathered at.
@@ -26,7 +39,8 @@ struct BakedLighting {
     BakeSettings settings;
     LightmapLayout layout;
     std::vector<LightmapPage> pages;
-    BakeStatistics statistics;  ///< Not stored in files.
+    std::map<uint32_t, uint32_t> shadowMaskChannels;  ///< By a mixed light's index in the scene.
+    BakeStatistics statistics;                        ///< Not stored in files.
 };
 
 }  // namespace kiln

@@ -7,9 +7,11 @@
 namespace kiln {
 
 enum class Quality { Draft, Normal, Final };
+enum class Denoiser { Builtin, Oidn, None };
 
 /// The names of the values, in order, as flags and files spell them.
 constexpr std::array<const char*, 3> namesOf(Quality /*any*/) { return {"draft", "normal", "final"}; }
+constexpr std::array<const char*, 3> namesOf(Denoiser /*any*/) { return {"builtin", "oidn", "none"}; }
 
 /// How texels are laid out. With neither `pageSize` nor `texelsPerMetre`, Kiln chooses a density.
 struct AtlasSettings {
@@ -26,10 +28,13 @@ struct BakeSettings {
 
     Quality quality = Quality::Normal;
     AtlasSettings atlas;
-    std::optional<uint32_t> samples;  ///< Paths a texel, in place of the preset's.
+    std::optional<uint32_t> samples;  ///< The most paths a texel gets, in place of the preset's.
     std::optional<uint32_t> bounces;  ///< Reflections before light arrives. Unset runs to convergence.
     uint32_t seed = 0;
     bool reference = false;  ///< Unbiased paths and nothing else: no cache and no filter.
+    Denoiser denoiser = Denoiser::Builtin;
+    bool directional = false;                     ///< Also store where light comes from, so that normal maps respond.
+    std::optional<float> contactOcclusionMetres;  ///< Also store occlusion within this distance.
 };
 
 }  // namespace kiln

@@ -30,14 +30,14 @@ struct Image {
 };
 
 /// Reads as a GPU does with linear filtering and clamped edges. The top row is at v = 0.
-template <class Pixel>
-Pixel sampleBilinear(const Image<Pixel>& image, vec2 uv) {
+template <class Value, class Pixel>
+Value sampleBilinear(const Image<Pixel>& image, vec2 uv) {
     const vec2 last(image.width - 1, image.height - 1);
     const vec2 at = glm::clamp(uv * vec2(image.width, image.height) - 0.5f, vec2(0), last);
     const ivec2 low(at), high = glm::min(low + 1, ivec2(last));
     const vec2 blend = at - vec2(low);
-    return glm::mix(glm::mix(image.at(low.x, low.y), image.at(high.x, low.y), blend.x),
-                    glm::mix(image.at(low.x, high.y), image.at(high.x, high.y), blend.x), blend.y);
+    const auto row = [&](int y) { return glm::mix(Value(image.at(low.x, y)), Value(image.at(high.x, y)), blend.x); };
+    return glm::mix(row(low.y), row(high.y), blend.y);
 }
 
 }  // namespace kiln

@@ -146,12 +146,24 @@ std::optional<RayHit> EmbreeScene::closest(vec3 from, vec3 direction, float reac
     const kernel::Hit hit = query.best;
     if (hit.triangle == kNone) return std::nullopt;
     const kernel::PackedTriangle& triangle = scene_->tables.triangles[hit.triangle];
-    return RayHit{hit.distance, triangle.normal, glm::dot(triangle.normal, direction) > 0, query.backToBack,
-                  (scene_->tables.materials[triangle.material].flags & kernel::kMaterialDoubleSided) != 0};
+    return RayHit{hit.distance,
+                  triangle.normal,
+                  glm::dot(triangle.normal, direction) > 0,
+                  query.backToBack,
+                  (scene_->tables.materials[triangle.material].flags & kernel::kMaterialDoubleSided) != 0,
+                  hit.triangle};
 }
 
 bool EmbreeScene::blocked(vec3 from, vec3 direction, float reach) const {
     return traceAny(handles_->scene.get(), {*scene_, {from, 0, direction, reach}, true}) == kernel::kRayBlocked;
+}
+
+InstanceId EmbreeScene::instanceOf(const RayHit& hit) const {
+    std::pair<uint32_t, InstanceId> last;
+    for (const auto& [id, first] : scene_->firstTriangles) {
+        if (first <= hit.triangle) last = std::max(last, {first, id});
+    }
+    return last.second;
 }
 
 const char* embreeVersion() { return RTC_VERSION_STRING; }

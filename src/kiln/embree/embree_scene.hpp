@@ -25,6 +25,8 @@ public:
     std::optional<RayHit> closest(vec3 from, vec3 direction, float reach) const override;
     bool blocked(vec3 from, vec3 direction, float reach) const override;
 
+    InstanceId instanceOf(const RayHit& hit) const override;
+
 private:
     struct Handles;
     std::shared_ptr<const TraceScene> scene_;

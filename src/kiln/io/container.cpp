@@ -4,7 +4,9 @@
 
 #include "kiln/io/accessor.hpp"
 #include "kiln/io/compression.hpp"
+#include "kiln/io/ies.hpp"
 #include "kiln/io/image_codecs.hpp"
+#include "kiln/io/light_reader.hpp"
 #include "kiln/io/sweep.hpp"
 #include "kiln/io/uri.hpp"
 
@@ -71,9 +73,9 @@ Json parseJson(std::string_view text) {
 
 void checkOutline(const Field& root) {
     static const std::set<std::string> kUnderstood{
-        "EXT_mesh_gpu_instancing", "EXT_meshopt_compression",    "EXT_texture_avif",    "EXT_texture_webp",
-        "KHR_animation_pointer",   "KHR_draco_mesh_compression", "KHR_lights_punctual", "KHR_mesh_quantization",
-        "KHR_texture_basisu",      "KHR_texture_transform",      "MSFT_texture_dds"};
+        "EXT_lights_ies",        "EXT_mesh_gpu_instancing", "EXT_meshopt_compression",    "EXT_texture_avif",
+        "EXT_texture_webp",      "KHR_animation_pointer",   "KHR_draco_mesh_compression", "KHR_lights_punctual",
+        "KHR_mesh_quantization", "KHR_texture_basisu",      "KHR_texture_transform",      "MSFT_texture_dds"};
     if (!root.isObject() || !root["asset"]) refuse("it is JSON, but not glTF: it has no \"asset\"");
     const std::string version = root["asset"]["version"].text();
     if (!version.starts_with("2.")) refuse("it is glTF {}; Kiln reads 2.0", version);
@@ -163,6 +165,20 @@ void embedImages(GltfDocument& document, const std::filesystem::path& folder) {
     }
 }
 
+void embedLightProfiles(GltfDocument& document, const std::filesystem::path& folder) {
+    const Field profiles = document.root().extension(kIesLights)["lights"];
+    for (size_t i = 0; i < profiles.size(); ++i) {
+        const Field uri = profiles.at(i)["uri"];
+        if (!uri) continue;
+        Resource resource = readUri(uri, folder);
+        if (const auto parsed = parseIes(textOf(resource.bytes)); !parsed) uri.reject("{}", parsed.error().message);
+        Json& json = document.json["extensions"][kIesLights]["lights"][i];
+        json.update(
+            {{"bufferView", document.addView(std::move(resource.bytes))}, {"mimeType", "application/x-ies-lm-63"}});
+        json.erase("uri");
+    }
+}
+
 }  // namespace
 
 GltfDocument parseDocument(SharedBytes file, const std::filesystem::path& folder) {
@@ -172,6 +188,7 @@ GltfDocument parseDocument(SharedBytes file, const std::filesystem::path& folder
     takeCensus(document);
     loadViews(document, chunks.binary, folder);
     embedImages(document, folder);
+    embedLightProfiles(document, folder);
     decodeDracoPrimitives(document);
     for (const Field& accessor : document.root()["accessors"].items()) Accessor::check(document, accessor);
     return document;

@@ -19,6 +19,9 @@ struct GltfDocument {
     /// For each kind of object, which of those in the file had a reference that Kiln knows. See sweep.hpp.
     std::map<std::string, std::vector<bool>> referencedAtLoad;
 
+    /// Tags from outside the file, as {"match", key: value} objects. See TagRule.
+    Json tagRules = Json::array();
+
     Field root() const { return Field(json); }
     ByteSpan view(const Field& index) const { return views[index.indexInto(root()["bufferViews"])].span(); }
 

@@ -15,7 +15,8 @@ namespace {
 
 using Manifest = nlohmann::ordered_json;
 
-Manifest exportPage(const std::filesystem::path& folder, size_t number, const Image<vec3>& lux) {
+Manifest exportPage(const std::filesystem::path& folder, size_t number, const LightmapPage& page) {
+    const Image<vec3>& lux = page.irradianceLux;
     const auto write = [&](const char* extension, const Bytes& bytes, float scale) {
         const std::string name = fmt::format("lightmap_{}.{}", number, extension);
         writeFile(folder / name, bytes).value();
@@ -23,9 +24,16 @@ Manifest exportPage(const std::filesystem::path& folder, size_t number, const Im
     };
     const Scaled<uint32_t> hdr = encodeHdr(lux);
     const Scaled<Rgb8> ldr = encodeLdr(lux);
-    return {{"exr", write("exr", encodeExr(lux).value(), 1)},
-            {"ktx2", write("ktx2", encodeKtx2(hdr.image, Ktx2Format::Rgb9e5), hdr.scale)},
-            {"png", write("png", encodePng(ldr.image), ldr.scale)}};
+    Manifest files{{"exr", write("exr", encodeExr(lux).value(), 1)},
+                   {"ktx2", write("ktx2", encodeKtx2(hdr.image, Ktx2Format::Rgb9e5), hdr.scale)},
+                   {"png", write("png", encodePng(ldr.image), ldr.scale)}};
+    for (const auto& [name, map] : kExtraMaps) {
+        if ((page.*map).empty()) continue;
+        const std::string file = fmt::format("{}_{}.png", name, number);
+        writeFile(folder / file, encodePng(page.*map)).value();
+        files[name]["file"] = file;
+    }
+    return files;
 }
 
 Manifest listNodes(const Scene& scene, const LightmapLayout& layout) {
@@ -54,8 +62,7 @@ Manifest listNodes(const Scene& scene, const LightmapLayout& layout) {
 Status exportLighting(const std::filesystem::path& folder, const Scene& scene, const BakedLighting& lighting) {
     return attempt([&] {
         std::vector<Manifest> pages(lighting.pages.size());
-        parallelFor(pages.size(), 1,
-                    [&](size_t p) { pages[p] = exportPage(folder, p, lighting.pages[p].irradianceLux); });
+        parallelFor(pages.size(), 1, [&](size_t p) { pages[p] = exportPage(folder, p, lighting.pages[p]); });
         const Manifest manifest{{"version", kFormatVersion},
                                 {"pageSize", lighting.layout.pageSize},
                                 {"pages", pages},

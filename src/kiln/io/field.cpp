@@ -1,5 +1,7 @@
 #include "kiln/io/field.hpp"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 namespace kiln {
@@ -74,6 +76,12 @@ std::string Field::text(std::optional<std::string> fallback) const {
 void Field::numbers(double* to, size_t count) const {
     if (!json().is_array() || value_->size() != count) reject("expected {} numbers", count);
     for (size_t i = 0; i < count; ++i) to[i] = at(i).number();
+}
+
+size_t Field::choice(std::span<const char* const> names) const {
+    const auto found = std::find(names.begin(), names.end(), text());
+    if (found == names.end()) reject("'{}' is not one of {}", text(), fmt::join(names, ", "));
+    return size_t(found - names.begin());
 }
 
 uint32_t Field::indexInto(const Field& array) const {

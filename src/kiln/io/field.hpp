@@ -2,6 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,7 +17,8 @@ using Json = nlohmann::json;
 /// such as "nodes[3].scale: expected 3 numbers". Valid while the document is not changed.
 class Field {
 public:
-    explicit Field(const Json& root) : value_(&root) {}
+    /// `path` is what messages call the root.
+    explicit Field(const Json& root, std::string path = "") : value_(&root), path_(std::move(path)) {}
 
     explicit operator bool() const { return value_ != nullptr; }
     const Json& json() const;
@@ -45,6 +47,9 @@ public:
         return fallback;
     }
     void numbers(double* to, size_t count) const;
+
+    /// The index of this text among `names`.
+    size_t choice(std::span<const char* const> names) const;
 
     /// This as a valid index into `array`, and the item there.
     uint32_t indexInto(const Field& array) const;

@@ -2,6 +2,7 @@
 
 #include "kiln/io/container.hpp"
 #include "kiln/io/gpu_instancing.hpp"
+#include "kiln/io/light_reader.hpp"
 #include "kiln/io/lighting_reader.hpp"
 #include "kiln/io/lighting_writer.hpp"
 #include "kiln/io/scene_reader.hpp"
@@ -35,14 +36,40 @@ Result<T> readDocument(const std::filesystem::path& path, Read read) {
     });
 }
 
+// Returns the patterns that match no node and no light.
+std::set<std::string> addTagRules(GltfDocument& document, std::span<const TagRule> rules) {
+    const Field root = document.root();
+    std::set<std::string> unmatched;
+    for (const TagRule& rule : rules) {
+        std::visit(
+            [&](const auto& value) {
+                document.tagRules.push_back({{"match", rule.pattern}, {rule.key, value}});
+            },
+            rule.value);
+        const auto matchesAny = [&](const Field& objects) {
+            const std::vector<Field> items = objects.items();
+            return std::any_of(items.begin(), items.end(),
+                               [&](const Field& o) { return matchesPattern(o["name"].text(""), rule.pattern); });
+        };
+        if (!matchesAny(root["nodes"]) && !matchesAny(root.extension("KHR_lights_punctual")["lights"]) &&
+            !matchesAny(root.extension(kIesLights)["lights"])) {
+            unmatched.insert(rule.pattern);
+        }
+    }
+    return unmatched;
+}
+
 }  // namespace
 
-Result<BakeInput> readForBaking(const std::filesystem::path& path, const BakeSettings& settings) {
+Result<BakeInput> readForBaking(const std::filesystem::path& path, const BakeSettings& settings,
+                                std::span<const TagRule> rules) {
     return readDocument<BakeInput>(path, [&](GltfDocument document) {
         if (hasLighting(document)) removeLighting(document, settings.atlas.keepUvs);
+        std::set<std::string> unmatched = addTagRules(document, rules);
         expandGpuInstances(document);
         Scene scene = readScene(document);
-        return BakeInput{std::move(scene), std::make_shared<const GltfDocument>(std::move(document))};
+        return BakeInput{std::move(scene), std::make_shared<const GltfDocument>(std::move(document)),
+                         std::move(unmatched)};
     });
 }
 

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <set>
+
 #include "kiln/baked/baked_lighting.hpp"
 #include "kiln/io/file.hpp"
+#include "kiln/io/tag_rule.hpp"
 #include "kiln/scene/scene.hpp"
 
 namespace kiln {
@@ -15,10 +18,13 @@ struct BakeInput {
 
     /// The whole file, less the lighting of any earlier bake.
     std::shared_ptr<const GltfDocument> document;
+
+    std::set<std::string> unmatchedPatterns;  ///< Of tag rules.
 };
 
 /// Errors begin with the file's name, and name the place in it. `settings` are those that it will be baked with.
-Result<BakeInput> readForBaking(const std::filesystem::path& path, const BakeSettings& settings);
+Result<BakeInput> readForBaking(const std::filesystem::path& path, const BakeSettings& settings,
+                                std::span<const TagRule> rules = {});
 
 /// Writes the input, whole, with `lighting` added, as one GLB. `path` is replaced only when that has succeeded.
 Status writeBaked(const std::filesystem::path& path, const BakeInput& input, const BakedLighting& lighting);

@@ -47,7 +47,20 @@ std::vector<uint32_t> describe(Ktx2Format format) {
     return words;
 }
 
+template <class To, class From>
+Image<To> withBitsAs(const Image<From>& image) {
+    Image<To> same(image.width, image.height);
+    std::memcpy(static_cast<void*>(same.pixels.data()), image.pixels.data(), bytesOf(image.pixels).size());
+    return same;
+}
+
 }  // namespace
+
+Bytes encodeKtx2(const Image<Rgba8>& image) { return encodeKtx2(withBitsAs<uint32_t>(image), Ktx2Format::Unorm8x4); }
+
+Result<Image<Rgba8>> decodeKtx2(ByteSpan bytes) {
+    return attempt([&] { return withBitsAs<Rgba8>(decodeKtx2(bytes, Ktx2Format::Unorm8x4).value()); });
+}
 
 Bytes encodeKtx2(const Image<uint32_t>& image, Ktx2Format format) {
     const ByteSpan texels = bytesOf(image.pixels);

@@ -12,6 +12,10 @@ enum class Ktx2Format : uint32_t { Unorm8x4 = 37, Rgb9e5 = 123 };
 /// One level of one 2D image, top row first, supercompressed with Zstandard.
 Bytes encodeKtx2(const Image<uint32_t>& image, Ktx2Format format);
 
+/// The same, for bytes that are linear red, green, blue and alpha.
+Bytes encodeKtx2(const Image<Rgba8>& image);
+Result<Image<Rgba8>> decodeKtx2(ByteSpan bytes);
+
 /// Reads what encodeKtx2 writes, and refuses anything else.
 Result<Image<uint32_t>> decodeKtx2(ByteSpan bytes, Ktx2Format format);
 

@@ -1,48 +1,57 @@
 #include "kiln/io/light_reader.hpp"
 
+#include "kiln/io/ies.hpp"
+
 namespace kiln {
 namespace {
 
 constexpr const char* kPunctual = "KHR_lights_punctual";
 
-LightType typeOf(const Field& field) {
-    const std::string type = field.text();
-    if (type != "point" && type != "spot" && type != "directional")
-        field.reject("'{}' is not point, spot or directional", type);
-    return type == "point" ? LightType::Point : type == "spot" ? LightType::Spot : LightType::Sun;
-}
-
-}  // namespace
-
-const char* nameOf(LightMode mode) { return mode == LightMode::Baked ? "baked" : "live"; }
-
-LightMode lightModeOf(const Field& field) {
-    for (const LightMode mode : {LightMode::Baked, LightMode::Live}) {
-        if (field.text() == nameOf(mode)) return mode;
-    }
-    field.reject("'{}' is not baked or live", field.text());
-}
-
-std::optional<Light> readLight(const GltfDocument& document, const PlacedNode& placed) {
-    const Field node = document.root()["nodes"].at(placed.index);
-    if (!node.extension(kPunctual)) return std::nullopt;
-    const Field source = node.extension(kPunctual)["light"].follow(document.root().extension(kPunctual)["lights"]);
-
-    Light light{node["name"] || !source["name"] ? node.name() : source.name(), placed.index, typeOf(source["type"])};
-    light.position = placed.worldFromNode[3];
-    light.direction = unitOr(-dvec3(placed.worldFromNode[2]), vec3(0, 0, -1));
+void readPunctual(const Field& source, Light& light) {
+    light.type = LightType(source["type"].choice(std::array{"point", "spot", "directional"}));
     light.intensity = source["color"].vector(dvec3(1)) * source["intensity"].number(1);
     if (source["range"].number(0) != 0) light.rangeMetres = float(source["range"].number());
     light.innerConeRadians = float(source["spot"]["innerConeAngle"].number(0));
     light.outerConeRadians = float(source["spot"]["outerConeAngle"].number(light.outerConeRadians));
+}
+
+}  // namespace
+
+void LightReader::readProfiled(const Field& use, const Field& source, const dmat4& worldFromNode, Light& light) {
+    std::shared_ptr<const LightProfile>& profile = profiles_[use["light"].whole()];
+    if (!profile) {
+        Result<LightProfile> parsed = parseIes(textOf(document_.view(source["bufferView"])));
+        if (!parsed) source.reject("{}", parsed.error().message);
+        profile = std::make_shared<const LightProfile>(std::move(parsed).value());
+    }
+    light.profile = profile;
+    light.profileAxes = {unitOr(worldFromNode[0], vec3(1, 0, 0)), unitOr(worldFromNode[1], vec3(0, 1, 0))};
+    light.intensity =
+        glm::clamp(use["color"].vector(dvec3(1)), 0.0, 1.0) * (use["multiplier"].number(1) * profile->peakCandela);
+}
+
+std::optional<Light> LightReader::read(const PlacedNode& placed) {
+    const Field root = document_.root(), node = root["nodes"].at(placed.index);
+    const char* kind = node.extension(kIesLights) ? kIesLights : kPunctual;
+    if (!node.extension(kind)) return std::nullopt;
+    const Field source = node.extension(kind)["light"].follow(root.extension(kind)["lights"]);
+
+    Light light{node["name"] || !source["name"] ? node.name() : source.name(), placed.index};
+    light.position = placed.worldFromNode[3];
+    light.direction = unitOr(-dvec3(placed.worldFromNode[2]), vec3(0, 0, -1));
+    node.extension(kIesLights) ? readProfiled(node.extension(kind), source, placed.worldFromNode, light)
+                               : readPunctual(source, light);
 
     // The nearest tag wins: the node's own, then the light's, then an ancestor's.
+    const Tags ofNode = ownTags(document_, node), ofLight = ownTags(document_, source);
     const auto tag = [&](const std::string& key) {
-        return ownTag(source, key) && !ownTag(node, key) ? ownTag(source, key) : placed.tag(key);
+        return ofLight.contains(key) && !ofNode.contains(key) ? ofLight.at(key) : placed.tag(key);
     };
     if (const auto radius = tag("kiln_radius")) light.radius = float(radius->number());
     const auto mode = tag("kiln_mode");
-    light.mode = mode ? lightModeOf(*mode) : placed.isStill() ? LightMode::Baked : LightMode::Live;
+    light.mode = mode               ? LightMode(mode->choice(namesOf(LightMode())))
+                 : placed.isStill() ? LightMode::Baked
+                                    : LightMode::Live;
     return light;
 }
 

@@ -5,11 +5,21 @@
 
 namespace kiln {
 
-/// The light that a node holds, if any.
-std::optional<Light> readLight(const GltfDocument& document, const PlacedNode& placed);
+inline constexpr const char* kIesLights = "EXT_lights_ies";
 
-/// As tags and KILN_lighting spell it.
-const char* nameOf(LightMode mode);
-LightMode lightModeOf(const Field& field);
+/// Reads KHR_lights_punctual and EXT_lights_ies.
+class LightReader {
+public:
+    explicit LightReader(const GltfDocument& document) : document_(document) {}
+
+    /// The light that a node holds, if any. Where it has both kinds, the punctual one is taken for a fallback.
+    std::optional<Light> read(const PlacedNode& placed);
+
+private:
+    void readProfiled(const Field& use, const Field& source, const dmat4& worldFromNode, Light& light);
+
+    const GltfDocument& document_;
+    std::map<uint64_t, std::shared_ptr<const LightProfile>> profiles_;
+};
 
 }  // namespace kiln

@@ -4,7 +4,6 @@
 
 #include "kiln/baked/encoding.hpp"
 #include "kiln/io/ktx2.hpp"
-#include "kiln/io/light_reader.hpp"
 #include "kiln/io/scene_reader.hpp"
 #include "kiln/io/settings_json.hpp"
 
@@ -38,10 +37,29 @@ std::optional<ReceiverLayout> readReceiver(const GltfDocument& document, const I
                           std::vector(mesh.triangleCount(), page)};
 }
 
-void readLights(const GltfDocument& document, const Field& extension, Scene& scene) {
-    for (Light& light : scene.lights) {
-        const Field mode = document.root()["nodes"].at(light.object).extension(kKilnLighting)["lightMode"];
-        if (mode) light.mode = lightModeOf(mode);
+LightmapPage readPage(const GltfDocument& document, const Field& stored, int size) {
+    const auto checkSize = [size](const Field& place, const auto& image) {
+        if (image.width != size || image.height != size)
+            place.reject("it is {}x{}, but the page size is {}", image.width, image.height, size);
+    };
+    LightmapPage page{readHdr(document, stored["irradiance"])};
+    checkSize(stored, page.irradianceLux);
+    for (const auto& [name, map] : kExtraMaps) {
+        if (!stored[name]) continue;
+        Result<Image<Rgba8>> image = decodeKtx2(document.view(stored[name]["bufferView"]));
+        if (!image) stored[name].reject("{}", image.error().message);
+        checkSize(stored[name], page.*map = std::move(image).value());
+    }
+    return page;
+}
+
+void readLights(const GltfDocument& document, const Field& extension, Scene& scene, BakedLighting& lighting) {
+    for (uint32_t i = 0; i < scene.lights.size(); ++i) {
+        const Field own = document.root()["nodes"].at(scene.lights[i].object).extension(kKilnLighting);
+        if (own["lightMode"]) scene.lights[i].mode = LightMode(own["lightMode"].choice(namesOf(LightMode())));
+        if (!own["shadowMaskChannel"]) continue;
+        if (own["shadowMaskChannel"].whole() > 3) own["shadowMaskChannel"].reject("expected 0 to 3");
+        lighting.shadowMaskChannels[i] = uint32_t(own["shadowMaskChannel"].whole());
     }
     for (const Field& sun : extension["suns"].items()) {
         scene.lights.push_back({.name = "sun",
@@ -75,20 +93,15 @@ BakedLighting readLighting(const GltfDocument& document, Scene& scene) {
     layout.pageSize = int(extension["pageSize"].whole());
     layout.pageCount = uint32_t(extension["pages"].size());
     layout.texelsPerMetre = float(extension["texelsPerMetre"].number());
-    for (const Field& page : extension["pages"].items()) {
-        const Image<vec3>& lux =
-            lighting.pages.emplace_back(LightmapPage{readHdr(document, page["irradiance"])}).irradianceLux;
-        if (lux.width != layout.pageSize || lux.height != layout.pageSize) {
-            page.reject("it is {}x{}, but the page size is {}", lux.width, lux.height, layout.pageSize);
-        }
-    }
+    for (const Field& page : extension["pages"].items())
+        lighting.pages.push_back(readPage(document, page, layout.pageSize));
     for (uint32_t i = 0; i < scene.instances.size(); ++i) {
         if (auto receiver = readReceiver(document, scene.instances[i])) {
             receiver->instance = i;
             layout.receivers.push_back(std::move(*receiver));
         }
     }
-    readLights(document, extension, scene);
+    readLights(document, extension, scene, lighting);
     return lighting;
 }
 

@@ -7,7 +7,6 @@
 #include "kiln/io/geometry_writer.hpp"
 #include "kiln/io/image_codecs.hpp"
 #include "kiln/io/ktx2.hpp"
-#include "kiln/io/light_reader.hpp"
 #include "kiln/io/settings_json.hpp"
 #include "kiln/scene/content_hash.hpp"
 #include "kiln/scene/sky_picture.hpp"
@@ -59,6 +58,12 @@ std::vector<Fallback> writePages(GltfDocument& document, const BakedLighting& li
     extension["pages"] = Json::array();
     for (EncodedPage& each : encoded)
         extension["pages"].push_back({{"irradiance", storeHdr(document, std::move(each.hdr))}});
+    for (size_t p = 0; p < pages.size(); ++p) {
+        for (const auto& [name, map] : kExtraMaps) {
+            if (!(pages[p].*map).empty())
+                extension["pages"][p][name]["bufferView"] = document.addView(encodeKtx2(pages[p].*map));
+        }
+    }
     if (!withFallback) return {};
 
     // Gutters are made for bilinear reads of the top level, so there are no mipmaps.
@@ -127,7 +132,8 @@ void writeMaterials(GltfDocument& document, std::span<const LitPrimitive> lit, s
 void writeLights(GltfDocument& document, const Scene& scene, Json& extension) {
     for (const Light& light : scene.lights) {
         if (light.object != kNone) {
-            document.json["nodes"][light.object]["extensions"][kKilnLighting]["lightMode"] = nameOf(light.mode);
+            document.json["nodes"][light.object]["extensions"][kKilnLighting]["lightMode"] =
+                namesOf(light.mode).at(size_t(light.mode));
         } else if (light.type == LightType::Sun) {
             extension["suns"].push_back(
                 {{"towards", arrayOf(-light.direction)}, {"lux", arrayOf(light.intensity)}, {"radius", light.radius}});
@@ -152,6 +158,10 @@ void writeLighting(GltfDocument& document, const Scene& scene, const BakedLighti
         writeLightmapUvs(document, scene, lighting.layout, lighting.settings.atlas.keepUvs);
     writeMaterials(document, lit, writePages(document, lighting, extension));
     writeLights(document, scene, extension);
+    for (const auto& [light, channel] : lighting.shadowMaskChannels) {
+        const uint32_t node = scene.lights[light].object;
+        if (node != kNone) document.json["nodes"][node]["extensions"][kKilnLighting]["shadowMaskChannel"] = channel;
+    }
     for (const auto& [node, hash] : contentHashes(scene)) {
         document.json["nodes"][node]["extensions"][kKilnLighting]["hash"] = fmt::format("{:016x}", hash);
     }

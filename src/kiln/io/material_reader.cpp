@@ -25,12 +25,6 @@ glm::mat3x2 transformOf(const Field& transform) {
     return {vec2(c * scale.x, -s * scale.x), vec2(s * scale.y, c * scale.y), vec2(offset)};
 }
 
-AlphaMode alphaModeOf(const Field& field) {
-    const std::string mode = field.text("OPAQUE");
-    if (mode != "OPAQUE" && mode != "MASK" && mode != "BLEND") field.reject("'{}' is not OPAQUE, MASK or BLEND", mode);
-    return mode == "MASK" ? AlphaMode::Mask : mode == "BLEND" ? AlphaMode::Blend : AlphaMode::Opaque;
-}
-
 class MaterialReader {
 public:
     explicit MaterialReader(const GltfDocument& document) : document_(document), root_(document.root()) {}
@@ -47,7 +41,8 @@ public:
         material.emissionNits = source["emissiveFactor"].vector(dvec3(0)) * strength;
         if (source.extension("KHR_materials_unlit")) material.emissionNits = vec3(0);
         if (material.emissionNits != vec3(0)) material.emissionTexture = textureUse(source["emissiveTexture"]);
-        material.alphaMode = alphaModeOf(source["alphaMode"]);
+        if (source["alphaMode"])
+            material.alphaMode = AlphaMode(source["alphaMode"].choice(std::array{"OPAQUE", "MASK", "BLEND"}));
         material.alphaCutoff = float(source["alphaCutoff"].number(0.5));
         material.transmission = float(std::clamp(transmission, 0.0, 1.0));
         material.doubleSided = source["doubleSided"].flag(false);

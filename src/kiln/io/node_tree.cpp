@@ -3,6 +3,8 @@
 #include <charconv>
 #include <glm/gtc/quaternion.hpp>
 
+#include "kiln/io/tag_rule.hpp"
+
 namespace kiln {
 namespace {
 
@@ -70,13 +72,10 @@ std::vector<uint32_t> findRoots(const Field& root) {
     return roots;
 }
 
-void inheritTags(PlacedNode& placed, const Field& node) {
-    if (!node["extras"].isObject()) return;
-    auto tags = placed.tags ? *placed.tags : std::map<std::string, Field>();
-    for (const std::string& key : node["extras"].keys()) {
-        if (key.starts_with("kiln_")) tags.insert_or_assign(key, node["extras"][key]);
-    }
-    placed.tags = std::make_shared<const std::map<std::string, Field>>(std::move(tags));
+void inheritTags(PlacedNode& placed, Tags own) {
+    if (own.empty()) return;
+    if (placed.tags) own.insert(placed.tags->begin(), placed.tags->end());
+    placed.tags = std::make_shared<const Tags>(std::move(own));
 }
 
 }  // namespace
@@ -90,8 +89,20 @@ bool PlacedNode::tagIsTrue(const std::string& key, bool fallback) const {
     return field ? field->flag() : fallback;
 }
 
-std::optional<Field> ownTag(const Field& object, const std::string& key) {
-    return object["extras"].isObject() && object["extras"][key] ? std::optional(object["extras"][key]) : std::nullopt;
+Tags ownTags(const GltfDocument& document, const Field& object) {
+    Tags tags;
+    const auto take = [&](const Field& holder) {
+        for (const std::string& key : holder.keys()) {
+            if (key.starts_with("kiln_")) tags.insert_or_assign(key, holder[key]);
+        }
+    };
+    if (object["extras"].isObject()) take(object["extras"]);
+    for (const Json& rule : document.tagRules) {
+        const auto& pattern = rule["match"].get_ref<const std::string&>();
+        if (matchesPattern(object["name"].text(""), pattern))
+            take(Field(rule, fmt::format("the rule for '{}'", pattern)));
+    }
+    return tags;
 }
 
 dmat4 composeTransform(dvec3 translation, dvec4 rotation, dvec3 scale) {
@@ -111,7 +122,7 @@ std::vector<PlacedNode> placeNodes(const GltfDocument& document) {
         const Field node = nodes.at(placed[i].index);
         placed[i].worldFromNode *= localTransform(node);
         placed[i].animated |= moved[placed[i].index];
-        inheritTags(placed[i], node);
+        inheritTags(placed[i], ownTags(document, node));
         for (const Field& child : node["children"].items()) {
             PlacedNode entry = placed[i];
             entry.index = child.indexInto(nodes);

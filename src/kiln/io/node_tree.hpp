@@ -4,12 +4,14 @@
 
 namespace kiln {
 
+using Tags = std::map<std::string, Field>;
+
 /// A node of the scene that is shown, with what it inherits.
 struct PlacedNode {
     uint32_t index = 0;
     dmat4 worldFromNode = dmat4(1);
-    bool animated = false;  ///< It or an ancestor is moved by an animation, or it is skinned or morphs.
-    std::shared_ptr<const std::map<std::string, Field>> tags;  ///< Its own "kiln_" extras, over its ancestors'.
+    bool animated = false;             ///< It or an ancestor is moved by an animation, or it is skinned or morphs.
+    std::shared_ptr<const Tags> tags;  ///< Its own "kiln_" extras, over its ancestors'.
 
     std::optional<Field> tag(const std::string& key) const;
     bool tagIsTrue(const std::string& key, bool fallback) const;
@@ -20,8 +22,8 @@ struct PlacedNode {
 /// The nodes of the default scene, or of the first, or of the whole file if it has no scene. Parents come first.
 std::vector<PlacedNode> placeNodes(const GltfDocument& document);
 
-/// An object's own tag. Extras that are not an object hold none.
-std::optional<Field> ownTag(const Field& object, const std::string& key);
+/// From an object's extras, if they are an object, and from the document's rules.
+Tags ownTags(const GltfDocument& document, const Field& object);
 
 dmat4 composeTransform(dvec3 translation, dvec4 rotation, dvec3 scale);
 

@@ -19,9 +19,10 @@ public:
     }
 
     Scene read() {
+        LightReader lights(document_);
         for (const PlacedNode& placed : nodes_) {
             if (root_["nodes"].at(placed.index)["mesh"]) addInstances(placed);
-            if (auto light = readLight(document_, placed)) scene_.lights.push_back(std::move(*light));
+            if (auto light = lights.read(placed)) scene_.lights.push_back(std::move(*light));
         }
         return std::move(scene_);
     }

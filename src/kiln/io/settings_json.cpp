@@ -18,6 +18,9 @@ void forEachSetting(Settings& settings, Visit visit) {
     visit("bounces", settings.bounces);
     visit("seed", settings.seed);
     visit("reference", settings.reference);
+    visit("denoise", settings.denoiser);
+    visit("directional", settings.directional);
+    visit("contactOcclusion", settings.contactOcclusionMetres);
 }
 
 template <class T>
@@ -36,10 +39,7 @@ Json toJson(const T& value) {
 template <class T>
 void fromJson(const Field& field, T& value) {
     if constexpr (std::is_enum_v<T>) {
-        const auto names = namesOf(value);
-        const auto name = std::find(names.begin(), names.end(), field.text());
-        if (name == names.end()) field.reject("'{}' is not known", field.text());
-        value = T(name - names.begin());
+        value = T(field.choice(namesOf(value)));
     } else if constexpr (std::is_same_v<T, bool>) {
         value = field.flag();
     } else if constexpr (std::is_integral_v<T>) {

@@ -6,6 +6,12 @@
 
 KILN_BEGIN_KERNEL
 
+// The values of GatherPass.
+KILN_CONST uint kPassDirect = 0u;
+KILN_CONST uint kPassPaths = 1u;
+KILN_CONST uint kPassShadow = 2u;
+KILN_CONST uint kPassOcclusion = 3u;
+
 // Even samples light the front and odd ones the back, as for a leaf card.
 KILN_CONST uint kPointTwoSided = 1u;
 
@@ -23,7 +29,7 @@ struct GatherPoint {
 // A sum over samples, for one point and one light group.
 struct LightSum {
     vec3 lux;
-    vec3 moment;  // Of luminance times the direction that it came from.
+    vec3 moment;  // Of brightness times the direction that it came from.
 };
 
 KILN_END_KERNEL

@@ -116,8 +116,25 @@ KILN_FN ShadowRay aimAtSun(KILN_IN(SurfacePoint) point, KILN_IN(PackedLight) sun
     return aimAtDisc(point, -sun.direction, sun.radius, sun.intensity, sun.group, u);
 }
 
+// The share of a lamp's peak intensity that it sends along `outward`.
+KILN_FN float profileShare(KILN_IN(Tables) scene, KILN_IN(PackedLight) lamp, vec3 outward) {
+    if (lamp.profile == kNone) return 1.0f;
+    uint h = lamp.profile;
+    float x = dot(outward, vec3(profileAt(scene, h), profileAt(scene, h + 1u), profileAt(scene, h + 2u)));
+    float y = dot(outward, vec3(profileAt(scene, h + 3u), profileAt(scene, h + 4u), profileAt(scene, h + 5u)));
+    float turns = x == 0.0f && y == 0.0f ? 0.0f : atan(y, x) / (2.0f * kPi);
+    vec2 last = vec2(float(kProfileColumns - 1u), float(kProfileRows - 1u));
+    vec2 at = vec2(turns - floor(turns), acos(clamp(dot(outward, lamp.direction), -1.0f, 1.0f)) / kPi) * last;
+    vec2 low = clamp(floor(at), vec2(0.0f), last - 1.0f);
+    uint i = uint(profileAt(scene, h + 6u)) * 4096u + uint(profileAt(scene, h + 7u)) + uint(low.y) * kProfileColumns +
+             uint(low.x);
+    uint j = i + kProfileColumns;
+    return mix(mix(profileAt(scene, i), profileAt(scene, i + 1u), at.x - low.x),
+               mix(profileAt(scene, j), profileAt(scene, j + 1u), at.x - low.x), at.y - low.y);
+}
+
 // The falloffs of KHR_lights_punctual, on a sphere of the light's radius.
-KILN_FN ShadowRay aimAtLamp(KILN_IN(SurfacePoint) point, KILN_IN(PackedLight) lamp, vec2 u) {
+KILN_FN ShadowRay aimAtLamp(KILN_IN(Tables) scene, KILN_IN(SurfacePoint) point, KILN_IN(PackedLight) lamp, vec2 u) {
     vec3 toLamp = lamp.position - point.position;
     float distanceSquared = dot(toLamp, toLamp);
     if (distanceSquared < 1e-12f) return noLight(point);
@@ -127,7 +144,8 @@ KILN_FN ShadowRay aimAtLamp(KILN_IN(SurfacePoint) point, KILN_IN(PackedLight) la
     float rangeSquared = distanceSquared * lamp.inverseRange * lamp.inverseRange;
     float window = max(0.0f, 1.0f - rangeSquared * rangeSquared);
     float radiusSquared = lamp.radius * lamp.radius;
-    vec3 lux = lamp.intensity * (cone * cone * window / max(distanceSquared, radiusSquared));
+    vec3 lux = lamp.intensity *
+               (cone * cone * window * profileShare(scene, lamp, -axis) / max(distanceSquared, radiusSquared));
 
     float sineSquared = min(1.0f, radiusSquared / distanceSquared);
     ShadowRay shadow = aimAtDisc(point, axis, sineSquared / (1.0f + sqrt(1.0f - sineSquared)), lux, lamp.group, u);
@@ -189,6 +207,14 @@ KILN_FN LightPick pickSun(KILN_IN(Tables) scene, vec3 normal, float u) {
     return pick;
 }
 
+KILN_FN ShadowRay aimAtLight(KILN_IN(Tables) scene, uint index, KILN_IN(SurfacePoint) point, Sampler numbers,
+                             uint dimension) {
+    KILN_IN(PackedLight) light = lightAt(scene, index);
+    vec2 u = light.radius > 0.0f ? random2(numbers, dimension) : vec2(0.0f);
+    bool sun = index < scene.constants.sunCount || scene.constants.lightNodeCount == 0u;
+    return sun ? aimAtSun(point, light, u) : aimAtLamp(scene, point, light, u);
+}
+
 KILN_FN bool hasSource(KILN_IN(Tables) scene, uint source) {
     if (source == kSourceSuns) return scene.constants.sunCount > 0u;
     if (source == kSourceTree) return scene.constants.lightNodeCount > 0u;
@@ -207,9 +233,7 @@ KILN_FN ShadowRay aimAtSource(KILN_IN(Tables) scene, uint source, KILN_IN(Surfac
     if (pick.probability <= 0.0f) return noLight(point);
     if ((pick.link & kLeafEmitter) != 0u) return aimAtEmitter(scene, point, pick, random2(numbers, dimension));
 
-    KILN_IN(PackedLight) light = lightAt(scene, pick.link & kLeafIndexMask);
-    vec2 onLight = light.radius > 0.0f ? random2(numbers, dimension) : vec2(0.0f);
-    ShadowRay shadow = suns ? aimAtSun(point, light, onLight) : aimAtLamp(point, light, onLight);
+    ShadowRay shadow = aimAtLight(scene, pick.link & kLeafIndexMask, point, numbers, dimension);
     shadow.lux /= pick.probability;
     return shadow;
 }

@@ -36,6 +36,14 @@ struct Contribution {
     uint group;
 };
 
+// What noise and direction are measured by. Unlike luminance, it does not overlook blue.
+KILN_FN float brightnessOf(vec3 lux) { return (lux.x + lux.y + lux.z) * (1.0f / 3.0f); }
+
+// Whether the square of the brightness so far is due, once `done` of a job's samples are.
+KILN_FN bool endsRun(uint done, uint sampleCount, uint runLength) {
+    return done % runLength == 0u || done == sampleCount;
+}
+
 // False for no light, and for the overflow of a sample that lands on a lamp, which must not poison a sum.
 KILN_FN bool isCountable(float brightness) { return brightness > 0.0f && brightness < 1e17f; }
 
@@ -69,6 +77,18 @@ KILN_FN void scatter(KILN_INOUT(Path) path, KILN_IN(SurfacePoint) point, Sampler
     path.density = lobeDensity(point, ray.direction);
     path.normal = point.normal;
     path.layers = 0u;
+}
+
+// A cosine ray of a given length, worth 1.
+KILN_FN ShadowRay aimAtOccluders(KILN_IN(SurfacePoint) point, Sampler numbers, float reach) {
+    vec3 direction = foldAbove(sampleCosine(point.normal, random2(numbers, kDimensionDirection)), point.faceNormal);
+    return shadowRay(point, direction, reach, vec3(1.0f), 0u);
+}
+
+// The two sums that a shadow mask is the ratio of.
+KILN_FN Contribution maskSums(vec3 arrived, vec3 aimed) {
+    Contribution sums = {vec3(brightnessOf(arrived), brightnessOf(aimed), 0.0f), 0u};
+    return sums;
 }
 
 KILN_FN Path startPath(KILN_IN(SurfacePoint) point, Sampler numbers) {

@@ -70,6 +70,11 @@ struct PackedLight {
     uint profile;  // Or kNone.
 };
 
+// A light's profile is eight floats: its two horizontal axes, and where its table begins, in 4096s and the rest.
+// A table has a row for each degree from the light's direction, and a column for each five degrees round it.
+KILN_CONST uint kProfileRows = 181u;
+KILN_CONST uint kProfileColumns = 73u;
+
 struct PackedEmitter {
     vec3 corner;
     vec3 firstEdge;
@@ -130,7 +135,8 @@ struct SceneConstants {
     TABLE(5, PackedEmitter, emitters, emitterAt)    \
     TABLE(6, LightNode, lightNodes, lightNodeAt)    \
     TABLE(7, SkyTexel, skyTexels, skyTexelAt)       \
-    TABLE(8, float, skyRows, skyRowAt)
+    TABLE(8, float, skyRows, skyRowAt)              \
+    TABLE(9, float, profiles, profileAt)
 
 #ifdef __cplusplus
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "kiln/core/image.hpp"
+#include "kiln/scene/light_profile.hpp"
 
 namespace kiln {
 
@@ -11,8 +12,12 @@ enum class LightType { Point, Spot, Sun };
 
 enum class LightMode {
     Baked,
-    Live,  ///< Left out of the bake.
+    Mixed,  ///< Its bounce and its shadow mask are baked, and its direct light is live.
+    Live,   ///< Left out of the bake.
 };
+
+/// The names of the values, in order, as tags and files spell them.
+constexpr std::array<const char*, 3> namesOf(LightMode /*any*/) { return {"baked", "mixed", "live"}; }
 
 /// A light as KHR_lights_punctual defines it, with a size.
 struct Light {
@@ -27,6 +32,10 @@ struct Light {
     float innerConeRadians = 0;
     float outerConeRadians = kPi / 4;
     float radius = 0;  ///< Metres, or a sun's angular radius in degrees.
+
+    /// If set, `intensity` is that of the brightest direction, and `direction` is a vertical angle of 0.
+    std::shared_ptr<const LightProfile> profile;
+    std::array<vec3, 2> profileAxes{vec3(1, 0, 0), vec3(0, 0, -1)};  ///< Horizontal angles of 0 and of 90 degrees.
 };
 
 struct Sky {

@@ -1,5 +1,7 @@
 #include "kiln/scene/mesh.hpp"
 
+#include "kiln/kernel/lights.h"
+
 namespace kiln {
 namespace {
 
@@ -38,6 +40,11 @@ Status validate(const Mesh& mesh) {
     });
 }
 
+float liftOf(const Triangle3& corners) {
+    return kernel::kRounding *
+           largest(glm::max(glm::max(glm::abs(corners[0]), glm::abs(corners[1])), glm::abs(corners[2])));
+}
+
 Placement::Placement(const dmat4& worldFromMesh) : Placement(worldFromMesh, dvec3(0)) {}
 
 Placement::Placement(const dmat4& worldFromMesh, dvec3 origin)
@@ -45,6 +52,13 @@ Placement::Placement(const dmat4& worldFromMesh, dvec3 origin)
       translation_(dvec3(worldFromMesh[3]) - origin),
       mirrored_(glm::determinant(linear_) < 0),
       normalMatrix_(normalMatrixOf(linear_, mirrored_)) {}
+
+Normals Placement::normalsAt(const Mesh& mesh, size_t index, vec3 weights) const {
+    const vec3 smooth =
+        mesh.normals.empty() ? vec3(0) : normal(interpolate(mesh.corners(mesh.normals, index), weights));
+    const vec3 face = unitOr(frontArea(triangle(mesh, index)), smooth != vec3(0) ? smooth : vec3(0, 1, 0));
+    return {smooth != vec3(0) ? smooth : face, glm::dot(smooth, face) < 0 ? -face : face};
+}
 
 Triangle3 Placement::triangle(const Mesh& mesh, size_t index) const {
     const Triangle3 local = mesh.corners(mesh.positions, index);

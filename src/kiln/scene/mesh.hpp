@@ -32,6 +32,14 @@ struct Mesh {
 /// Checks attribute counts and index ranges, and that every value is finite.
 Status validate(const Mesh& mesh);
 
+/// How far from a triangle a ray must start for rounding not to put it on the wrong side.
+float liftOf(const Triangle3& corners);
+
+struct Normals {
+    vec3 shading;
+    vec3 face;  ///< On the side that `shading` is on, whatever the winding.
+};
+
 /// A transform from a mesh to the world, with what follows from it for normals.
 class Placement {
 public:
@@ -45,6 +53,9 @@ public:
 
     /// Zero if the normal has no direction.
     vec3 normal(vec3 local) const { return unitOr(normalMatrix_ * dvec3(local), vec3(0)); }
+
+    /// Unit length, even where the mesh's are missing or the triangle has no area.
+    Normals normalsAt(const Mesh& mesh, size_t index, vec3 weights) const;
 
     /// The front side's normal of a triangle placed by this, as long as its area. Mirroring flips winding, not sides.
     dvec3 frontArea(const Triangle3& placed) const { return mirrored_ ? -areaVector(placed) : areaVector(placed); }

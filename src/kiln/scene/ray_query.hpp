@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "kiln/core/math.hpp"
+#include "kiln/scene/caster_sink.hpp"
 
 namespace kiln {
 
@@ -12,6 +12,7 @@ struct RayHit {
     bool backFace = false;
     bool backToBack = false;  ///< A front side with a back side in its plane: a sheet, or two solids that touch.
     bool doubleSided = false;
+    uint32_t triangle = 0;  ///< In the implementation's own numbering.
 };
 
 /// Answers questions about a scene's solid geometry: opaque casters, without cutouts or glass. One implementation
@@ -27,6 +28,9 @@ public:
     virtual std::optional<RayHit> closest(vec3 from, vec3 direction, float reach) const = 0;
 
     virtual bool blocked(vec3 from, vec3 direction, float reach) const = 0;
+
+    /// For messages: it may be slow.
+    virtual InstanceId instanceOf(const RayHit& hit) const = 0;
 };
 
 }  // namespace kiln

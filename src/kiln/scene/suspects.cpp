@@ -30,9 +30,36 @@ void checkMesh(const Instance& instance, Progress& progress) {
     }
 }
 
+// Large every way, with nothing of a person's size in it.
+void checkScale(const Scene& scene, Progress& progress) {
+    constexpr float kLeastSide = 100, kFinestEdge = 0.5f;
+    constexpr size_t kEdgesPerInstance = 64;
+    const vec3 size = boundsOf(scene, std::mem_fn(&Instance::getsLightmap)).size();
+    if (!(-largest(-size) > kLeastSide)) return;
+    std::vector<float> edges;
+    std::pair<float, const Instance*> longest{0, nullptr};
+    for (const Instance& instance : scene.instances) {
+        if (!instance.getsLightmap()) continue;
+        const Placement placement(instance.worldFromMesh);
+        const size_t count = instance.mesh->triangleCount();
+        for (size_t t = 0; t < count; t += 1 + count / kEdgesPerInstance) {
+            const Triangle3 corners = placement.triangle(*instance.mesh, t);
+            edges.push_back(glm::distance(corners[0], corners[1]));
+            if (edges.back() >= longest.first) longest = {edges.back(), &instance};
+        }
+    }
+    const auto fine = std::count_if(edges.begin(), edges.end(), [](float edge) { return edge < kFinestEdge; });
+    if (size_t(fine) > edges.size() / 4) return;
+    progress.warn(fmt::format(
+        "the scene is {:.0f} x {:.0f} x {:.0f} m, and mesh '{}' has an edge of {:.0f} m: if it is in centimetres, "
+        "scale it by 0.01, or its lamps will be 10,000 times too dim",
+        size.x, size.y, size.z, longest.second->mesh->name, longest.first));
+}
+
 }  // namespace
 
 void warnOfSuspects(const Scene& scene, Progress& progress) {
+    checkScale(scene, progress);
     std::set<const Mesh*> seen;
     for (const Instance& instance : scene.instances) {
         if (instance.still && seen.insert(instance.mesh.get()).second) checkMesh(instance, progress);

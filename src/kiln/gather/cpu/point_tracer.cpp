@@ -8,16 +8,18 @@ using namespace kernel;
 [[gnu::flatten]] float PointTracer::gather(const GatherPoint& point, LightSum* sums) {
     sums_ = sums;
     float squares = 0;
-    for (uint32_t index = job_.firstSample; index < job_.firstSample + job_.sampleCount; ++index) {
+    for (uint32_t done = 0; done < job_.sampleCount; ++done) {
+        const uint32_t index = job_.firstSample + done;
         const Sampler numbers = samplerFor(point, job_.seed, index);
         const SurfacePoint place = placeSample(point, numbers, index);
-        sampleLuminance_ = 0;
-        if (job_.pass == GatherPass::Direct) {
-            sampleDirect(place, numbers);
-        } else {
-            samplePath(place, numbers);
+        switch (job_.pass) {
+            case GatherPass::Direct: sampleDirect(place, numbers); break;
+            case GatherPass::Paths: samplePath(place, numbers); break;
+            default: sampleVisibility(place, numbers);
         }
-        squares += sampleLuminance_ * sampleLuminance_;
+        if (!endsRun(done + 1, job_.sampleCount, job_.runLength)) continue;
+        squares += runBrightness_ * runBrightness_;
+        runBrightness_ = 0;
     }
     return squares;
 }
@@ -28,6 +30,14 @@ void PointTracer::sampleDirect(const SurfacePoint& point, Sampler numbers) {
         const ShadowRay shadow = aimAtSource(tables_, source, point, numbers, sourceDimension(0, source));
         add({unshadowed(shadow), shadow.group}, shadow.ray.direction);
     }
+}
+
+void PointTracer::sampleVisibility(const SurfacePoint& point, Sampler numbers) {
+    const bool ofLight = job_.pass == GatherPass::Shadow;
+    const ShadowRay shadow = ofLight ? aimAtLight(tables_, job_.light, point, numbers, kDimensionSources)
+                                     : aimAtOccluders(point, numbers, job_.reachMetres);
+    const vec3 arrived = unshadowed(shadow);
+    add(ofLight ? maskSums(arrived, shadow.lux) : Contribution{arrived, 0}, shadow.ray.direction);
 }
 
 void PointTracer::samplePath(const SurfacePoint& point, Sampler numbers) {
@@ -84,11 +94,11 @@ vec3 PointTracer::unshadowed(const ShadowRay& shadow) {
 }
 
 void PointTracer::add(const Contribution& light, vec3 direction) {
-    const float brightness = luminance(light.lux);
+    const float brightness = brightnessOf(light.lux);
     if (!isCountable(brightness)) return;
     sums_[light.group].lux += light.lux;
     sums_[light.group].moment += direction * brightness;
-    sampleLuminance_ += brightness;
+    runBrightness_ += brightness;
 }
 
 }  // namespace kiln

@@ -19,6 +19,7 @@ public:
 
 private:
     void sampleDirect(const kernel::SurfacePoint& point, kernel::Sampler numbers);
+    void sampleVisibility(const kernel::SurfacePoint& point, kernel::Sampler numbers);
     void samplePath(const kernel::SurfacePoint& point, kernel::Sampler numbers);
     bool readCache(const kernel::Path& path, const kernel::Hit& hit);
     vec3 unshadowed(const kernel::ShadowRay& shadow);
@@ -29,7 +30,7 @@ private:
     const RadianceCache* cache_;
     const GatherJob& job_;
     LightSum* sums_ = nullptr;
-    float sampleLuminance_ = 0;
+    float runBrightness_ = 0;
     uint64_t rays_ = 0;
 };
 

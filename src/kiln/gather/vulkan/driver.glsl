@@ -29,22 +29,24 @@ Tables sceneTables() {
 #include "kiln/gather/vulkan/traversal.glsl"
 
 uint raysTraced = 0u;
-float sampleLuminance = 0.0f;
+float runBrightness = 0.0f;
 
 uint pointIndex() { return slice.firstPoint + gl_GlobalInvocationID.x; }
 
 void add(Contribution light, vec3 direction) {
-    float brightness = luminance(light.lux);
+    float brightness = brightnessOf(light.lux);
     if (!isCountable(brightness)) return;
     uint slot = pointIndex() * slice.scene.groupCount + light.group;
     sums[slot].lux += light.lux;
     sums[slot].moment += direction * brightness;
-    sampleLuminance += brightness;
+    runBrightness += brightness;
 }
 
-void finishSample() {
-    if (sampleLuminance > 0.0f) squares[pointIndex()] += sampleLuminance * sampleLuminance;
-    sampleLuminance = 0.0f;
+// `done` counts the sample that has just ended.
+void finishSample(uint done) {
+    if (!endsRun(done, slice.sampleCount, slice.runLength)) return;
+    if (runBrightness > 0.0f) squares[pointIndex()] += runBrightness * runBrightness;
+    runBrightness = 0.0f;
 }
 
 void report(uint steps, uint samples) {

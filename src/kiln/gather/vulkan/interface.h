@@ -9,16 +9,16 @@ KILN_BEGIN_KERNEL
 KILN_CONST uint kGroupSize = 64u;
 
 // The scene's tables take the bindings before these.
-KILN_CONST uint kBindingNodes = 9u;
-KILN_CONST uint kBindingLeafTriangles = 10u;
-KILN_CONST uint kBindingCacheTriangles = 11u;
-KILN_CONST uint kBindingCacheLux = 12u;
-KILN_CONST uint kBindingPoints = 13u;
-KILN_CONST uint kBindingStates = 14u;
-KILN_CONST uint kBindingSums = 15u;
-KILN_CONST uint kBindingSquares = 16u;
-KILN_CONST uint kBindingTally = 17u;
-KILN_CONST uint kBindingCount = 18u;
+KILN_CONST uint kBindingNodes = 10u;
+KILN_CONST uint kBindingLeafTriangles = 11u;
+KILN_CONST uint kBindingCacheTriangles = 12u;
+KILN_CONST uint kBindingCacheLux = 13u;
+KILN_CONST uint kBindingPoints = 14u;
+KILN_CONST uint kBindingStates = 15u;
+KILN_CONST uint kBindingSums = 16u;
+KILN_CONST uint kBindingSquares = 17u;
+KILN_CONST uint kBindingTally = 18u;
+KILN_CONST uint kBindingCount = 19u;
 
 // What a scene has. The shaders are specialised on these, so that it pays no registers for the rest.
 KILN_CONST uint kHasSuns = 1u;
@@ -50,7 +50,7 @@ struct LeafTriangle {
 struct PointState {
     uint samplesDone;
     uint pathIsLive;
-    float sampleLuminance;
+    float runBrightness;
     Path path;
 };
 
@@ -63,6 +63,10 @@ struct Slice {
     uint sampleCount;
     uint seed;
     uint maxBounces;
+    uint runLength;
+    uint pass;
+    uint light;
+    float reachMetres;
     uint firstPoint;
     uint pointCount;
     uint steps;

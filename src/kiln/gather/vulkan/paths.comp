@@ -48,7 +48,7 @@ void main() {
     Tables scene = sceneTables();
     Path path = states[pointIndex()].path;
     bool live = states[pointIndex()].pathIsLive != 0u;
-    sampleLuminance = states[pointIndex()].sampleLuminance;
+    runBrightness = states[pointIndex()].runBrightness;
 
     uint done = begin;
     uint steps = 0u;
@@ -57,11 +57,8 @@ void main() {
         Sampler numbers = samplerFor(points[pointIndex()], slice.seed, index);
         if (!live) path = startPath(placeSample(points[pointIndex()], numbers, index), numbers);
         live = advance(scene, path, numbers);
-        if (!live) {
-            finishSample();
-            ++done;
-        }
+        if (!live) finishSample(++done);
     }
-    states[pointIndex()] = PointState(done, uint(live), sampleLuminance, path);
+    states[pointIndex()] = PointState(done, uint(live), runBrightness, path);
     report(steps, done - begin);
 }

@@ -12,7 +12,7 @@ namespace {
 
 using namespace kernel;
 
-static_assert(sizeof(BvhNode) == 64 && sizeof(LeafTriangle) == 48 && sizeof(PointState) == 92 && sizeof(Slice) == 84);
+static_assert(sizeof(BvhNode) == 64 && sizeof(LeafTriangle) == 48 && sizeof(PointState) == 92 && sizeof(Slice) == 100);
 
 constexpr uint32_t kDirectSpirv[] =
 #include "direct.comp.inc"
@@ -148,9 +148,12 @@ private:
     // Sweeps over the batch in slices until every point has had all its samples. Returns the rays traced.
     uint64_t runBatch(const GatherJob& job, uint32_t points, const GatherProgress& progress) {
         const TraceScene& scene = rayQuery_->flat();
-        Slice slice{scene.tables.constants, scene.opaqueTriangles, cachePageSize_,
-                    job.firstSample,        job.sampleCount,       job.seed,
-                    job.maxBounces};
+        Slice slice{scene.tables.constants, scene.opaqueTriangles,
+                    cachePageSize_,         job.firstSample,
+                    job.sampleCount,        job.seed,
+                    job.maxBounces,         job.runLength,
+                    uint32_t(job.pass),     job.light,
+                    job.reachMetres};
         const bool software = device_.info().kind == gpu::DeviceKind::Software;
         SlicePlanner planner(sliceSeconds_, software ? kMaxStepsInSoftware : kMaxSteps);
         const uint64_t wanted = uint64_t(points) * job.sampleCount;
@@ -162,7 +165,7 @@ private:
             slice.steps = plan.steps;
             const Stopwatch clock;
             const Tally tally =
-                runSlice(job.pass == GatherPass::Direct ? *pipelines_->direct : *pipelines_->paths, slice);
+                runSlice(job.pass == GatherPass::Paths ? *pipelines_->paths : *pipelines_->direct, slice);
             planner.observe(tally.steps, clock.seconds());
             rays += tally.rays;
             samples += tally.samples;

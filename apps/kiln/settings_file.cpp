@@ -1,0 +1,90 @@
+#include "settings_file.hpp"
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include "bake_flags.hpp"
+#include "kiln/io/file.hpp"
+#include "values.hpp"
+
+namespace kiln::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array kTags{"kiln_cast", "kiln_receive", "kiln_static", "kiln_density", "kiln_mode", "kiln_radius"};
+
+// As it would be typed after the flag. An array of numbers has commas between them.
+std::string spell(const toml::node& value) {
+    if (value.is_string()) return value.value_or(std::string());
+    if (value.is_boolean()) return value.value_or(false) ? "true" : "false";
+    if (value.is_number()) return fmt::format("{}", value.value_or(0.0));
+    if (!value.is_array()) refuse("expected text, a number, true or false");
+    std::vector<std::string> parts;
+    for (const toml::node& part : *value.as_array()) parts.push_back(spell(part));
+    return fmt::format("{}", fmt::join(parts, ","));
+}
+
+void addRules(const toml::node& tables, std::vector<TagRule>& rules) {
+    if (!tables.is_array_of_tables()) refuse("expected [[tags]] tables");
+    for (const toml::node& entry : *tables.as_array()) {
+        const toml::table& table = *entry.as_table();
+        if (!table["match"].is_string())
+            refuse("the table on line {} needs a match, such as \"Tree*\"", table.source().begin.line);
+        for (const auto& [key, value] : table) {
+            if (key == "match") continue;
+            TagRule rule{table["match"].value_or(std::string()), kTags.at(parseChoice(key.str(), kTags)), spell(value)};
+            if (value.is_boolean()) rule.value = value.value_or(false);
+            if (value.is_number()) rule.value = value.value_or(0.0);
+            rules.push_back(std::move(rule));
+        }
+    }
+}
+
+// These two are two ways to say one thing, so either on the command line wins over both.
+bool isOverruled(const std::string& name, const std::set<std::string>& given) {
+    const std::set<std::string> density{"size", "texels-per-metre"};
+    return given.contains(name) ||
+           (density.contains(name) && (given.contains("size") || given.contains("texels-per-metre")));
+}
+
+void applyFlag(const std::string& name, const toml::node& value, const std::set<std::string>& given,
+               BakeCommand& command) {
+    const auto flag =
+        std::find_if(bakeFlags().begin(), bakeFlags().end(), [&](const BakeFlag& f) { return name == f.name; });
+    if (flag == bakeFlags().end()) refuse("there is no such setting");
+    if (isOverruled(name, given)) return;
+    if (!flag->repeats || !value.is_array()) return flag->apply(command, spell(value));
+    for (const toml::node& each : *value.as_array()) flag->apply(command, spell(each));
+}
+
+toml::table parseFile(const fs::path& path) {
+    const Bytes bytes = readFile(path).value();
+    try {
+        return toml::parse(textOf(bytes));
+    } catch (const toml::parse_error& problem) {
+        refuse("{}, line {}: {}", path.string(), problem.source().begin.line, problem.description());
+    }
+}
+
+}  // namespace
+
+void applySettingsFile(const fs::path& path, const std::set<std::string>& given, BakeCommand& command) {
+    const toml::table settings = parseFile(path);
+    for (const auto& entry : settings) {
+        std::string name(entry.first.str());
+        std::replace(name.begin(), name.end(), '_', '-');
+        const toml::node& value = entry.second;
+        const Status applied =
+            attempt([&] { name == "tags" ? addRules(value, command.tags) : applyFlag(name, value, given, command); });
+        if (!applied)
+            refuse("{}, line {}: {}: {}", path.string(), value.source().begin.line, entry.first.str(),
+                   applied.error().message);
+    }
+    fs::path* skyFile = command.sky ? std::get_if<fs::path>(&*command.sky) : nullptr;
+    for (fs::path* file : {&command.output, &command.exportFolder, &command.report, skyFile}) {
+        if (file && !file->empty()) *file = path.parent_path() / *file;
+    }
+}
+
+}  // namespace kiln::cli

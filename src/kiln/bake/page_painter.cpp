@@ -1,0 +1,36 @@
+#include "kiln/bake/page_painter.hpp"
+
+namespace kiln {
+namespace {
+
+// Breadth first, from every texel that has a source into those that `mayFill(from, to)`.
+template <class MayFill>
+void dilate(std::vector<uint32_t>& sourceAt, int pageSize, MayFill mayFill) {
+    std::vector<uint32_t> front, next;
+    for (uint32_t texel = 0; texel < sourceAt.size(); ++texel) {
+        if (sourceAt[texel] != kNone) next.push_back(texel);
+    }
+    while (!next.empty()) {
+        front.swap(next);
+        next.clear();
+        for (const uint32_t from : front) {
+            for (const ivec2 step : kGridSteps) {
+                const uint32_t to = stepFrom(from, step, pageSize);
+                if (to == kNone || sourceAt[to] != kNone || !mayFill(from, to)) continue;
+                sourceAt[to] = sourceAt[from];
+                next.push_back(to);
+            }
+        }
+    }
+}
+
+}  // namespace
+
+PagePainter::PagePainter(const Texels& texels, const LightmapLayout& layout)
+    : pageSize_(layout.pageSize), sourceAt_(texels.pointAt) {
+    dilate(sourceAt_, pageSize_,
+           [&](uint32_t from, uint32_t to) { return texels.chartAt[from] == texels.chartAt[to]; });
+    dilate(sourceAt_, pageSize_, [](uint32_t, uint32_t) { return true; });
+}
+
+}  // namespace kiln

@@ -1,0 +1,45 @@
+#include "kiln/bake/sealed_lights.hpp"
+
+#include <map>
+
+#include "kiln/atlas/visibility.hpp"
+#include "kiln/kernel/lights.h"
+
+namespace kiln {
+
+namespace {
+
+// The instance whose back faces close the light in, if it is closed in.
+std::optional<InstanceId> findShell(const Light& light, const RayQuery& rays) {
+    constexpr uint32_t kRays = 32;
+    constexpr float kPatience = 128;
+    std::map<InstanceId, uint32_t> backs;
+    std::vector<RayHit> hits;
+    for (uint32_t i = 0; i < kRays; ++i) {
+        const vec3 direction = kernel::sampleCone({0, 1, 0}, 2, kernel::random2(kernel::makeSampler(0, i), 0));
+        const vec3 from = vec3(light.position - rays.origin()) + direction * light.radius;
+        if (isOpenSpace(rays, from, direction, i, kPatience)) return std::nullopt;
+        if (const auto hit = rays.closest(from, direction, kernel::kFar); hit && hit->backFace) hits.push_back(*hit);
+    }
+    for (const RayHit& hit : hits) ++backs[rays.instanceOf(hit)];
+    if (backs.empty()) return std::nullopt;
+    return std::max_element(backs.begin(), backs.end(), [](auto a, auto b) { return a.second < b.second; })->first;
+}
+
+}  // namespace
+
+void warnOfSealedLights(const Scene& scene, const RayQuery& rays, Progress& progress) {
+    for (const Light& light : scene.lights) {
+        if (light.type == LightType::Sun || light.mode == LightMode::Live) continue;
+        const std::optional<InstanceId> shell = findShell(light, rays);
+        if (!shell) continue;
+        const auto instance = std::find_if(scene.instances.begin(), scene.instances.end(),
+                                           [&](const Instance& i) { return i.id == shell; });
+        progress.warn(
+            fmt::format("light '{}' is sealed inside mesh '{}', behind its faces; move the light, turn those faces "
+                        "round, or set kiln_cast to false on '{}'",
+                        light.name, instance->mesh->name, instance->name));
+    }
+}
+
+}  // namespace kiln

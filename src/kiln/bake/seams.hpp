@@ -1,0 +1,24 @@
+#pragma once
+
+#include "kiln/atlas/atlas.hpp"
+#include "kiln/bake/texels.hpp"
+
+namespace kiln {
+
+/// A bilinear read, as points and their weights.
+struct BilinearRead {
+    std::array<uint32_t, 4> points{};
+    vec4 weights = vec4(0);
+};
+
+/// One place on a seam, as the charts on its two sides read it.
+using SeamSample = std::array<BilinearRead, 2>;
+
+/// Finds where the borders of charts meet with smooth shading and no wall between, also across meshes and at
+/// T-junctions.
+std::vector<SeamSample> findSeams(const Scene& scene, const Atlas& atlas, const Texels& texels, const RayQuery& rays);
+
+/// Changes the light as little as it can, by least squares, for both sides of each seam to read the same.
+void stitchSeams(std::span<const SeamSample> seams, std::span<LightSum> light);
+
+}  // namespace kiln

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "kiln/bake/gatherer.hpp"
+
+namespace kiln {
+
+/// What the baker knows of a texel that it gathers light at, besides its GatherPoint.
+struct TexelFacts {
+    uint32_t index = 0;      ///< (page × size + y) × size + x.
+    float metres = 0;        ///< Its side.
+    bool displaced = false;  ///< Its samples are not where it is, since geometry covers that place.
+    bool nearWall = false;   ///< Geometry stands between it and a neighbour's centre, or may.
+    bool crowded = false;    ///< Geometry cuts through it, so its light is not one value.
+};
+
+struct Texels {
+    std::vector<GatherPoint> points;
+    std::vector<TexelFacts> facts;  ///< For each point.
+
+    // For each texel of each page; kNone where there is none. A buried texel has a chart and no point. One of a
+    // hidden or collapsed chart may borrow the point of a larger chart beside it.
+    std::vector<uint32_t> chartAt;
+    std::vector<uint32_t> pointAt;
+};
+
+/// A chart's steps to a texel's four neighbours. Direction d ^ 1 is the opposite of d.
+inline constexpr std::array<ivec2, 4> kGridSteps{{{1, 0}, {-1, 0}, {0, 1}, {0, -1}}};
+
+/// The texel one step from `index` on its page, or kNone past the edge.
+inline uint32_t stepFrom(uint32_t index, ivec2 step, int pageSize) {
+    const auto size = uint32_t(pageSize);
+    const uint32_t x = index % size + uint32_t(step.x), y = index / size % size + uint32_t(step.y);
+    return x < size && y < size ? index + uint32_t(step.y * pageSize + step.x) : kNone;
+}
+
+/// Whether light on one patch of surface could spread to another near it. The ray arches, to clear a curve between.
+inline bool isJoined(const RayQuery& rays, vec3 from, vec3 fromNormal, vec3 to, vec3 toNormal, float lift) {
+    const float rise = lift + 0.2f * glm::distance(from, to);
+    const vec3 start = from + fromNormal * rise, way = to + toNormal * rise - start;
+    const float length = glm::length(way);
+    return !(length > 0) || !rays.blocked(start, way / length, length);
+}
+
+}  // namespace kiln

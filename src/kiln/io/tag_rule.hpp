@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <variant>
+
+namespace kiln {
+
+/// Gives a tag to every node and light whose name matches, as if it were in their extras, and over what is there.
+/// Of two rules for one tag, the later wins. Rules are not written to the output.
+struct TagRule {
+    std::string pattern;  ///< `*` matches any run of characters, and `?` any one.
+    std::string key;      ///< Such as "kiln_cast".
+    std::variant<bool, double, std::string> value;
+};
+
+bool matchesPattern(std::string_view name, std::string_view pattern);
+
+}  // namespace kiln
