@@ -4,6 +4,7 @@
 #include <random>
 
 #include "kiln/atlas/packer.hpp"
+#include "kiln/embree/embree_scene.hpp"
 #include "support/atlas_checks.hpp"
 #include "support/stage.hpp"
 
@@ -13,7 +14,9 @@ namespace {
 using testing::HasSubstr;
 
 Result<Atlas> tryAtlas(Stage& stage, const AtlasSettings& settings) {
-    return buildAtlas(stage.scene, {.atlas = settings}, stage.warnings);
+    TextureCache textures;
+    const EmbreeScene rays(std::make_shared<TraceScene>(flattenScene(stage.scene, textures, stage.warnings)));
+    return buildAtlas(stage.scene, {.atlas = settings}, rays, stage.warnings);
 }
 
 Atlas atlasOf(Stage& stage, const AtlasSettings& settings) { return tryAtlas(stage, settings).value(); }
@@ -107,6 +110,94 @@ TEST(Atlas, TinyChartsCollapseAndThenTheErrorNamesTheSize) {
     for (int i = 1; i < 10; ++i) stage.putAgain(movedBy({3 * i, 0, 0}));
     EXPECT_TRUE(isSound(atlasOf(stage, {.pageSize = 8})));
     EXPECT_THAT(tryAtlas(stage, {.pageSize = 7}).error().message, HasSubstr("at least 8"));
+}
+
+// The most texels that any chart of an instance has.
+int largestChart(const Atlas& atlas, uint32_t instance, const std::function<bool(uint32_t)>& ofTriangle = {}) {
+    int most = 0;
+    for (const PlacedChart& chart : atlas.charts) {
+        if (chart.instance != instance || (ofTriangle && !ofTriangle(chart.chart->triangles[0]))) continue;
+        most = std::max(most, chart.gridSize.x * chart.gridSize.y);
+    }
+    return most;
+}
+
+TEST(HiddenFaces, BuriedAndPressedOnesGetFourTexels) {
+    for (const bool doubleSided : {false, true}) {
+        Stage stage;
+        Material stone = matte(0.5f);
+        stone.doubleSided = doubleSided;
+        stage.put(shapes::floor(4), stone);
+        stage.put(shapes::box(kUp, vec3(1)), stone);
+        stage.putAgain(movedBy({0, 0.5, 0}, dvec3(0.5)));
+        stage.putAgain(movedBy({2.001, 0, 0}));
+        const Atlas atlas = atlasOf(stage, {.texelsPerMetre = 10});
+        const auto side = [](uint32_t number) {
+            return [number](uint32_t triangle) { return triangle / 2 == number; };
+        };
+        EXPECT_EQ(largestChart(atlas, 2), 4);
+        EXPECT_EQ(largestChart(atlas, 1, side(0)), 4);
+        EXPECT_EQ(largestChart(atlas, 1, side(3)), 4);
+        EXPECT_EQ(largestChart(atlas, 1, side(1)), 21 * 21);
+        EXPECT_EQ(largestChart(atlas, 3, side(0)), 21 * 21);
+    }
+}
+
+TEST(HiddenFaces, ASealedRoomASheetAndAPostThatIsMostlyBuriedAreNotHidden) {
+    Stage stage;
+    stage.put(shapes::insideOut(shapes::box(vec3(0), vec3(2))), matte(0.5f));
+    stage.put(shapes::join({shapes::floor(1, {9, 0, 0}), shapes::insideOut(shapes::floor(1, {9, 0, 0}))}), matte(0.5f));
+    stage.put(shapes::box({20, 0, 0}, vec3(2)), matte(0.5f));
+    stage.put(shapes::box({20, 0.5f, 0}, {0.5f, 1.8f, 0.5f}), matte(0.5f));
+    const Atlas atlas = atlasOf(stage, {.texelsPerMetre = 10});
+    for (const PlacedChart& chart : atlas.charts) EXPECT_TRUE(chart.instance == 3 || chart.side == VisibleSide::Front);
+    EXPECT_GT(largestChart(atlas, 3), 300);
+}
+
+TEST(HiddenFaces, ACavityBehindARoomsWallsIs) {
+    Stage stage;
+    stage.put(shapes::insideOut(shapes::box(vec3(0), vec3(2))), matte(0.5f));
+    stage.putAgain(movedBy(dvec3(0), dvec3(1.5)));
+    const Atlas atlas = atlasOf(stage, {.texelsPerMetre = 10});
+    EXPECT_EQ(largestChart(atlas, 0), 41 * 41);
+    EXPECT_EQ(largestChart(atlas, 1), 4);
+}
+
+TEST(Atlas, DoesNotChangeWithTheLights) {
+    Stage stage;
+    stage.put(shapes::insideOut(shapes::box(vec3(0), vec3(2))), matte(0.5f));
+    stage.put(shapes::sphere({0, -1.5f, 0}, 1, 12), matte(0.5f));
+    const Atlas dark = atlasOf(stage, {.pageSize = 64});
+    stage.lamp(kUp, 5);
+    stage.sun(kUp, 5);
+    const Atlas lit = atlasOf(stage, {.pageSize = 64});
+    for (size_t r = 0; r < 2; ++r) EXPECT_EQ(lit.layout.receivers.at(r).uvs, dark.layout.receivers.at(r).uvs);
+}
+
+TEST(Atlas, AChartTakesInItsBevelsAndFollowsAColumnRound) {
+    const auto bevelled = [](float s, float t) {
+        const std::array<vec2, 4> profile{{{-1.05f, -0.05f}, {-1, 0}, {1, 0}, {1.05f, -0.05f}}};
+        return std::pair(vec3(profile.at(size_t(std::lround(3 * s))), -t), kUp);
+    };
+    Mesh plank = shapes::grid(3, 1, bevelled);
+    plank.normals.clear();
+    for (const Mesh& mesh : {plank, shapes::column(vec3(0), 1, 2, 24)}) {
+        Stage stage;
+        stage.put(mesh, matte(0));
+        const Atlas atlas = atlasOf(stage, {.texelsPerMetre = 10});
+        EXPECT_EQ(atlas.charts.size(), 1u);
+        EXPECT_TRUE(isSound(atlas));
+        for (size_t t = 0; t < mesh.triangleCount(); ++t)
+            EXPECT_NEAR(densityOf(stage.scene, atlas, atlas.layout.receivers[0], t), 10, 1.7);
+    }
+}
+
+TEST(Atlas, AutomaticDensityStaysWithinItsBudget) {
+    for (const auto& [halfSide, density] : {std::pair(0.05f, 2560.0f), {10.0f, 32.0f}, {500.0f, 1.448f}}) {
+        Stage stage;
+        stage.put(shapes::floor(halfSide), matte(0));
+        EXPECT_NEAR(atlasOf(stage, {}).layout.texelsPerMetre / density, 1, 0.001);
+    }
 }
 
 Mesh tileWithUvs(const char* name, vec2 offset) {

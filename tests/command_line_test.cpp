@@ -144,6 +144,54 @@ TEST_F(Program, WrongUsageExitsWithTwoAndNamesTheFlag) {
     EXPECT_THAT(out, HasSubstr("Examples:"));
 }
 
+TEST_F(Program, TakesSettingsAndTagsFromAFileAndLetsFlagsWin) {
+    file.put(shapes::floor(3, {0, 1, 0}), {}, {{"name", "Roof.001"}, {"extras", {{"kiln_cast", true}}}});
+    file.saveGlb(path("in.glb"));
+    std::filesystem::create_directory(path("set"));
+    writeText("set/bake.toml",
+              "\xef\xbb\xbfsun = ['0,1,0:2', '0,1,0:3']\r\nsky = [1, 0, 0]\ntexels_per_metre = 3\ndirectional = true\n"
+              "report = 'report.json'\n[[tags]]\nmatch = 'Roof.?*1'\nkiln_cast = false\n[[tags]]\nmatch = "
+              "'Door*'\nkiln_density = 2\n");
+    ASSERT_EQ(bake("--settings set/bake.toml --sky 0"), 0) << err;
+    EXPECT_THAT(err, HasSubstr("no node or light is named 'Door*'"));
+    EXPECT_EQ(Json::parse(textIn("set/report.json"))["pageSize"], 16);
+    EXPECT_LT(glm::distance(sample(), vec3(5)), 0.02f);
+    EXPECT_EQ(documentIn("out.glb").json["nodes"][1]["extras"]["kiln_cast"], true);
+
+    for (const auto& [text, message] : {std::pair("\nsise = 4", "line 2: sise: there is no such setting"),
+                                        {"seed = ", "line 1"},
+                                        {"samples = -1", "samples: expected a whole number"},
+                                        {"[[tags]]\nmatch = '*'\nkiln_cats = 1", "kiln_cast"},
+                                        {"[[tags]]\nmatch = '*'\nkiln_cast = 'no'", "the rule for '*'.kiln_cast"}}) {
+        writeText("bad.toml", text);
+        EXPECT_EQ(bake("--settings bad.toml"), 1) << text;
+        EXPECT_THAT(err, HasSubstr(message));
+    }
+}
+
+TEST_F(Program, StoresAndExportsTheExtraMapsAndEmbedsAProfile) {
+    writeText("lamp.ies", "TILT=NONE\n1 -1 1 2 1 1 2 0 0 0 1 1 10\n0 180\n0\n7 7");
+    file.json()["extensions"]["EXT_lights_ies"]["lights"][0]["uri"] = "lamp.ies";
+    file.node({{"translation", {0, 10, 0}}, {"extensions", {{"EXT_lights_ies", {{"light", 0}, {"multiplier", 100}}}}}});
+    file.light({{"type", "directional"}, {"extras", {{"kiln_mode", "mixed"}}}}, vec3(0));
+    file.saveGlb(path("in.glb"));
+    ASSERT_EQ(bake("--directional --contact-occlusion 0.3 --export maps"), 0) << err;
+    std::filesystem::remove(path("lamp.ies"));
+    EXPECT_NEAR(sample().g, 7, 0.02);
+    const BakedLighting read = readGltf(path("out.glb"))->lighting.value();
+    EXPECT_EQ(read.pages.at(0).shadowMask.at(8, 8), Rgba8(255, 0, 0, 0));
+    EXPECT_EQ(read.pages.at(0).occlusion.at(8, 8), Rgba8(255));
+    EXPECT_EQ(read.pages.at(0).direction.at(8, 8).g, 255);
+    EXPECT_EQ(read.shadowMaskChannels.at(1), 0u);
+    for (const char* map : {"direction", "occlusion", "shadowMask"})
+        EXPECT_TRUE(std::filesystem::exists(path(fmt::format("maps/{}_0.png", map))));
+}
+
+TEST_F(Program, SaysHowToGetOpenImageDenoise) {
+    EXPECT_EQ(run("bake in.glb -o out.glb --device cpu --denoise oidn", "KILN_OIDN_LIBRARY=./none.so"), 1);
+    EXPECT_THAT(err, HasSubstr("Install it, or set KILN_OIDN_LIBRARY"));
+}
+
 TEST_F(Program, NamesCannotDriveTheTerminal) {
     Mesh flipped = shapes::floor(1);
     flipped.name = "\x1b[2Jwall";

@@ -71,6 +71,14 @@ Tables tablesOf(const Stage& stage) {
     return flattenScene(stage.scene, textures, silent).tables;
 }
 
+TEST(Sampler, CircleIsAccurate) {
+    for (const float turns : steps(0, 1, 0.001f)) {
+        EXPECT_LT(glm::distance(dvec2(onCircle(turns)),
+                                dvec2(std::cos(2 * std::numbers::pi * turns), std::sin(2 * std::numbers::pi * turns))),
+                  1e-6);
+    }
+}
+
 TEST(Sampler, Cosine) {
     const vec3 normal = glm::normalize(vec3(1, 2, -3));
     const auto sample = [&](vec2 u) { return sampleCosine(normal, u); };

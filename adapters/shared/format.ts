@@ -12,11 +12,18 @@ export interface StoredImage {
   scale: number;
 }
 
+export interface StoredPage {
+  irradiance: StoredImage;
+  direction?: { bufferView: number };
+  occlusion?: { bufferView: number };
+  shadowMask?: { bufferView: number };
+}
+
 export interface Lighting {
   version: number;
   pageSize: number;
   texelsPerMetre: number;
-  pages: { irradiance: StoredImage }[];
+  pages: StoredPage[];
   sky?: { radiance: Triple; picture?: StoredImage };
 }
 
@@ -29,6 +36,7 @@ export interface Rectangle {
 
 export interface NodeLighting {
   lightMode?: string;
+  shadowMaskChannel?: number;
   rectangle?: Rectangle;
 }
 

@@ -1,5 +1,5 @@
 import { decompress } from 'fzstd';
-import { KHR_SUPERCOMPRESSION_ZSTD, read, VK_FORMAT_E5B9G9R9_UFLOAT_PACK32 } from 'ktx-parse';
+import { KHR_SUPERCOMPRESSION_ZSTD, read, VK_FORMAT_E5B9G9R9_UFLOAT_PACK32, VK_FORMAT_R8G8B8A8_UNORM } from 'ktx-parse';
 
 /** Packed texels, top row first, ready to upload. */
 export interface PackedImage {
@@ -8,13 +8,15 @@ export interface PackedImage {
   texels: Uint32Array<ArrayBuffer>;
 }
 
-/** Reads one of Kiln's RGB9E5 images. Throws if the bytes are anything else. */
-export function decodeHdrImage(bytes: Uint8Array): PackedImage {
+const FORMATS = { RGB9E5: VK_FORMAT_E5B9G9R9_UFLOAT_PACK32, RGBA8: VK_FORMAT_R8G8B8A8_UNORM };
+
+/** Reads one of Kiln's images. Throws if the bytes are anything else. */
+export function decodeImage(bytes: Uint8Array, format: keyof typeof FORMATS): PackedImage {
   const file = read(bytes);
   const level = file.levels[0];
   const { pixelWidth: width, pixelHeight: height } = file;
-  if (file.vkFormat !== VK_FORMAT_E5B9G9R9_UFLOAT_PACK32 || file.supercompressionScheme !== KHR_SUPERCOMPRESSION_ZSTD) {
-    throw new Error('a lightmap page is not RGB9E5 compressed with Zstandard');
+  if (file.vkFormat !== FORMATS[format] || file.supercompressionScheme !== KHR_SUPERCOMPRESSION_ZSTD) {
+    throw new Error(`a lightmap page is not ${format} compressed with Zstandard`);
   }
   const plain = level && decompress(level.levelData);
   if (plain?.length !== 4 * width * height) throw new Error('a lightmap page has the wrong size');

@@ -1,5 +1,5 @@
 import type { Fallback, Lighting, MaterialLighting, StoredImage } from './format.js';
-import { decodeHdrImage, type PackedImage } from './ktx2.js';
+import { decodeImage, type PackedImage } from './ktx2.js';
 
 /** An engine's texture, whose texels times `lux` are irradiance. */
 export interface Page<Texture> {
@@ -38,7 +38,7 @@ export class PageLoader<Texture> {
   }
 
   async loadHdr(stored: StoredImage): Promise<Page<Texture>> {
-    const image = decodeHdrImage(await this.engine.bufferView(stored.bufferView));
+    const image = decodeImage(await this.engine.bufferView(stored.bufferView), 'RGB9E5');
     return { texture: this.engine.hdrTexture(image), lux: stored.scale };
   }
 

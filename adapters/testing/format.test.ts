@@ -41,7 +41,7 @@ const demo = join(folder, 'demo.glb');
 execFileSync(join(programs, 'kiln-demo-scene'), [demo]);
 
 for (const flags of [
-  '--sun 0,1,0:2 --sky 1 --bounces 2',
+  '--sun 0,1,0:2 --sky 1 --bounces 2 --directional --contact-occlusion 0.5',
   '--texels-per-metre 4 --max-page 40',
   '--share-meshes --reference',
 ]) {

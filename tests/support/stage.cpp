@@ -99,6 +99,12 @@ vec3 Stage::lux(vec3 position, vec3 normal) const {
     return lookUpLightmap(scene, baked, worldFromStage_ * dvec4(position, 1), toWorld(normal)).value();
 }
 
+std::vector<float> steps(float first, float end, float step) {
+    std::vector<float> values;
+    while (first + step * float(values.size()) < end) values.push_back(first + step * float(values.size()));
+    return values;
+}
+
 dmat4 movedBy(dvec3 offset, dvec3 scale) {
     return {dvec4(scale.x, 0, 0, 0), dvec4(0, scale.y, 0, 0), dvec4(0, 0, scale.z, 0), dvec4(offset, 1)};
 }

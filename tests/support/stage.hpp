@@ -62,6 +62,9 @@ private:
     dmat4 worldFromStage_;
 };
 
+/// From `first`, up to but not including `end`.
+std::vector<float> steps(float first, float end, float step);
+
 dmat4 movedBy(dvec3 offset, dvec3 scale = dvec3(1));
 
 }  // namespace kiln::test

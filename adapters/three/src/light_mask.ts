@@ -26,6 +26,14 @@ const KINDS = [
   { name: 'Directional', uniform: 'directionalLights', count: 'NUM_DIR_LIGHTS', type: DirectionalLight },
 ];
 
+// What the shader is told of each light. A mixed light's code is FIRST_CHANNEL plus its channel of the shadow mask.
+const BAKED = 0;
+const LIVE = 1;
+const FIRST_CHANNEL = 2;
+const WEIGHT = `
+float kilnWeight( float code, vec4 mask ) { return code < ${FIRST_CHANNEL}.0 ? code : mask[ int( code ) - ${FIRST_CHANNEL} ]; }
+`;
+
 const place = new Vector3();
 const target = new Vector3();
 const colour = new Color();
@@ -39,31 +47,38 @@ function findUniform(light: Light, viewFromWorld: Matrix4, uniforms: LightUnifor
   }
   colour.copy(light.color).multiplyScalar(light.intensity);
   const isThere = (at?: Vector3): boolean => at !== undefined && at.distanceToSquared(place) < 1e-10;
-  return uniforms.findIndex((u, i) => weights[i] === 1 && u.color.equals(colour) && isThere(u.position ?? u.direction));
+  return uniforms.findIndex(
+    (u, i) => weights[i] === LIVE && u.color.equals(colour) && isThere(u.position ?? u.direction),
+  );
 }
 
 export class LightMask {
   private viewFromWorld = new Matrix4();
 
-  constructor(readonly bakedLights: readonly Light[]) {}
+  private readonly codes: [Light, number][];
+
+  constructor(bakedLights: readonly Light[], maskChannels: Map<Light, number>) {
+    this.codes = bakedLights.map((light) => [light, BAKED]);
+    for (const [light, channel] of maskChannels) this.codes.push([light, FIRST_CHANNEL + channel]);
+  }
 
   /** To be called before each draw. */
   setCamera(camera: Camera): void {
     this.viewFromWorld = camera.matrixWorldInverse;
   }
 
-  /** Multiplies each light by a weight that is 0 if it is baked. */
+  /** Multiplies a baked light by 0, and a mixed one by its channel of `kilnMask`, which the caller declares. */
   patch(shader: WebGLProgramParametersWithUniforms): void {
-    let declarations = '';
+    let declarations = WEIGHT;
     let loops = ShaderChunk.lights_fragment_begin;
     for (const kind of KINDS) {
       const weights = `kiln${kind.name}Weights`;
       declarations += `#if ${kind.count} > 0\nuniform float ${weights}[ ${kind.count} ];\n#endif\n`;
       loops = loops.replace(
         new RegExp(`get${kind.name}LightInfo\\(.*\\);`),
-        `$& directLight.color *= ${weights}[ i ];`,
+        `$& directLight.color *= kilnWeight( ${weights}[ i ], kilnMask );`,
       );
-      const lights = this.bakedLights.filter((light) => light instanceof kind.type);
+      const lights = this.codes.filter(([light]) => light instanceof kind.type);
       const weigh = (): number[] => this.weigh(lights, (shader.uniforms[kind.uniform]?.value ?? []) as LightUniform[]);
       // The renderer orders lights as it likes, so they are recognised by their values at the moment of upload.
       shader.uniforms[weights] = {
@@ -75,11 +90,11 @@ export class LightMask {
     shader.fragmentShader = declarations + shader.fragmentShader.replace('#include <lights_fragment_begin>', loops);
   }
 
-  private weigh(baked: Light[], uniforms: LightUniform[]): number[] {
-    const weights = uniforms.map(() => 1);
-    for (const light of baked) {
+  private weigh(codes: [Light, number][], uniforms: LightUniform[]): number[] {
+    const weights = uniforms.map(() => LIVE);
+    for (const [light, code] of codes) {
       const index = light.visible ? findUniform(light, this.viewFromWorld, uniforms, weights) : -1;
-      if (index >= 0) weights[index] = 0;
+      if (index >= 0) weights[index] = code;
     }
     return weights;
   }

@@ -1,16 +1,45 @@
-import { type Material, ShaderChunk, type Texture } from 'three';
+import { type Material, Matrix3, Matrix4, type Object3D, ShaderChunk, type Texture } from 'three';
 import type { LightMask } from './light_mask.js';
+import type { ExtraMaps } from './textures.js';
 
 /** Any of three.js's materials that take a lightmap. */
 export type Lightmappable = Material & { lightMap: Texture | null; lightMapIntensity: number };
 
-const masks = new WeakMap<Material, LightMask>();
+/** What a material needs besides its lightmap. */
+export interface Binding extends ExtraMaps {
+  lights: LightMask;
+  /** The loaded scene, in whose axes directions are stored. */
+  root: Object3D;
+}
+
+const bindings = new WeakMap<Material, Binding>();
+const viewFromRoot = new Matrix4();
+
+const DECLARATIONS = `
+uniform sampler2D kilnDirection;
+uniform sampler2D kilnShadowMask;
+uniform mat3 kilnViewFromBake;
+`;
+
+const READ_THE_MASK = `
+#if defined( KILN_SHADOW_MASK ) && defined( USE_LIGHTMAP )
+  vec4 kilnMask = texture2D( kilnShadowMask, vLightMapUv );
+#else
+  vec4 kilnMask = vec4( 1.0 );
+#endif
+#include <lights_fragment_begin>`;
 
 // The bake holds the sky, so ambient light, probes and the environment's diffuse light must not add to it.
 const ONLY_THE_LIGHTMAP = `
 #include <lights_fragment_maps>
 #if defined( RE_IndirectDiffuse ) && defined( USE_LIGHTMAP )
   irradiance = lightMapIrradiance;
+  #ifdef KILN_DIRECTION
+    vec3 kilnStored = 2.0 * texture2D( kilnDirection, vLightMapUv ).xyz - 1.0;
+    vec3 kilnTowards = normalize( kilnViewFromBake * kilnStored ) * length( kilnStored );
+    float kilnFlat = 2.0 * max( 0.0, 1.0 - length( kilnStored ) ) + dot( kilnTowards, nonPerturbedNormal );
+    irradiance *= max( 0.0, 1.0 + dot( kilnTowards, normal - nonPerturbedNormal ) / max( kilnFlat, 0.1 ) );
+  #endif
 #endif`;
 
 // With multisampling, a pixel on a triangle's edge is otherwise shaded outside it, where the UVs lead to other charts.
@@ -18,19 +47,33 @@ function sampleAtCentroid(source: string, chunk: 'uv_pars_vertex' | 'uv_pars_fra
   return source.replace(`#include <${chunk}>`, ShaderChunk[chunk].replace('varying vec2 vLightMapUv', 'centroid $&'));
 }
 
-/** Makes `material`, and any clone of it, take no light that its lightmap already holds. */
-export function shieldFromBakedLight(material: Material, mask: LightMask): void {
-  masks.set(material, mask);
-  material.onBeforeRender = (_renderer, _scene, camera) => mask.setCamera(camera);
+/** Makes `material`, and any clone of it, read the extra maps and take no light that its lightmap already holds. */
+export function bindLighting(material: Material, binding: Binding): void {
+  const { lights, root, direction, shadowMask } = binding;
+  const viewFromBake = new Matrix3();
+  bindings.set(material, binding);
+  material.defines = {
+    ...material.defines,
+    ...(direction && { KILN_DIRECTION: '' }),
+    ...(shadowMask && { KILN_SHADOW_MASK: '' }),
+  };
+  material.onBeforeRender = (_renderer, _scene, camera) => {
+    lights.setCamera(camera);
+    viewFromBake.setFromMatrix4(viewFromRoot.multiplyMatrices(camera.matrixWorldInverse, root.matrixWorld));
+  };
   material.onBeforeCompile = (shader) => {
-    mask.patch(shader);
+    shader.uniforms.kilnDirection = { value: direction };
+    shader.uniforms.kilnShadowMask = { value: shadowMask };
+    shader.uniforms.kilnViewFromBake = { value: viewFromBake };
     shader.vertexShader = sampleAtCentroid(shader.vertexShader, 'uv_pars_vertex');
-    shader.fragmentShader = sampleAtCentroid(shader.fragmentShader, 'uv_pars_fragment');
-    shader.fragmentShader = shader.fragmentShader.replace('#include <lights_fragment_maps>', ONLY_THE_LIGHTMAP);
+    shader.fragmentShader = sampleAtCentroid(DECLARATIONS + shader.fragmentShader, 'uv_pars_fragment')
+      .replace('#include <lights_fragment_begin>', READ_THE_MASK)
+      .replace('#include <lights_fragment_maps>', ONLY_THE_LIGHTMAP);
+    lights.patch(shader);
   };
   material.clone = function <M extends Material>(this: M): M {
     const clone = (Object.getPrototypeOf(this) as M).clone.call<M, [], M>(this);
-    shieldFromBakedLight(clone, mask);
+    bindLighting(clone, binding);
     return clone;
   };
   material.needsUpdate = true;
@@ -38,10 +81,10 @@ export function shieldFromBakedLight(material: Material, mask: LightMask): void 
 
 /** Gives `to` the baked light of `from`, for when you swap a loaded material for another. Returns `to`. */
 export function copyLighting<To extends Lightmappable>(from: Material, to: To): To {
-  const mask = masks.get(from);
-  if (!mask) return to;
+  const binding = bindings.get(from);
+  if (!binding) return to;
   to.lightMap = (from as Lightmappable).lightMap;
   to.lightMapIntensity = (from as Lightmappable).lightMapIntensity;
-  shieldFromBakedLight(to, mask);
+  bindLighting(to, binding);
   return to;
 }

@@ -11,12 +11,12 @@ import type { GLTF, GLTFLoaderPlugin, GLTFParser } from 'three/addons/loaders/GL
 import * as format from '../../shared/format.js';
 import { type Options, type Page, PageLoader } from '../../shared/pages.js';
 import { LightMask } from './light_mask.js';
-import { type Lightmappable, shieldFromBakedLight } from './material.js';
-import { threeEngine } from './textures.js';
+import { type Binding, bindLighting, type Lightmappable } from './material.js';
+import { type ExtraMaps, loadExtraMaps, threeEngine } from './textures.js';
 
 export interface SceneLighting {
   /** Each page's texels times its `lux` are irradiance. */
-  pages: Page<Texture>[];
+  pages: (Page<Texture> & ExtraMaps)[];
   /** They light only what has no lightmap. If nothing needs them, hide them: shaders get much shorter. */
   bakedLights: Light[];
   /** What the scene was baked under, in cd/m². `radiance` multiplies the picture, if there is one. */
@@ -43,7 +43,8 @@ export function lightingOf(gltf: GLTF): SceneLighting | undefined {
 export class KilnPlugin implements GLTFLoaderPlugin {
   readonly name = format.KILN_LIGHTING;
   private readonly document: Document;
-  private readonly pages = new Set<Page<Texture>>();
+  private readonly pages = new Map<Page<Texture>, ExtraMaps>();
+  private extraMaps: ExtraMaps[] = [];
 
   constructor(
     private readonly parser: GLTFParser,
@@ -55,17 +56,25 @@ export class KilnPlugin implements GLTFLoaderPlugin {
   async afterRoot(gltf: GLTF): Promise<void> {
     const lighting = format.lightingOf(this.document);
     if (!lighting && !this.document.materials?.some(format.materialLightingOf)) return;
-    const loader = new PageLoader(threeEngine(this.parser), lighting, this.options);
+    const engine = threeEngine(this.parser);
+    const loader = new PageLoader(engine, lighting, this.options);
+    this.extraMaps = await Promise.all(lighting?.pages.map((page) => loadExtraMaps(engine, page)) ?? []);
     const nodes = await this.loadedNodes();
-    const bakedLights = nodes
-      .filter((node) => node.lightMode === 'baked')
-      .flatMap((node) => node.objects.filter((object): object is Light => object instanceof Light));
-    const mask = new LightMask(bakedLights);
+    const bakedLights: Light[] = [];
+    const maskChannels = new Map<Light, number>();
+    for (const { objects, lightMode, shadowMaskChannel } of nodes) {
+      for (const light of objects.filter((object): object is Light => object instanceof Light)) {
+        if (lightMode === 'baked') bakedLights.push(light);
+        if (shadowMaskChannel !== undefined) maskChannels.set(light, shadowMaskChannel);
+      }
+    }
+    const binding = { lights: new LightMask(bakedLights, maskChannels), root: gltf.scene };
     for (const { objects, rectangle } of nodes) {
       for (const object of objects)
-        if (object instanceof Mesh) await this.lightMesh(object as Mesh, rectangle, loader, mask);
+        if (object instanceof Mesh) await this.lightMesh(object as Mesh, rectangle, loader, binding);
     }
-    results.set(gltf, { pages: [...this.pages], bakedLights, sky: await loadSky(lighting, loader) });
+    const pages = [...this.pages].map(([page, maps]) => ({ ...page, ...maps }));
+    results.set(gltf, { pages, bakedLights, sky: await loadSky(lighting, loader) });
   }
 
   private async loadedNodes(): Promise<LoadedNode[]> {
@@ -85,14 +94,16 @@ export class KilnPlugin implements GLTFLoaderPlugin {
     mesh: Mesh,
     rectangle: format.Rectangle | undefined,
     loader: PageLoader<Texture>,
-    mask: LightMask,
+    binding: Binding,
   ): Promise<void> {
     const loaded = mesh.material as Material;
     const definition = this.document.materials?.[this.parser.associations.get(loaded)?.materials ?? -1];
     const use = definition && format.materialLightingOf(definition);
     if (!use || (loaded as Lightmappable).lightMap) return;
-    const page = await loader.load({ ...use, page: rectangle?.page ?? use.page });
-    this.pages.add(page);
+    const index = rectangle?.page ?? use.page;
+    const page = await loader.load({ ...use, page: index });
+    const maps = this.extraMaps[index ?? -1] ?? {};
+    this.pages.set(page, maps);
 
     // A texture's clone has its own UV set and transform, and shares its pixels on the GPU.
     const material = (mesh.material = rectangle ? loaded.clone() : loaded) as Lightmappable;
@@ -101,7 +112,7 @@ export class KilnPlugin implements GLTFLoaderPlugin {
     material.lightMap.offset.fromArray(rectangle?.offset ?? [0, 0]);
     material.lightMap.repeat.fromArray(rectangle?.scale ?? [1, 1]);
     material.lightMapIntensity = page.lux;
-    shieldFromBakedLight(material, mask);
+    bindLighting(material, { ...binding, ...maps });
   }
 }
 

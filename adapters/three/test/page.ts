@@ -14,12 +14,23 @@ const white = new THREE.DataTexture(new Uint8Array(128 * 64 * 4).fill(255), 128,
 white.mapping = THREE.EquirectangularReflectionMapping;
 white.needsUpdate = true;
 
-async function draw(glb, { exposure, environment, hdr, clone, lambert }) {
+async function draw(glb, { exposure, environment, hdr, clone, lambert, bump }) {
   const loader = new GLTFLoader().register(kilnLighting({ hdr }));
   const scene = new THREE.Scene().add((await loader.parseAsync(glb.buffer, '')).scene);
   scene.environment = environment ? white : null;
   scene.traverse((object) => {
     if (!object.isMesh) return;
+    if (bump) {
+      object.material.normalMap = new THREE.DataTexture(
+        new Float32Array([...bump.map((v) => (v + 1) / 2), 1]),
+        1,
+        1,
+        THREE.RGBAFormat,
+        THREE.FloatType,
+      );
+      object.material.normalMap.needsUpdate = true;
+      object.material.normalMapType = THREE.ObjectSpaceNormalMap;
+    }
     if (clone) object.material = object.material.clone();
     if (lambert)
       object.material = copyLighting(object.material, new THREE.MeshLambertMaterial({ color: object.material.color }));

@@ -4,6 +4,7 @@
 #include <queue>
 
 #include "kiln/atlas/overlap.hpp"
+#include "kiln/atlas/unrolling.hpp"
 #include "kiln/core/disjoint_sets.hpp"
 #include "kiln/kernel/warp.h"
 
@@ -18,15 +19,23 @@ constexpr float kBevelTexels = 1;
 constexpr float kSteepRunTexels = 2;
 constexpr size_t kMaxChartFaces = 1 << 16;  // Bounds the work that is thrown away when a spiral covers itself.
 
-// For each face, the sum of `measure` over the patch that `joined` edges connect it to.
-template <class Joined, class Measure>
-std::vector<float> sumOverPatches(const std::vector<Face>& faces, Joined joined, Measure measure) {
+template <class Joined>
+DisjointSets patchesOf(const std::vector<Face>& faces, Joined joined) {
     DisjointSets patches(faces.size());
     for (uint32_t f = 0; f < faces.size(); ++f) {
         for (int e = 0; e < 3; ++e) {
             if (faces[f].neighbours[e] != kNone && joined(faces[f], e)) patches.join(f, faces[f].neighbours[e]);
         }
     }
+    return patches;
+}
+
+bool isSmooth(const Face& face, int edge) { return face.smooth[edge]; }
+
+// For each face, the sum of `measure` over the patch that `joined` edges connect it to.
+template <class Joined, class Measure>
+std::vector<float> sumOverPatches(const std::vector<Face>& faces, Joined joined, Measure measure) {
+    DisjointSets patches = patchesOf(faces, joined);
     std::vector<float> sums(faces.size());
     for (uint32_t f = 0; f < faces.size(); ++f) sums[patches.find(f)] += measure(faces[f]);
     for (uint32_t f = 0; f < faces.size(); ++f) sums[f] = sums[patches.find(f)];
@@ -50,14 +59,13 @@ std::vector<uint32_t> largestFlatsFirst(const std::vector<Face>& faces) {
 
 // A strip's width is twice its area over its perimeter.
 std::vector<bool> findBevels(const std::vector<Face>& faces, float texelMetres) {
-    const auto smooth = [](const Face& face, int e) { return face.smooth[e]; };
     const auto borderLength = [](const Face& face) {
         float length = 0;
         for (int e = 0; e < 3; ++e) length += face.smooth[e] ? 0 : face.edgeLength(e);
         return length;
     };
-    const std::vector<float> area = sumOverPatches(faces, smooth, areaOf);
-    const std::vector<float> perimeter = sumOverPatches(faces, smooth, borderLength);
+    const std::vector<float> area = sumOverPatches(faces, isSmooth, areaOf);
+    const std::vector<float> perimeter = sumOverPatches(faces, isSmooth, borderLength);
     std::vector<bool> bevel(faces.size());
     for (size_t f = 0; f < faces.size(); ++f) bevel[f] = 2 * area[f] < kBevelTexels * texelMetres * perimeter[f];
     return bevel;
@@ -73,6 +81,24 @@ public:
           slot_(faces.size(), kNone) {}
 
     bool isTaken(uint32_t face) const { return taken_[face]; }
+
+    // The smooth patches that turn too far for one projection, and can be rolled out whole.
+    std::vector<Chart> unrollCurvedPatches() {
+        DisjointSets patches = patchesOf(faces_, isSmooth);
+        std::vector<bool> tried(faces_.size());
+        std::vector<Chart> charts;
+        for (uint32_t f = 0; f < faces_.size(); ++f) {
+            const uint32_t first = patches.find(f);
+            if (tried[first] || bevel_[f] || glm::dot(faces_[f].normal, faces_[first].normal) > kCosFacing) continue;
+            tried[first] = true;
+            std::optional<Chart> chart = unrollPatch(faces_, first);
+            if (!chart || OverlapFinder(chart->corners, toleranceOf(*chart)).findAny()) continue;
+            for (const uint32_t face : chart->triangles) taken_[face] = true;
+            chart->hidden = faces_[first].hidden;
+            charts.push_back(std::move(*chart));
+        }
+        return charts;
+    }
 
     Chart grow(uint32_t seed) {
         Chart chart = project(flood(seed, [](uint32_t) { return true; }), faces_[seed]);
@@ -164,8 +190,8 @@ private:
 }  // namespace
 
 std::vector<Chart> growCharts(const std::vector<Face>& faces, float texelMetres) {
-    std::vector<Chart> charts;
     ChartGrower grower(faces, texelMetres);
+    std::vector<Chart> charts = grower.unrollCurvedPatches();
     for (const uint32_t seed : largestFlatsFirst(faces)) {
         if (!grower.isTaken(seed) && !faces[seed].isDegenerate()) charts.push_back(grower.grow(seed));
     }

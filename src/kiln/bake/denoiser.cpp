@@ -11,8 +11,13 @@ constexpr int kLevels = 5;
 // With four neighbours, a sixth damps both stripes and checks to a third in each of a level's two rounds.
 constexpr float kExchange = 1.0f / 6;
 
-// What a level leaves of the variance where all four links are open.
-constexpr float kVarianceLeft = 0.25f;
+// What one round leaves of the variance where all four links are open: of white noise, and of noise that earlier rounds
+// have already smoothed.
+constexpr float kFirstVarianceLeft = 2.0f / 9, kLaterVarianceLeft = 0.48f;
+
+// Detail at a stride is smoothed away up to this many times the variance that noise would give it, and kept from the
+// second.
+constexpr float kNoiseLike = 1, kSignalLike = 3;
 
 TexelGraph doubled(const TexelGraph& graph) {
     TexelGraph further(graph.size());
@@ -39,20 +44,40 @@ public:
         }
     }
 
-    // `varianceLeft` is for a texel that all its neighbours exchange with.
+    // Finds where the light curves more over this stride than noise explains. A steady slope does not curve.
+    void findDetail(const TexelGraph& graph) {
+        std::vector<float> ratio(graph.size());
+        parallelFor(graph.size(), kGrain, [&](size_t i) {
+            vec3 curve(0);
+            float count = 0, expected = 0;
+            for (const uint32_t link : graph[i]) {
+                if (link == kNone) continue;
+                curve += light_[link / 4].lux - light_[i].lux;
+                expected += variance_[link / 4];
+                ++count;
+            }
+            expected += count * count * variance_[i];
+            ratio[i] = expected > 0 ? std::min(glm::dot(curve, curve) / (3 * expected), 10 * kSignalLike) : 0;
+        });
+        freedom_ = blurred(std::move(ratio), graph, 2);
+        for (float& value : freedom_) value = 1 - glm::smoothstep(kNoiseLike, kSignalLike, value);
+    }
+
     void exchange(const TexelGraph& graph, float varianceLeft) {
         parallelFor(graph.size(), kGrain, [&](size_t i) {
             LightSum sum = light_[i];
-            float variance = variance_[i], openness = 0;
+            float variance = variance_[i], given = 0, squares = 0;
             for (const uint32_t link : graph[i]) {
                 if (link == kNone) continue;
                 const size_t j = link / 4;
-                const float weight = weightOf(i, j);
-                sum.lux += (light_[j].lux - light_[i].lux) * (weight * kExchange);
-                sum.moment += (light_[j].moment - light_[i].moment) * (weight * kExchange);
-                variance += (variance_[j] - variance_[i]) * (weight * kExchange);
-                openness += weight / 4;
+                const float share = kExchange * weightOf(i, j);
+                sum.lux += (light_[j].lux - light_[i].lux) * share;
+                sum.moment += (light_[j].moment - light_[i].moment) * share;
+                variance += (variance_[j] - variance_[i]) * share;
+                given += share;
+                squares += share * share;
             }
+            const float openness = (1 - (1 - given) * (1 - given) - squares) / (1 - kFirstVarianceLeft);
             nextLight_[i] = sum;
             nextVariance_[i] = variance * glm::mix(1.0f, varianceLeft, openness);
         });
@@ -71,21 +96,21 @@ private:
         if (!(surprise < expected)) return 0;
         const float closeness = 1 - surprise / expected;
         const float alike = std::max(0.0f, glm::dot(normals_[i], normals_[j]));
-        return closeness * closeness * (alike * alike) * (alike * alike);
+        return std::min(freedom_[i], freedom_[j]) * closeness * closeness * (alike * alike) * (alike * alike);
     }
 
     std::vector<LightSum> light_, nextLight_;
     std::vector<float> variance_, nextVariance_;
+    std::vector<float> freedom_;  // 1 where there is only noise at the present stride.
     std::vector<vec3> normals_;
     float toleranceSquared_;
 };
 
 }  // namespace
 
-std::vector<float> blurred(std::vector<float> values, const TexelGraph& graph) {
-    constexpr int kRounds = 4;
+std::vector<float> blurred(std::vector<float> values, const TexelGraph& graph, int rounds) {
     std::vector<float> next(values.size());
-    for (int round = 0; round < kRounds; ++round) {
+    for (int round = 0; round < rounds; ++round) {
         parallelFor(graph.size(), kGrain, [&](size_t i) {
             next[i] = values[i];
             for (const uint32_t link : graph[i]) next[i] += link == kNone ? 0 : 0.2f * (values[link / 4] - values[i]);
@@ -100,12 +125,14 @@ std::vector<LightSum> denoise(const Estimate& noisy, const Texels& texels, const
     TexelGraph wide;
     for (int level = 0; level < kLevels; ++level) {
         if (level > 0) wide = doubled(level == 1 ? graph : wide);
-        for (int round = 0; round < 2; ++round) filter.exchange(level == 0 ? graph : wide, std::sqrt(kVarianceLeft));
+        const TexelGraph& stride = level == 0 ? graph : wide;
+        filter.findDetail(stride);
+        filter.exchange(stride, level == 0 ? kFirstVarianceLeft : kLaterVarianceLeft);
+        filter.exchange(stride, kLaterVarianceLeft);
     }
     // Long strides leave a faint print of themselves where their weights change from one texel to the next.
-    wide = doubled(graph);
-    filter.exchange(wide, 1);
-    for (int round = 0; round < 2; ++round) filter.exchange(graph, 1);
+    filter.findDetail(graph);
+    filter.exchange(graph, 1);
     return filter.take();
 }
 

@@ -12,7 +12,7 @@ namespace kiln {
 /// `tolerance` is how many standard deviations still count as noise.
 std::vector<LightSum> denoise(const Estimate& noisy, const Texels& texels, const TexelGraph& graph, float tolerance);
 
-/// Each value blended with those within about two texels.
-std::vector<float> blurred(std::vector<float> values, const TexelGraph& graph);
+/// Each value blended with its neighbours', that many times.
+std::vector<float> blurred(std::vector<float> values, const TexelGraph& graph, int rounds = 4);
 
 }  // namespace kiln

@@ -34,7 +34,7 @@ struct GatherJob {
     uint32_t sampleCount = 0;
     uint32_t seed = 0;
     uint32_t maxBounces = 0;
-    uint32_t runLength = 1;  ///< Samples that are added up before their brightness is squared.
+    uint32_t runLength = 1;  ///< Samples that are added up before their brightness is squared. A power of two.
     uint32_t light = 0;      ///< For Shadow.
     float reachMetres = 0;   ///< For Occlusion.
 };

@@ -103,7 +103,7 @@ private:
 bool isCollapsed(const PlacedChart& chart) { return std::min(chart.gridSize.x, chart.gridSize.y) == 1; }
 
 // For each site, the site whose light it takes in place of its own, or kNone. A sliver in a larger surface would stand
-// out with light of its own, and a hidden face would show as a black line in the crack between two pieces.
+// out with light of its own, and a hidden part of a face would show as a black line in the crack between two pieces.
 std::vector<uint32_t> findLenders(std::span<const TexelSite> sites, std::span<const uint8_t> open, const Texels& texels,
                                   const Atlas& atlas, const RayQuery& rays) {
     constexpr float kReachTexels = 1.5f, kCosSameSurface = 0.9f, kMaxStepTexels = 0.25f;
@@ -114,10 +114,19 @@ std::vector<uint32_t> findLenders(std::span<const TexelSite> sites, std::span<co
         candidates.push_back(i);
         positions.push_back(texels.points[i].position);
     }
+    std::vector<bool> openAt(texels.chartAt.size());
+    for (size_t i = 0; i < sites.size(); ++i) openAt[sites[i].texel] = open[i];
+    const auto isBesideOpen = [&](const TexelSite& site) {
+        for (int k = 0; k < 9; ++k) {
+            const uint32_t beside = stepFrom(site.texel, {k % 3 - 1, k / 3 - 1}, atlas.layout.pageSize);
+            if (beside != kNone && openAt[beside] && texels.chartAt[beside] == site.chart) return true;
+        }
+        return false;
+    };
     const float texelMetres = 1 / atlas.layout.texelsPerMetre;
     const PointGrid grid(positions, kReachTexels * texelMetres);
     parallelFor(sites.size(), 1024, [&](size_t i) {
-        const bool hidden = atlas.charts[sites[i].chart].side == VisibleSide::None;
+        const bool hidden = !open[i] && !isBesideOpen(sites[i]);
         if (!hidden && !isCollapsed(atlas.charts[sites[i].chart])) return;
         const GatherPoint& point = texels.points[i];
         float nearest = kReachTexels * texelMetres;

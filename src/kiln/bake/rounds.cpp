@@ -11,7 +11,7 @@ namespace kiln {
 namespace {
 
 // In standard deviations. Direct light has the edges that people notice.
-constexpr float kDirectTolerance = 4, kBounceTolerance = 6;
+constexpr float kDirectTolerance = 3, kBounceTolerance = 5;
 
 struct Sampling {
     uint32_t fewest, most;

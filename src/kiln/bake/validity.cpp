@@ -9,6 +9,7 @@ namespace {
 constexpr float kCoveredTexels = 0.2f;    // Under a rug or a panel this near, a texel would only darken what shows.
 constexpr float kClearanceTexels = 0.1f;  // Left between a texel that is moved and the wall that it came out of.
 constexpr float kMaxBulgeTexels = 1;
+constexpr float kLeastShare = 1e-3f;  // A footprint never shrinks to nothing: its axes also give the grid's directions.
 
 // To the centres of the eight neighbours, which is as far as a bilinear read reaches. Axes come first.
 constexpr std::array<ivec2, 8> kSpokes{{{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {-1, -1}, {1, -1}, {-1, 1}}};
@@ -75,17 +76,28 @@ bool moveOut(GatherPoint& point, const TexelFacts& facts, const Surroundings& ar
 // The footprint stays centred, so each axis shrinks by its nearer end. Then its corners must clear what the diagonals
 // met.
 void clipFootprint(GatherPoint& point, TexelFacts& facts, const Surroundings& around) {
-    constexpr float kMargin = 0.9f, kLeast = 1e-3f;  // Never to nothing: the axes also give the grid's directions.
+    constexpr float kMargin = 0.9f;
     std::array<float, 8> shares{};
     for (size_t s = 0; s < kSpokes.size(); ++s) {
         const std::optional<RayHit>& hit = around.spokes[s];
-        shares[s] = hit ? std::clamp(2 * kMargin * hit->distance / glm::length(spokeOf(point, s)), kLeast, 1.0f) : 1;
+        shares[s] =
+            hit ? std::clamp(2 * kMargin * hit->distance / glm::length(spokeOf(point, s)), kLeastShare, 1.0f) : 1;
         facts.nearWall |= hit.has_value();
         facts.crowded |= shares[s] < 1;
     }
     const float diagonal = *std::min_element(shares.begin() + 4, shares.end());
     point.halfU *= std::min({shares[0], shares[1], diagonal});
     point.halfV *= std::min({shares[2], shares[3], diagonal});
+}
+
+// The edge of a rug or a panel that floats just above the surface is missed by rays along it, but not by ones from
+// above.
+bool reachesUnderACover(const GatherPoint& point, const TexelFacts& facts, const RayQuery& rays) {
+    const vec3 rise = point.faceNormal * (kCoveredTexels * facts.metres);
+    return std::any_of(kSpokes.begin() + 4, kSpokes.end(), [&](ivec2 corner) {
+        const vec3 way = point.halfU * float(corner.x) + point.halfV * float(corner.y) - rise;
+        return rays.blocked(originOf(point) + rise, glm::normalize(way), 0.999f * glm::length(way));
+    });
 }
 
 }  // namespace
@@ -111,6 +123,11 @@ bool settle(GatherPoint& point, TexelFacts& facts, float bulgeMetres, const MayM
         lookRound(point, rays, around);
     }
     clipFootprint(point, facts, around);
+    if (reachesUnderACover(point, facts, rays)) {
+        point.halfU *= kLeastShare;
+        point.halfV *= kLeastShare;
+        facts.crowded = true;
+    }
     return true;
 }
 

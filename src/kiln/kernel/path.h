@@ -41,7 +41,7 @@ KILN_FN float brightnessOf(vec3 lux) { return (lux.x + lux.y + lux.z) * (1.0f / 
 
 // Whether the square of the brightness so far is due, once `done` of a job's samples are.
 KILN_FN bool endsRun(uint done, uint sampleCount, uint runLength) {
-    return done % runLength == 0u || done == sampleCount;
+    return (done & (runLength - 1u)) == 0u || done == sampleCount;
 }
 
 // False for no light, and for the overflow of a sample that lands on a lamp, which must not poison a sum.

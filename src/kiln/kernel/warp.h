@@ -19,8 +19,7 @@ KILN_FN vec3 aroundAxis(vec3 axis, vec3 local) {
 }
 
 KILN_FN vec3 polarAround(vec3 axis, float sine, float cosine, float turns) {
-    float angle = 2.0f * kPi * turns;
-    return aroundAxis(axis, vec3(sine * cos(angle), sine * sin(angle), cosine));
+    return aroundAxis(axis, vec3(sine * onCircle(turns), cosine));
 }
 
 // Density: cosine / pi.

@@ -1,0 +1,90 @@
+#include "kiln/bake/neural_denoiser.hpp"
+#include "support/stage.hpp"
+
+namespace kiln::test {
+namespace {
+
+// A room with a window, lit by the sky alone: nearly all noise.
+std::vector<vec3> bakeRoom(const std::function<void(BakeSettings&)>& adjust, uint64_t* rays = nullptr) {
+    Stage stage;
+    Mesh room = shapes::insideOut(shapes::box(vec3(0), {2, 1, 1}));
+    room.indices.erase(room.indices.begin(), room.indices.begin() + 3);
+    stage.put(room, matte(0.5f));
+    stage.scene.sky.radianceNits = vec3(1);
+    stage.settings.samples = 32;
+    adjust(stage.settings);
+    stage.bake(64);
+    if (rays) *rays = stage.baked.statistics.rays;
+    std::vector<vec3> lux;
+    for (const float x : steps(-1.95f, 2, 0.1f)) {
+        for (const float across : steps(-0.95f, 1, 0.1f)) {
+            lux.push_back(stage.lux({x, -1, across}, kUp));
+            lux.push_back(stage.lux({x, across, 1}, {0, 0, -1}));
+        }
+    }
+    return lux;
+}
+
+struct Comparison {
+    double meanRatio, relativeError;
+};
+
+Comparison againstReference(const std::vector<vec3>& lux) {
+    static const std::vector<vec3> kReference = bakeRoom([](BakeSettings& s) {
+        s.reference = true;
+        s.samples = 2048;
+    });
+    double sum = 0, referenceSum = 0, squares = 0;
+    for (size_t i = 0; i < lux.size(); ++i) {
+        sum += lux[i].g;
+        referenceSum += kReference[i].g;
+        squares += std::pow(lux[i].g / kReference[i].g - 1, 2);
+    }
+    return {sum / referenceSum, std::sqrt(squares / double(lux.size()))};
+}
+
+Comparison withDenoiser(Denoiser denoiser) {
+    return againstReference(bakeRoom([denoiser](BakeSettings& s) { s.denoiser = denoiser; }));
+}
+
+TEST(Denoiser, CutsTheErrorAndKeepsTheMean) {
+    const Comparison raw = withDenoiser(Denoiser::None), filtered = withDenoiser(Denoiser::Builtin);
+    EXPECT_LT(filtered.relativeError, raw.relativeError / 2.5);
+    EXPECT_NEAR(filtered.meanRatio, raw.meanRatio, 0.01);
+    EXPECT_NEAR(filtered.meanRatio, 1, 0.02);
+}
+
+TEST(Denoiser, OpenImageDenoiseCutsTheErrorAndKeepsTheMean) {
+    if (!std::getenv("KILN_OIDN_LIBRARY") && !loadNeuralDenoiser())
+        GTEST_SKIP() << "Open Image Denoise is not installed";
+    const Comparison raw = withDenoiser(Denoiser::None), filtered = withDenoiser(Denoiser::Oidn);
+    EXPECT_LT(filtered.relativeError, raw.relativeError / 2.5);
+    EXPECT_NEAR(filtered.meanRatio, raw.meanRatio, 0.01);
+    EXPECT_NE(filtered.relativeError, withDenoiser(Denoiser::Builtin).relativeError);
+}
+
+TEST(Presets, EachIsCleanerAndDearerThanTheLast) {
+    double lastError = 1;
+    uint64_t lastRays = 0;
+    for (const Quality quality : {Quality::Draft, Quality::Normal, Quality::Final}) {
+        uint64_t rays = 0;
+        const double error =
+            againstReference(bakeRoom([quality](BakeSettings& s) { s = {quality}; }, &rays)).relativeError;
+        EXPECT_LT(error, std::exchange(lastError, error));
+        EXPECT_GT(rays, std::exchange(lastRays, rays));
+    }
+}
+
+TEST(AdaptiveSampling, StopsEarlyWhereThereIsNoNoise) {
+    Stage stage;
+    stage.put(shapes::floor(1), matte(0.5f));
+    stage.scene.sky.radianceNits = vec3(1);
+    stage.bake(32);
+    EXPECT_LT(stage.baked.statistics.rays, 64 * stage.baked.statistics.texels);
+    stage.settings.reference = true;
+    stage.bake(32);
+    EXPECT_EQ(stage.baked.statistics.rays, 256 * stage.baked.statistics.texels);
+}
+
+}  // namespace
+}  // namespace kiln::test
