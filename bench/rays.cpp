@@ -34,7 +34,7 @@ void run(const char* path) {
     Progress silent;
     const double bare = measureBareEmbree(flattenScene(scene, textures, silent), towardsSun, threads << 21, kBounces);
     fmt::print("{:<40} {:8.1f} million rays/s\n", "Bare Embree", bare / 1e6);
-    const double cpu = measureKiln(scene, *makeCpuGatherer(), 4 * threads);
+    const double cpu = measureKiln(scene, *makeCpuGatherer(), 8 * threads);
     fmt::print("{:<40} {:8.2f}\n", "CPU over bare Embree", cpu / bare);
 
     auto gpu = makeVulkanGatherer({{.allowSoftware = false}});

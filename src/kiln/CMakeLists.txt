@@ -14,4 +14,8 @@ kiln_layer(io ON scene baked
 
 target_compile_definitions(kiln_core PRIVATE KILN_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(kiln_embree PUBLIC KILN_EMBREE_MAJOR=${embree_VERSION_MAJOR})
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # Position-independent code may otherwise not inline its own functions.
+  target_compile_options(kiln_gather_cpu PRIVATE -fno-semantic-interposition)
+endif()
 kiln_embed_shaders(kiln_gather_vulkan gather/vulkan/direct.comp gather/vulkan/paths.comp)

@@ -35,6 +35,9 @@ void keepIfNearest(const RTCFilterFunctionNArguments* arguments) {
     Query& query = queryOf(arguments);
     const kernel::Tables& tables = query.scene->tables;
     const kernel::Hit hit = candidateOf(arguments);
+    // Shading reads this record next, and it is seldom in the cache. It may straddle two lines.
+    __builtin_prefetch(&tables.triangles[hit.triangle].normal);
+    __builtin_prefetch(&tables.triangles[hit.triangle].emitter);
     const float limit = kernel::tieLimit(query.ray, hit);
     query.backToBack =
         limit >= query.best.distance &&

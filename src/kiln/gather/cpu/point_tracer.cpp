@@ -4,8 +4,14 @@ namespace kiln {
 
 using namespace kernel;
 
-// The kernel passes small vectors by value, which is slow through calls and free once inlined.
-[[gnu::flatten]] float PointTracer::gather(const GatherPoint& point, LightSum* sums) {
+// The kernel passes small vectors by value, which is slow through calls and free once inlined. Where the toolchain can
+// choose by CPU at load time, there is also an AVX2 copy. It gives the same bits, since nothing is contracted.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+[[gnu::flatten, gnu::target_clones("avx2", "default")]]
+#else
+[[gnu::flatten]]
+#endif
+float PointTracer::gather(const GatherPoint& point, LightSum* sums) {
     sums_ = sums;
     float squares = 0;
     for (uint32_t done = 0; done < job_.sampleCount; ++done) {
