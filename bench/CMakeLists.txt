@@ -1,3 +1,7 @@
 add_executable(kiln-bench-rays rays.cpp bare_embree.cpp)
 target_link_libraries(kiln-bench-rays PRIVATE kiln::gather_cpu kiln::gather_vulkan kiln::io)
 kiln_compile_options(kiln-bench-rays)
+
+add_executable(kiln-bench-scaling scaling.cpp)
+target_link_libraries(kiln-bench-scaling PRIVATE kiln::gather_cpu kiln_scenegen)
+kiln_compile_options(kiln-bench-scaling)

@@ -51,7 +51,7 @@ uint32_t tracePath(RTCScene scene, vec3 position, vec3 normal, vec3 towardsSun, 
 
 }  // namespace
 
-double measureBareEmbree(const TraceScene& scene, vec3 towardsSun, uint32_t paths, uint32_t bounces) {
+double measureBareEmbree(const TraceScene& scene, vec3 towardsSun, uint32_t paths, uint32_t bounces, bool watertight) {
     const embree::Device device = embree::openDevice();
     const embree::Scene bvh(rtcNewScene(device.get()), rtcReleaseScene);
     RTCGeometry geometry =
@@ -59,6 +59,7 @@ double measureBareEmbree(const TraceScene& scene, vec3 towardsSun, uint32_t path
     rtcCommitGeometry(geometry);
     rtcAttachGeometry(bvh.get(), geometry);
     rtcReleaseGeometry(geometry);
+    if (watertight) rtcSetSceneFlags(bvh.get(), RTC_SCENE_FLAG_ROBUST);
     rtcSetSceneBuildQuality(bvh.get(), RTC_BUILD_QUALITY_HIGH);
     rtcCommitScene(bvh.get());
     embree::check(device.get(), "building the BVH");

@@ -32,8 +32,14 @@ void run(const char* path) {
 
     TextureCache textures;
     Progress silent;
-    const double bare = measureBareEmbree(flattenScene(scene, textures, silent), towardsSun, threads << 21, kBounces);
-    fmt::print("{:<40} {:8.1f} million rays/s\n", "Bare Embree", bare / 1e6);
+    const TraceScene flat = flattenScene(scene, textures, silent);
+    const auto measureBare = [&](const char* name, bool watertight) {
+        const double rate = measureBareEmbree(flat, towardsSun, threads << 21, kBounces, watertight);
+        fmt::print("{:<40} {:8.1f} million rays/s\n", name, rate / 1e6);
+        return rate;
+    };
+    measureBare("Bare Embree, watertight", true);
+    const double bare = measureBare("Bare Embree", false);
     const double cpu = measureKiln(scene, *makeCpuGatherer(), 8 * threads);
     fmt::print("{:<40} {:8.2f}\n", "CPU over bare Embree", cpu / bare);
 
