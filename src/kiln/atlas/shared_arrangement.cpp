@@ -54,6 +54,7 @@ void layOut(Family& family, float density, int maxSide) {
 std::optional<SharedArrangement> packRectangles(const std::vector<Family>& families, size_t pieceCount, int pageSize,
                                                 size_t maxPages) {
     std::vector<const Family*> tallestFirst;
+    tallestFirst.reserve(families.size());
     for (const Family& family : families) tallestFirst.push_back(&family);
     std::stable_sort(tallestFirst.begin(), tallestFirst.end(),
                      [](const Family* a, const Family* b) { return a->size.y > b->size.y; });

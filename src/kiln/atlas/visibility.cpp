@@ -26,22 +26,24 @@ constexpr uint32_t kFewestPoints = 12;
 constexpr float kLeastPatience = 48, kTrustedPatience = 256, kMostPatience = 4096;
 constexpr size_t kMostWitnesses = 8;
 
-// Bounces about the space and tallies the sides that it meets. After reaching the sky it starts again.
+// Bounces about the space and tallies the sides that it meets. It starts again after reaching the sky, and also every
+// so often, or slipping through a gap into a cavity would condemn the room that it came from.
 bool walkFindsBacks(const RayQuery& rays, vec3 start, vec3 startNormal, uint32_t key, float backScore, float limit) {
+    constexpr uint32_t kLongestExcursion = 192;
     vec3 from = start, normal = startNormal;
     float score = 0;
-    for (uint32_t step = 1; float(step) < 6 * limit && std::abs(score) < limit; ++step) {
+    for (uint32_t step = 1, excursion = 0; float(step) < 6 * limit && std::abs(score) < limit; ++step) {
         const vec3 direction = kernel::sampleCosine(normal, kernel::random2(kernel::makeSampler(key, 0), step));
         const std::optional<RayHit> hit = rays.closest(from, direction, kFar);
-        if (!hit) {
-            score += kSkyScore;
-            from = start;
-            normal = startNormal;
-            continue;
+        if (!hit) score += kSkyScore;
+        if (hit && !hit->backToBack)
+            score += !hit->backFace ? -1 : hit->doubleSided ? kDoubleSidedBackScore : backScore;
+        if (hit && ++excursion < kLongestExcursion) {
+            from += direction * (0.98f * hit->distance);
+            normal = hit->backFace ? -hit->normal : hit->normal;
+        } else {
+            std::tie(from, normal, excursion) = std::tuple(start, startNormal, 0);
         }
-        if (!hit->backToBack) score += !hit->backFace ? -1 : hit->doubleSided ? kDoubleSidedBackScore : backScore;
-        from += direction * (0.98f * hit->distance);
-        normal = hit->backFace ? -hit->normal : hit->normal;
     }
     return score > 0;
 }

@@ -19,6 +19,9 @@ constexpr float kFirstVarianceLeft = 2.0f / 9, kLaterVarianceLeft = 0.48f;
 // second.
 constexpr float kNoiseLike = 1, kSignalLike = 3;
 
+// A texel with this many times the variance of those round it has caught a rare, bright path.
+constexpr float kFirefly = 3;
+
 TexelGraph doubled(const TexelGraph& graph) {
     TexelGraph further(graph.size());
     parallelFor(graph.size(), kGrain, [&](size_t i) {
@@ -35,12 +38,13 @@ public:
           nextLight_(light_.size()),
           variance_(blurred(noisy.variance, graph)),
           nextVariance_(light_.size()),
+          spike_(light_.size()),
+          nextSpike_(light_.size()),
           toleranceSquared_(tolerance * tolerance) {
         normals_.reserve(light_.size());
         for (size_t i = 0; i < light_.size(); ++i) {
             normals_.push_back(texels.points[i].normal);
-            // A firefly knows that it is one, and must not pass for an edge.
-            variance_[i] = std::max(variance_[i], noisy.variance[i]);
+            spike_[i] = std::sqrt(std::max(0.0f, noisy.variance[i] - kFirefly * variance_[i]));
         }
     }
 
@@ -53,10 +57,10 @@ public:
             for (const uint32_t link : graph[i]) {
                 if (link == kNone) continue;
                 curve += light_[link / 4].lux - light_[i].lux;
-                expected += variance_[link / 4];
+                expected += noiseAt(link / 4);
                 ++count;
             }
-            expected += count * count * variance_[i];
+            expected += count * count * noiseAt(i);
             ratio[i] = expected > 0 ? std::min(glm::dot(curve, curve) / (3 * expected), 10 * kSignalLike) : 0;
         });
         freedom_ = blurred(std::move(ratio), graph, 2);
@@ -66,7 +70,7 @@ public:
     void exchange(const TexelGraph& graph, float varianceLeft) {
         parallelFor(graph.size(), kGrain, [&](size_t i) {
             LightSum sum = light_[i];
-            float variance = variance_[i], given = 0, squares = 0;
+            float variance = variance_[i], spike = spike_[i], given = 0, squares = 0;
             for (const uint32_t link : graph[i]) {
                 if (link == kNone) continue;
                 const size_t j = link / 4;
@@ -74,25 +78,30 @@ public:
                 sum.lux += (light_[j].lux - light_[i].lux) * share;
                 sum.moment += (light_[j].moment - light_[i].moment) * share;
                 variance += (variance_[j] - variance_[i]) * share;
+                spike += (spike_[j] - spike_[i]) * share;
                 given += share;
                 squares += share * share;
             }
             const float openness = (1 - (1 - given) * (1 - given) - squares) / (1 - kFirstVarianceLeft);
             nextLight_[i] = sum;
+            nextSpike_[i] = spike;
             nextVariance_[i] = variance * glm::mix(1.0f, varianceLeft, openness);
         });
         light_.swap(nextLight_);
         variance_.swap(nextVariance_);
+        spike_.swap(nextSpike_);
     }
 
     std::vector<LightSum> take() { return std::move(light_); }
 
 private:
+    float noiseAt(size_t i) const { return variance_[i] + 2 * spike_[i] * spike_[i]; }
+
     // The same from either end.
     float weightOf(size_t i, size_t j) const {
         const vec3 difference = light_[i].lux - light_[j].lux;
         const float surprise = glm::dot(difference, difference) / 3;
-        const float expected = toleranceSquared_ * (variance_[i] + variance_[j]);
+        const float expected = toleranceSquared_ * (noiseAt(i) + noiseAt(j));
         if (!(surprise < expected)) return 0;
         const float closeness = 1 - surprise / expected;
         const float alike = std::max(0.0f, glm::dot(normals_[i], normals_[j]));
@@ -101,7 +110,8 @@ private:
 
     std::vector<LightSum> light_, nextLight_;
     std::vector<float> variance_, nextVariance_;
-    std::vector<float> freedom_;  // 1 where there is only noise at the present stride.
+    std::vector<float> spike_, nextSpike_;  // Fireflies, spread as the light is, so that none ever passes for detail.
+    std::vector<float> freedom_;            // 1 where there is only noise at the present stride.
     std::vector<vec3> normals_;
     float toleranceSquared_;
 };
