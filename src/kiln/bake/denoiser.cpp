@@ -19,8 +19,12 @@ constexpr float kFirstVarianceLeft = 2.0f / 9, kLaterVarianceLeft = 0.48f;
 // second.
 constexpr float kNoiseLike = 1, kSignalLike = 3;
 
+// The standard deviations by which two texels may differ and still exchange light.
+constexpr float kShadowTolerance = 3, kPathTolerance = 5;
+
 // A texel with this many times the variance of those round it has caught a rare, bright path.
 constexpr float kFirefly = 3;
+constexpr float kFaintestShare = 0.02f;
 
 TexelGraph doubled(const TexelGraph& graph) {
     TexelGraph further(graph.size());
@@ -33,18 +37,21 @@ TexelGraph doubled(const TexelGraph& graph) {
 
 class Filter {
 public:
-    Filter(const Estimate& noisy, const Texels& texels, const TexelGraph& graph, float tolerance)
+    Filter(const Estimate& noisy, const Texels& texels, const TexelGraph& graph, Noise noise,
+           std::span<const LightSum> otherLight)
         : light_(noisy.mean),
           nextLight_(light_.size()),
           variance_(blurred(noisy.variance, graph)),
           nextVariance_(light_.size()),
           spike_(light_.size()),
           nextSpike_(light_.size()),
-          toleranceSquared_(tolerance * tolerance) {
+          tolerance_(noise == Noise::OfPaths ? kPathTolerance : kShadowTolerance) {
         normals_.reserve(light_.size());
         for (size_t i = 0; i < light_.size(); ++i) {
             normals_.push_back(texels.points[i].normal);
-            spike_[i] = std::sqrt(std::max(0.0f, noisy.variance[i] - kFirefly * variance_[i]));
+            const float spike = std::sqrt(std::max(0.0f, noisy.variance[i] - kFirefly * variance_[i]));
+            const bool shows = otherLight.empty() || spike > kFaintestShare * largest(otherLight[i].lux);
+            if (noise == Noise::OfPaths && shows) spike_[i] = spike;
         }
     }
 
@@ -101,7 +108,7 @@ private:
     float weightOf(size_t i, size_t j) const {
         const vec3 difference = light_[i].lux - light_[j].lux;
         const float surprise = glm::dot(difference, difference) / 3;
-        const float expected = toleranceSquared_ * (noiseAt(i) + noiseAt(j));
+        const float expected = tolerance_ * tolerance_ * (noiseAt(i) + noiseAt(j));
         if (!(surprise < expected)) return 0;
         const float closeness = 1 - surprise / expected;
         const float alike = std::max(0.0f, glm::dot(normals_[i], normals_[j]));
@@ -113,7 +120,7 @@ private:
     std::vector<float> spike_, nextSpike_;  // Fireflies, spread as the light is, so that none ever passes for detail.
     std::vector<float> freedom_;            // 1 where there is only noise at the present stride.
     std::vector<vec3> normals_;
-    float toleranceSquared_;
+    float tolerance_;
 };
 
 }  // namespace
@@ -130,8 +137,9 @@ std::vector<float> blurred(std::vector<float> values, const TexelGraph& graph, i
     return values;
 }
 
-std::vector<LightSum> denoise(const Estimate& noisy, const Texels& texels, const TexelGraph& graph, float tolerance) {
-    Filter filter(noisy, texels, graph, tolerance);
+std::vector<LightSum> denoise(const Estimate& noisy, const Texels& texels, const TexelGraph& graph, Noise noise,
+                              std::span<const LightSum> otherLight) {
+    Filter filter(noisy, texels, graph, noise, otherLight);
     TexelGraph wide;
     for (int level = 0; level < kLevels; ++level) {
         if (level > 0) wide = doubled(level == 1 ? graph : wide);

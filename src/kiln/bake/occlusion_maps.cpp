@@ -28,10 +28,9 @@ std::vector<float> gatherContactOcclusion(const BakeContext& bake, float metres)
     GatherJob job{GatherPass::Occlusion, bake.texels.points, 0, kOcclusionRays};
     job.reachMetres = metres;
     const Estimate open = runRound(bake, {"occlusion", job});
-    constexpr float kTolerance = 4;
     const bool raw = bake.settings.reference || bake.settings.denoiser == Denoiser::None;
     std::vector<float> shares;
-    for (const LightSum& sum : raw ? open.mean : denoise(open, bake.texels, bake.graph, kTolerance)) {
+    for (const LightSum& sum : raw ? open.mean : denoise(open, bake.texels, bake.graph, Noise::OfShadowRays)) {
         shares.push_back(kernel::brightnessOf(sum.lux));
     }
     return shares;

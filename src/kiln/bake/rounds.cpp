@@ -10,9 +10,6 @@
 namespace kiln {
 namespace {
 
-// In standard deviations. Direct light has the edges that people notice.
-constexpr float kDirectTolerance = 3, kBounceTolerance = 5;
-
 struct Sampling {
     uint32_t fewest, most;
     float error;  // A texel gets no more samples once its noise, before denoising, is this share of its light.
@@ -49,10 +46,11 @@ NeedsMore untilErrorIs(float error, const TexelGraph& graph, std::span<const Lig
     };
 }
 
-std::vector<LightSum> filtered(const BakeContext& bake, const Estimate& noisy, float tolerance, Denoiser denoiser) {
+std::vector<LightSum> filtered(const BakeContext& bake, const Estimate& noisy, Noise noise, Denoiser denoiser,
+                               std::span<const LightSum> otherLight = {}) {
     if (denoiser == Denoiser::None) return noisy.mean;
     const Stopwatch clock;
-    std::vector<LightSum> light = denoise(noisy, bake.texels, bake.graph, tolerance);
+    std::vector<LightSum> light = denoise(noisy, bake.texels, bake.graph, noise, otherLight);
     if (denoiser == Denoiser::Oidn) denoiseLargeCharts(noisy.mean, bake.texels, bake.atlas, light);
     bake.statistics.filterSeconds += clock.seconds();
     return light;
@@ -63,7 +61,7 @@ void fillCache(const BakeContext& bake, std::span<const LightSum> direct, std::s
     const uint32_t deeper = bounces == kernel::kMaxBounces ? bounces : bounces - 1;
     const Estimate rough =
         runRound(bake, {"light cache", {GatherPass::Paths, bake.texels.points, 0, samples, 0, deeper}});
-    const std::vector<LightSum> smooth = filtered(bake, rough, kBounceTolerance, Denoiser::Builtin);
+    const std::vector<LightSum> smooth = filtered(bake, rough, Noise::OfPaths, Denoiser::Builtin, direct);
     std::vector<vec3> lux(smooth.size());
     for (size_t i = 0; i < lux.size(); ++i)
         lux[i] = direct[i].lux + smooth[i].lux + (mixedLux.empty() ? vec3(0) : mixedLux[i]);
@@ -96,7 +94,7 @@ std::vector<LightSum> gatherLight(const BakeContext& bake) {
                                                 {GatherPass::Direct, points, 0, sampling.fewest},
                                                 sampling.most,
                                                 untilErrorIs(sampling.error / 2, bake.graph, {})});
-        light = filtered(bake, direct, kDirectTolerance, denoiser == Denoiser::None ? denoiser : Denoiser::Builtin);
+        light = filtered(bake, direct, Noise::OfShadowRays, denoiser == Denoiser::None ? denoiser : Denoiser::Builtin);
         if (!settings.reference && bounces > 0)
             fillCache(bake, light, direct.mixedLux, std::max(sampling.most / 32, 4u), bounces);
     }
@@ -105,7 +103,7 @@ std::vector<LightSum> gatherLight(const BakeContext& bake) {
                                            sampling.most,
                                            untilErrorIs(sampling.error, bake.graph, light)});
     bake.gatherer.setCache(nullptr).value();
-    const std::vector<LightSum> bounced = filtered(bake, paths, kBounceTolerance, denoiser);
+    const std::vector<LightSum> bounced = filtered(bake, paths, Noise::OfPaths, denoiser, light);
     for (size_t i = 0; i < light.size(); ++i)
         light[i] = {light[i].lux + bounced[i].lux, light[i].moment + bounced[i].moment};
     return light;

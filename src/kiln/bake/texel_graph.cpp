@@ -59,6 +59,7 @@ public:
 private:
     static std::vector<vec3> positionsOf(const Texels& texels, std::span<const uint32_t> points) {
         std::vector<vec3> positions;
+        positions.reserve(points.size());
         for (const uint32_t point : points) positions.push_back(texels.points[point].position);
         return positions;
     }
