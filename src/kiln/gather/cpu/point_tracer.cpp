@@ -4,6 +4,16 @@ namespace kiln {
 
 using namespace kernel;
 
+namespace {
+
+// Under suns alone that is half of all points, and placing their samples costs a good part of what a ray does.
+bool facesAwayFromAllLight(const Tables& tables, const GatherPoint& point) {
+    return !hasSource(tables, kSourceTree) && !hasSource(tables, kSourceSky) && !(point.flags & kPointTwoSided) &&
+           pickSun(tables, point.normal, 0).probability == 0;
+}
+
+}  // namespace
+
 // The kernel passes small vectors by value, which is slow through calls and free once inlined. Where the toolchain can
 // choose by CPU at load time, there is also an AVX2 copy. It gives the same bits, since nothing is contracted.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
@@ -12,6 +22,7 @@ using namespace kernel;
 [[gnu::flatten]]
 #endif
 float PointTracer::gather(const GatherPoint& point, LightSum* sums) {
+    if (job_.pass == GatherPass::Direct && facesAwayFromAllLight(tables_, point)) return 0;
     sums_ = sums;
     float squares = 0;
     for (uint32_t done = 0; done < job_.sampleCount; ++done) {
