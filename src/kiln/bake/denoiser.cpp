@@ -56,7 +56,8 @@ public:
     }
 
     // Finds where the light curves more over this stride than noise explains. A steady slope does not curve.
-    void findDetail(const TexelGraph& graph) {
+    // `doubt` multiplies the noise.
+    void findDetail(const TexelGraph& graph, float doubt) {
         std::vector<float> ratio(graph.size());
         parallelFor(graph.size(), kGrain, [&](size_t i) {
             vec3 curve(0);
@@ -68,7 +69,7 @@ public:
                 ++count;
             }
             expected += count * count * noiseAt(i);
-            ratio[i] = expected > 0 ? std::min(glm::dot(curve, curve) / (3 * expected), 10 * kSignalLike) : 0;
+            ratio[i] = expected > 0 ? std::min(glm::dot(curve, curve) / (3 * doubt * expected), 10 * kSignalLike) : 0;
         });
         freedom_ = blurred(std::move(ratio), graph, 2);
         for (float& value : freedom_) value = 1 - glm::smoothstep(kNoiseLike, kSignalLike, value);
@@ -144,12 +145,13 @@ std::vector<LightSum> denoise(const Estimate& noisy, const Texels& texels, const
     for (int level = 0; level < kLevels; ++level) {
         if (level > 0) wide = doubled(level == 1 ? graph : wide);
         const TexelGraph& stride = level == 0 ? graph : wide;
-        filter.findDetail(stride);
+        // Speckles show more than blur does, and bounced light has little detail at the finest strides.
+        filter.findDetail(stride, noise == Noise::OfPaths ? std::max(1.0f, 3.0f - float(level)) : 1);
         filter.exchange(stride, level == 0 ? kFirstVarianceLeft : kLaterVarianceLeft);
         filter.exchange(stride, kLaterVarianceLeft);
     }
     // Long strides leave a faint print of themselves where their weights change from one texel to the next.
-    filter.findDetail(graph);
+    filter.findDetail(graph, 1);
     filter.exchange(graph, 1);
     return filter.take();
 }
