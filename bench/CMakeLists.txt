@@ -5,3 +5,7 @@ kiln_compile_options(kiln-bench-rays)
 add_executable(kiln-bench-scaling scaling.cpp)
 target_link_libraries(kiln-bench-scaling PRIVATE kiln::gather_cpu kiln_scenegen)
 kiln_compile_options(kiln-bench-scaling)
+
+add_executable(kiln-bench-frames frames.cpp)
+target_link_libraries(kiln-bench-frames PRIVATE kiln_toy_engine kiln::gather_vulkan kiln::io)
+kiln_compile_options(kiln-bench-frames)

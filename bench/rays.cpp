@@ -14,8 +14,11 @@ constexpr uint32_t kBounces = 4;
 
 double measureKiln(const Scene& scene, Gatherer& gatherer, uint32_t samples) {
     Progress silent;
-    const BakeSettings settings{
-        .atlas = {.pageSize = 1024}, .samples = samples, .bounces = kBounces, .reference = true};
+    const BakeSettings settings{.atlas = {.pageSize = 1024},
+                                .samples = samples,
+                                .bounces = kBounces,
+                                .reference = true,
+                                .probeSpacingMetres = 0};
     const BakeStatistics statistics = bake(scene, settings, gatherer, silent).value().statistics;
     const double rate = double(statistics.rays) / statistics.traceSeconds;
     fmt::print("{:<40} {:8.1f} million rays/s  ({} samples, {:.0f} million rays, {:.2f} s)\n", gatherer.name(),
@@ -43,7 +46,7 @@ void run(const char* path) {
     const double cpu = measureKiln(scene, *makeCpuGatherer(), 8 * threads);
     fmt::print("{:<40} {:8.2f}\n", "CPU over bare Embree", cpu / bare);
 
-    auto gpu = makeVulkanGatherer({{.allowSoftware = false}});
+    auto gpu = makeVulkanGatherer({.allowSoftware = false});
     if (!gpu) return fmt::print("No GPU: {}\n", gpu.error().message);
     measureKiln(scene, *gpu.value(), 1024);
 }

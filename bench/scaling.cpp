@@ -58,7 +58,8 @@ void run() {
     compare("Unwrapping ten times the triangles at 1024x1024", [&](bool large) {
         const Scene scene = landscape(large ? 3000 : 300);
         fmt::print("  {} triangles\n", placedTriangles(scene));
-        const BakeSettings settings{.atlas = {.pageSize = 1024}, .samples = 1, .bounces = 0, .reference = true};
+        const BakeSettings settings{
+            .atlas = {.pageSize = 1024}, .samples = 1, .bounces = 0, .reference = true, .probeSpacingMetres = 0};
         return bake(scene, settings, *gatherer, silent)->statistics.unwrapSeconds;
     });
     compare("Baking 10 lamps and 1000 at 256x256", [&](bool large) {

@@ -23,11 +23,6 @@ pkg_check_modules(webp REQUIRED IMPORTED_TARGET libwebp)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 
-# Only headers: volk opens the Vulkan loader at run time, so a machine without one still bakes.
-find_path(KILN_VULKAN_INCLUDE_DIR vulkan/vulkan_core.h HINTS $ENV{VULKAN_SDK}/include REQUIRED)
-find_path(KILN_VOLK_DIR volk.c HINTS $ENV{VULKAN_SDK}/include PATH_SUFFIXES volk REQUIRED)
+# Only headers: the Vulkan loader is opened at run time, so a machine without one still bakes.
+find_package(Vulkan REQUIRED)
 find_program(KILN_GLSLC glslc HINTS $ENV{VULKAN_SDK}/bin REQUIRED)
-
-add_library(kiln_volk STATIC ${KILN_VOLK_DIR}/volk.c)
-target_include_directories(kiln_volk SYSTEM PUBLIC ${KILN_VOLK_DIR} ${KILN_VULKAN_INCLUDE_DIR})
-target_link_libraries(kiln_volk PUBLIC ${CMAKE_DL_LIBS})

@@ -1,8 +1,9 @@
 // The real program, as a script would run it.
-#include <sys/wait.h>
 
+#include "kiln/baked/encoding.hpp"
 #include "kiln/io/hdr_codecs.hpp"
-#include "support/workspace.hpp"
+#include "kiln/io/ktx2.hpp"
+#include "support/program.hpp"
 
 namespace kiln::test {
 namespace {
@@ -10,33 +11,6 @@ namespace {
 using testing::HasSubstr;
 
 constexpr const char* kNoDriver = "VK_DRIVER_FILES=none.json VK_ICD_FILENAMES=none.json";
-
-class Program : public Workspace {
-protected:
-    Program() {
-        file.put(shapes::floor(1), file.material(vec3(0.5f)));
-        file.saveGlb(path("in.glb"));
-    }
-
-    int run(const std::string& arguments, const std::string& prefix = "") {
-        const std::string line =
-            fmt::format("cd '{}' && {} '{}' {} >stdout 2>stderr", folder.string(), prefix, KILN_PROGRAM, arguments);
-        const int status = std::system(line.c_str());
-        out = textIn("stdout");
-        err = textIn("stderr");
-        return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
-    }
-    int bake(const std::string& flags) { return run("bake in.glb -o out.glb --size 16 --device cpu " + flags); }
-
-    vec3 sample() {
-        EXPECT_EQ(run("sample out.glb --at 0,0,0 --normal=0,1,0"), 0) << err;
-        vec3 lux(-1);
-        std::istringstream(out) >> lux.r >> lux.g >> lux.b;
-        return lux;
-    }
-
-    std::string out, err;
-};
 
 TEST_F(Program, BakesSamplesExportsAndReports) {
     ASSERT_EQ(bake("--sun -1,1,0:10 --sky 1,0,0 --export maps --report report.json"), 0) << err;
@@ -134,6 +108,9 @@ TEST_F(Program, WrongUsageExitsWithTwoAndNamesTheFlag) {
                                          {"--sky -1", "negative"},
                                          {"--quality best", "draft, normal, final"},
                                          {"--texels-per-metre 4", "not both"},
+                                         {"--probe-spacing -1", "probe spacing"},
+                                         {"--memory 2X", "512M or 2G"},
+                                         {"--memory 0", "--memory"},
                                          {"--sise 4", "--sise"}}) {
         EXPECT_EQ(bake(flags), 2) << flags;
         EXPECT_THAT(err, HasSubstr(culprit));
@@ -185,6 +162,56 @@ TEST_F(Program, StoresAndExportsTheExtraMapsAndEmbedsAProfile) {
     EXPECT_EQ(read.shadowMaskChannels.at(1), 0u);
     for (const char* map : {"direction", "occlusion", "shadowMask"})
         EXPECT_TRUE(std::filesystem::exists(path(fmt::format("maps/{}_0.png", map))));
+}
+
+TEST_F(Program, StoresSamplesAndExportsProbes) {
+    ASSERT_EQ(bake("--sun 1,0,0:8 --sky 0 --probe-spacing 0.5 --export maps"), 0) << err;
+    EXPECT_NEAR(sample("--probes --at=0,0.3,0 --normal=1,0,0").g, 8.5, 0.01);
+    EXPECT_NEAR(sample("--probes --at=0,0.3,0 --normal=-1,0,0").g, 0.5, 0.01);
+    ASSERT_EQ(run("inspect out.glb"), 0);
+    EXPECT_THAT(out, HasSubstr("16 (4x1x4), 0.5 m apart"));
+
+    const Json probes = Json::parse(textIn("maps/lightmaps.json"))["probes"];
+    EXPECT_EQ(textIn("maps/" + probes["harmonics"]["file"].get<std::string>()).size(), 16 * 36 * sizeof(float));
+    EXPECT_EQ(probes["ambientCubes"]["scale"], (Json{2, 0.5, 2}));
+    Bytes cubes = readFile(path("maps/ambient_cubes.ktx2")).value();
+    EXPECT_EQ(readAt<glm::uvec3>(cubes, 20), glm::uvec3(4, 2, 12));
+    // With its header changed, it reads as a flat image of one slice under another.
+    const std::array<uint32_t, 2> flat{24, 0};
+    std::memcpy(&cubes[24], flat.data(), sizeof(flat));
+    const Image<vec3> nits =
+        decodeHdr({decodeKtx2(cubes, Ktx2Format::Rgb9e5).value(), probes["ambientCubes"]["intensity"]});
+    EXPECT_NEAR(nits.at(1, 2).g * kPi, 8.5, 0.03);
+    EXPECT_NEAR(nits.at(1, 3).g * kPi, 0.5, 0.01);
+    EXPECT_NEAR(nits.at(1, 10).g * kPi, 0.75, 0.01);
+
+    ASSERT_EQ(bake("--probe-spacing 0"), 0);
+    EXPECT_EQ(run("sample out.glb --probes --at=0,0,0 --normal=0,1,0"), 1);
+    EXPECT_THAT(err, HasSubstr("has no probes"));
+    EXPECT_EQ(bake("--probe-spacing 0.001"), 1);
+    EXPECT_THAT(err, HasSubstr("the limit is 262144"));
+}
+
+TEST_F(Program, PlansWithoutWriting) {
+    ASSERT_EQ(run("plan in.glb -o out.glb --size 16 --device cpu --sun 0,1,0:1 --probe-spacing 1"), 0) << err;
+    for (const char* line : {"256 on 1 page of 16x16", "4 (2x1x2)", "1 traced at a texel", "Rays", "Chunks", "Memory"})
+        EXPECT_THAT(out, HasSubstr(line));
+    EXPECT_FALSE(std::filesystem::exists(path("out.glb")));
+    EXPECT_EQ(run("plan gone.glb"), 1);
+}
+
+TEST_F(Program, SaysHowMuchMemoryItNeedsAndGivesTheSameBytesWithinThat) {
+    const std::string flags = "--size 512 --samples 1 --sky 1 --probe-spacing 1 ";
+    ASSERT_EQ(bake(flags), 0);
+    const std::string uncapped = textIn("out.glb");
+    ASSERT_EQ(bake(flags + "--memory 1m"), 1);
+    ASSERT_THAT(err, testing::MatchesRegex("kiln: error: this bake needs [0-9]+ MiB even in tiles.*1 MiB\n"));
+    const int needed = std::stoi(err.substr(err.find_first_of("0123456789")));
+    ASSERT_EQ(bake(flags + fmt::format("--memory {}MiB", needed + 16)), 0) << err;
+    EXPECT_THAT(err, HasSubstr("baking in tiles"));
+    EXPECT_TRUE(textIn("out.glb") == uncapped);
+    for (const auto& entry : std::filesystem::directory_iterator(folder))
+        EXPECT_NE(entry.path().filename().string()[0], '.');
 }
 
 TEST_F(Program, SaysHowToGetOpenImageDenoise) {

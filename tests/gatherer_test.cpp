@@ -1,7 +1,7 @@
 // The device seam, and that results do not depend on how work is cut.
-#include "kiln/core/colour.hpp"
+
 #include "kiln/core/parallel.hpp"
-#include "kiln/gather/vulkan/slice_planner.hpp"
+#include "kiln/gather/vulkan/budget_tuner.hpp"
 #include "kiln/gather/vulkan/vulkan_gatherer.hpp"
 #include "support/on_every_device.hpp"
 
@@ -10,24 +10,6 @@ namespace {
 
 using Seam = OnEveryDevice;
 KILN_ON_EVERY_DEVICE(Seam);
-
-// Has every kind of source, and two floors in one plane, whose hits tie.
-void furnish(Stage& stage) {
-    stage.put(shapes::floor(2), matte({0.8f, 0.2f, 0.2f}));
-    stage.put(shapes::floor(1), matte({0.2f, 0.8f, 0.2f}));
-    stage.put(shapes::sphere({0.5f, 0.5f, 0}, 0.5f, 24), matte(0.7f));
-    stage.put(shapes::box({-1, 0.4f, 0.3f}, vec3(0.4f)), matte(0.6f, 0.5f));
-    stage.lamp({0, 2, 1}, 3).radius = 0.1f;
-    stage.sun({1, 2, 0}, 2);
-    stage.scene.sky.radianceNits = vec3(0.3f);
-    stage.settings.samples = 32;
-}
-
-double meanLux(const BakedLighting& baked) {
-    double sum = 0;
-    for (const vec3 lux : baked.pages.at(0).irradianceLux.pixels) sum += luminance(lux);
-    return sum / double(baked.layout.texelsPerPage());
-}
 
 std::shared_ptr<TraceScene> flatten(const Scene& scene) {
     TextureCache textures;
@@ -49,7 +31,7 @@ TEST(Determinism, ThreadCountDoesNotChangeTheBytes) {
     runOnThreads(1, [&] { stage.bake(48); });
     const BakedLighting alone = stage.baked;
     runOnThreads(5, [&] { stage.bake(48); });
-    EXPECT_TRUE(alone.pages.at(0).irradianceLux == stage.baked.pages.at(0).irradianceLux);
+    EXPECT_TRUE(isSameLight(alone, stage.baked));
     stage.settings.seed = 1;
     stage.bake(48);
     EXPECT_FALSE(alone.pages.at(0).irradianceLux == stage.baked.pages.at(0).irradianceLux);
@@ -61,9 +43,9 @@ TEST(GpuDeterminism, SliceSizeDoesNotChangeTheBytesAndTheCpuAgrees) {
         furnish(*each);
         each->bake(48);
     }
-    const auto tinySlices = makeVulkanGatherer({.sliceSeconds = 1e-7}).value();
+    const auto tinySlices = makeVulkanGatherer({}, {.frameSeconds = 1e-7}).value();
     const BakedLighting sliced = bake(stage.scene, stage.settings, *tinySlices, stage.warnings).value();
-    EXPECT_TRUE(sliced.pages.at(0).irradianceLux == stage.baked.pages.at(0).irradianceLux);
+    EXPECT_TRUE(isSameLight(sliced, stage.baked));
     EXPECT_EQ(sliced.statistics.rays, stage.baked.statistics.rays);
     EXPECT_NEAR(meanLux(stage.baked) / meanLux(cpu.baked), 1, 0.002);
 }
@@ -134,24 +116,20 @@ TEST_P(Seam, NoRaySlipsThroughEdgesOrCorners) {
     }
 }
 
-TEST(SlicePlanner, SettlesOnTheTargetTimeAtAnySpeed) {
-    for (const double stepsPerSecond : {1e5, 1e7, 2e9}) {
-        SlicePlanner planner(0.05, 256);
-        double seconds = 0;
-        for (int slice = 0; slice < 8; ++slice) {
-            const SlicePlanner::Plan plan = planner.plan(1 << 20);
-            seconds = double(plan.points) * plan.steps / stepsPerSecond;
-            planner.observe(uint64_t(plan.points) * plan.steps, seconds);
-        }
-        EXPECT_NEAR(seconds, 0.05, 0.005);
+TEST(BudgetTuner, SettlesOnTheTargetTimeAtAnySpeed) {
+    for (const double raysPerSecond : {1e5, 1e7, 2e9}) {
+        BudgetTuner tuner(0.05);
+        for (int sweep = 0; sweep < 6; ++sweep)
+            tuner.observe(3 * tuner.budget(), 3, 3 * double(tuner.budget()) / raysPerSecond);
+        EXPECT_NEAR(double(tuner.budget()) / raysPerSecond, 0.05, 0.005);
     }
 }
 
-TEST(SlicePlanner, DoesNotGrowOnPointsThatHadFinished) {
-    SlicePlanner planner(0.05, 256);
-    const SlicePlanner::Plan before = planner.plan(1 << 20);
-    planner.observe(10, 1e-4);
-    EXPECT_EQ(planner.plan(1 << 20).points, before.points);
+TEST(BudgetTuner, DoesNotGrowOnPointsThatHadFinished) {
+    BudgetTuner tuner(0.05);
+    const uint64_t before = tuner.budget();
+    tuner.observe(10, 1, 1e-4);
+    EXPECT_EQ(tuner.budget(), before);
 }
 
 }  // namespace

@@ -1,14 +1,13 @@
-#include <future>
-
-#include "commands.hpp"
+#include "bake_setup.hpp"
 #include "kiln/bake/bake.hpp"
+#include "kiln/bake/fallback_gatherer.hpp"
+#include "kiln/bake/plan.hpp"
 #include "kiln/core/parallel.hpp"
 #include "kiln/gather/cpu/cpu_gatherer.hpp"
-#include "kiln/gather/vulkan/vulkan_gatherer.hpp"
 #include "kiln/io/export.hpp"
-#include "kiln/io/gltf.hpp"
-#include "kiln/io/hdr_codecs.hpp"
+#include "memory_needs.hpp"
 #include "report.hpp"
+#include "spill.hpp"
 #include "terminal.hpp"
 
 namespace kiln::cli {
@@ -38,57 +37,41 @@ void checkOutputs(const BakeCommand& command) {
     }
 }
 
-Sky loadSky(const SkyChoice& choice) {
-    if (const vec3* radiance = std::get_if<vec3>(&choice)) return {*radiance};
-    const auto& path = std::get<fs::path>(choice);
-    Result<Image<vec3>> picture = decodeHdrImage(readFile(path).value());
-    if (!picture) refuse("{}: {}", path.string(), picture.error().message);
-    return {vec3(1), std::make_shared<const Image<vec3>>(std::move(picture).value())};
+// Null if the bake fits as it is.
+std::unique_ptr<Spill> keepWithinCap(const BakeCommand& command, const MemoryNeeds& needs) {
+    const uint64_t cap = command.memoryBytes.value_or(UINT64_MAX);
+    if (needs.leastBytes > cap) {
+        refuse("this bake needs {} even in tiles, and --memory allows {}", formatBytes(needs.leastBytes),
+               formatBytes(cap));
+    }
+    if (needs.bytes <= cap) return nullptr;
+    say(fmt::format("baking in tiles, to keep within {}", formatBytes(cap)));
+    return std::make_unique<Spill>(fs::absolute(command.output).parent_path(), cap);
 }
 
-void addLights(const BakeCommand& command, Scene& scene) {
-    scene.lights.insert(scene.lights.end(), command.suns.begin(), command.suns.end());
-    if (command.sky) scene.sky = loadSky(*command.sky);
-    if (command.sky || hasLight(scene)) return;
-    // About pi lux on open ground, which engines show as the albedo itself at an exposure of 1.
-    scene.lights.push_back({.name = "daylight",
-                            .type = LightType::Sun,
-                            .direction = glm::normalize(vec3(-0.4f, -1, -0.3f)),
-                            .intensity = vec3(2.3f, 2.2f, 2.0f),
-                            .radius = 0.5f});
-    scene.sky.radianceNits = vec3(0.32f, 0.38f, 0.45f);
-    say("the scene has no light, so it gets a default daylight; --sun and --sky set your own");
-}
-
-// A driver takes up to a second to start, which is time enough to read the scene.
-std::future<Result<std::unique_ptr<Gatherer>>> startDevice(const DeviceChoice& choice) {
-    return std::async(std::launch::async, [choice]() -> Result<std::unique_ptr<Gatherer>> {
-        if (choice.kind == DeviceChoice::Kind::Cpu) return makeCpuGatherer();
-        return makeVulkanGatherer({{.index = choice.index, .allowSoftware = choice.kind == DeviceChoice::Kind::Gpu}});
+std::unique_ptr<Gatherer> orTheCpu(std::unique_ptr<Gatherer> gpu, TerminalProgress& progress) {
+    if (!gpu) return makeCpuGatherer();
+    return withFallback(std::move(gpu), makeCpuGatherer(), [&progress](const Error& cause) {
+        progress.warn(fmt::format("{}; finishing on the CPU", cause.message));
     });
-}
-
-std::unique_ptr<Gatherer> orFallBack(Result<std::unique_ptr<Gatherer>> started, const DeviceChoice& choice) {
-    if (started) return std::move(started).value();
-    if (choice.kind != DeviceChoice::Kind::Auto) refuse("cannot bake on a GPU: {}", started.error().message);
-    say(fmt::format("baking on the CPU, because {}", started.error().message));
-    return makeCpuGatherer();
 }
 
 void bakeAndWrite(const BakeCommand& command) {
     const Stopwatch total;
-    auto device = startDevice(command.device);
-    BakeInput input = readForBaking(command.scene, command.settings, command.tags).value();
-    checkOutputs(command);
-    for (const std::string& pattern : input.unmatchedPatterns)
-        say(fmt::format("warning: no node or light is named '{}'", pattern));
-    addLights(command, input.scene);
-    std::unique_ptr<Gatherer> gatherer = orFallBack(device.get(), command.device);
-    RunFacts facts{gatherer->name(), placedTriangles(input.scene), total.seconds()};
-    say(fmt::format("baking {} triangles on {}", facts.triangles, facts.device));
-
+    StartingDevice device(command);
+    const BakeInput input = readInput(command, [&] { checkOutputs(command); });
+    const SceneSize size = estimateSize(input.scene, command.settings);
+    std::unique_ptr<Gatherer> gpu = device.takeGpu(size);
+    const std::unique_ptr<Spill> spill =
+        keepWithinCap(command, memoryNeeds(input.scene, command.settings, size, gpu.get()));
     TerminalProgress progress;
+    std::unique_ptr<Gatherer> gatherer = orTheCpu(std::move(gpu), progress);
+    RunFacts facts{.triangles = placedTriangles(input.scene), .loadSeconds = total.seconds()};
+    say(fmt::format("baking {} triangles on {}", facts.triangles, gatherer->name()));
+
     const BakedLighting lighting = bake(input.scene, command.settings, *gatherer, progress).value();
+    facts.device = gatherer->name();
+    facts.gathering = gatherer->statistics();
     gatherer.reset();
 
     const Stopwatch writing;
@@ -101,9 +84,9 @@ void bakeAndWrite(const BakeCommand& command) {
 
     progress.clearBar();
     const LightmapLayout& layout = lighting.layout;
-    say(fmt::format("wrote {} in {}: {} page{} of {}x{}, {:.3g} texels a metre", command.output.string(),
-                    formatDuration(facts.totalSeconds), layout.pageCount, layout.pageCount == 1 ? "" : "s",
-                    layout.pageSize, layout.pageSize, layout.texelsPerMetre));
+    say(fmt::format("wrote {} in {}: {}, {} probes", command.output.string(), formatDuration(facts.totalSeconds),
+                    describePages(layout.pageCount, layout.pageSize, layout.texelsPerMetre),
+                    lighting.probes.cellCount()));
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 #include "bake_flags.hpp"
 
-#include "kiln/bake/bake.hpp"
+#include "kiln/core/result.hpp"
 #include "kiln/kernel/path.h"
 #include "values.hpp"
 
@@ -21,7 +21,8 @@ Enum parseEnum(Text text) {
 
 const std::vector<BakeFlag>& bakeFlags() {
     static const std::vector<BakeFlag> kFlags{
-        {"Output", "output", "OUT.glb", "The baked file. Required", [](BakeCommand& c, Text v) { c.output = v; }},
+        {"Output", "output", "OUT.glb", "The baked file. Required to bake",
+         [](BakeCommand& c, Text v) { c.output = v; }},
         {"Output", "export", "DIR", "Also write loose files there", [](BakeCommand& c, Text v) { c.exportFolder = v; }},
         {"Output", "report", "FILE.json", "Write counts and timings", [](BakeCommand& c, Text v) { c.report = v; }},
 
@@ -60,6 +61,11 @@ const std::vector<BakeFlag>& bakeFlags() {
         {"More maps", "contact-occlusion", "METRES", "Occlusion within that distance",
          [](BakeCommand& c, Text v) { c.settings.contactOcclusionMetres = float(parseNumber(v)); }},
 
+        {"More maps", "probe-spacing", "METRES", "Between light probes. 0 bakes none. Default: suits the scene",
+         [](BakeCommand& c, Text v) { c.settings.probeSpacingMetres = float(parseNumber(v)); }},
+
+        {"Machine", "memory", "SIZE", "A cap such as 2G, on the host and on the device. The result is the same",
+         [](BakeCommand& c, Text v) { c.memoryBytes = parseBytes(v); }},
         {"Machine", "device", "auto|cpu|gpu[:N]", "auto takes a real GPU if there is one. See kiln devices",
          [](BakeCommand& c, Text v) { c.device = parseDevice(v); }},
         {"Machine", "threads", "N", "Default: one for each core",
@@ -68,11 +74,10 @@ const std::vector<BakeFlag>& bakeFlags() {
     return kFlags;
 }
 
-void checkUsage(const BakeCommand& command) {
-    if (command.output.empty()) refuse("-o OUT.glb is required");
-    const std::string extension = command.output.extension().string();
+void checkOutputName(const std::filesystem::path& output) {
+    if (output.empty()) refuse("-o OUT.glb is required");
+    const std::string extension = output.extension().string();
     if (extension == ".gltf" || extension == ".GLTF") refuse("-o: the output is a binary glTF, so name it .glb");
-    validate(command.settings).value();
 }
 
 }  // namespace kiln::cli

@@ -18,7 +18,7 @@ struct BakeFlag {
 
 const std::vector<BakeFlag>& bakeFlags();
 
-/// Throws a Failure if flags are missing or contradict each other.
-void checkUsage(const BakeCommand& command);
+/// Throws a Failure if it is missing, or not that of a GLB.
+void checkOutputName(const std::filesystem::path& output);
 
 }  // namespace kiln::cli

@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "bake_flags.hpp"
-#include "kiln/core/result.hpp"
+#include "kiln/bake/bake.hpp"
 #include "kiln/core/version.hpp"
 #include "settings_file.hpp"
 #include "values.hpp"
@@ -36,8 +36,7 @@ auto forFlag(std::string_view name, Work work) {
     return std::move(result).value();
 }
 
-CLI::App* declareBake(CLI::App& app) {
-    CLI::App* bake = app.add_subcommand("bake", "Bake lightmaps into a glTF scene")->footer(kBakeExamples);
+CLI::App* withBakeFlags(CLI::App* bake) {
     bake->add_option("SCENE", "A .gltf or .glb file")->required()->type_name("");
     bake->add_option("--settings", "Any of the flags below, and tags by name. Flags win")->type_name("FILE.toml");
     for (const BakeFlag& flag : bakeFlags()) {
@@ -52,7 +51,7 @@ CLI::App* declareBake(CLI::App& app) {
     return bake;
 }
 
-Command readBake(const CLI::App& bake) {
+Command readBake(const CLI::App& bake, bool onlyPlan) {
     BakeCommand command{bake["SCENE"]->as<std::string>()};
     std::set<std::string> given;
     for (const BakeFlag& flag : bakeFlags()) {
@@ -67,7 +66,9 @@ Command readBake(const CLI::App& bake) {
             forFlag(flag.name, [&] { flag.apply(command, value); });
         }
     }
-    checkUsage(command);
+    validate(command.settings).value();
+    if (onlyPlan) return PlanCommand{command};
+    checkOutputName(command.output);
     return command;
 }
 
@@ -77,13 +78,15 @@ CLI::App* declareSample(CLI::App& app) {
     sample->add_option("BAKED", "A baked file")->required()->type_name("");
     sample->add_option("--at", "The nearest lightmapped surface to this point is read")->required()->type_name("X,Y,Z");
     sample->add_option("--normal", "The way that the surface faces")->required()->type_name("X,Y,Z");
+    sample->add_flag("--probes")->description("Read the probes at that point, not a lightmap");
     return sample;
 }
 
 SampleCommand readSample(const CLI::App& sample) {
     return {sample["BAKED"]->as<std::string>(),
             forFlag("at", [&] { return parseTriple(sample["--at"]->as<std::string>()); }),
-            forFlag("normal", [&] { return parseDirection(sample["--normal"]->as<std::string>()); })};
+            forFlag("normal", [&] { return parseDirection(sample["--normal"]->as<std::string>()); }),
+            sample["--probes"]->as<bool>()};
 }
 
 }  // namespace
@@ -93,7 +96,10 @@ Command parseCommandLine(int argc, const char* const* argv) {
     app.set_version_flag("--version", fmt::format("kiln {}", version()));
     app.get_formatter()->column_width(34);
     app.require_subcommand(0, 1);
-    const CLI::App* bake = declareBake(app);
+    const CLI::App* bake =
+        withBakeFlags(app.add_subcommand("bake", "Bake lightmaps and probes into a glTF scene")->footer(kBakeExamples));
+    const CLI::App* plan =
+        withBakeFlags(app.add_subcommand("plan", "Show what a bake with these flags would take, and write nothing"));
     const CLI::App* sample = declareSample(app);
     CLI::App* inspect = app.add_subcommand("inspect", "Show what a file holds, and what is suspect in it");
     inspect->add_option("FILE", "A .gltf or .glb file, baked or not")->required()->type_name("");
@@ -107,11 +113,11 @@ Command parseCommandLine(int argc, const char* const* argv) {
         app.exit(problem);
         return Answered{};
     }
-    if (*bake) return readBake(*bake);
+    if (*bake || *plan) return readBake(*bake ? *bake : *plan, bool(*plan));
     if (*sample) return readSample(*sample);
     if (*inspect) return InspectCommand{(*inspect)["FILE"]->as<std::string>()};
     if (*devices) return DevicesCommand{};
-    refuse("give a command: bake, sample, inspect or devices");
+    refuse("give a command: bake, plan, sample, inspect or devices");
 }
 
 }  // namespace kiln::cli

@@ -24,15 +24,21 @@ struct BakeCommand {
     BakeSettings settings;
     DeviceChoice device;
     int threads = 0;
+    std::optional<uint64_t> memoryBytes;
     std::vector<Light> suns;
     std::optional<SkyChoice> sky;
     std::vector<TagRule> tags;
+};
+
+struct PlanCommand {
+    BakeCommand bake;
 };
 
 struct SampleCommand {
     std::filesystem::path file;
     dvec3 position = dvec3(0);
     vec3 normal = vec3(0);
+    bool probes = false;
 };
 
 struct InspectCommand {
@@ -42,6 +48,7 @@ struct InspectCommand {
 struct DevicesCommand {};
 
 void run(const BakeCommand& command);
+void run(const PlanCommand& command);
 void run(const SampleCommand& command);
 void run(const InspectCommand& command);
 void run(const DevicesCommand& command);

@@ -11,11 +11,6 @@
 namespace kiln::cli {
 namespace {
 
-template <class... Args>
-void row(std::string_view label, fmt::format_string<Args...> format, Args&&... args) {
-    fmt::print("{:<11} {}\n", label, printable(fmt::format(format, std::forward<Args>(args)...)));
-}
-
 class SuspectRows : public Progress {
 public:
     void warn(std::string_view message) override { row("Suspect", "{}", message); }
@@ -30,7 +25,7 @@ void describeScene(const Scene& scene) {
         if (instance.material) materials.insert(instance.material.get());
         receivers += instance.getsLightmap();
         moving += !instance.still;
-        glowing += instance.material && largest(instance.material->emissionNits) > 0;
+        glowing += instance.glows();
     }
     row("Triangles", "{} placed, in {} instances of {} meshes, with {} materials", placedTriangles(scene),
         scene.instances.size(), meshes.size(), materials.size());
@@ -56,6 +51,10 @@ void describeLighting(const GltfContents& file, const BakedLighting& lighting) {
         row("Sky", "a picture of {}x{}", sky.picture->width, sky.picture->height);
     } else {
         row("Sky", "{:g},{:g},{:g} cd/m2", sky.radianceNits.r, sky.radianceNits.g, sky.radianceNits.b);
+    }
+    if (const ProbeGrid& grid = lighting.probes; !grid.empty()) {
+        row("Probes", "{}; {} were buried and dropped", describeGrid(grid.counts, grid.spacingMetres),
+            std::count_if(grid.probes.begin(), grid.probes.end(), [](const Probe& probe) { return !probe.valid; }));
     }
     for (size_t page = 0; page < lighting.pages.size(); ++page) {
         double sum = 0, brightest = 0;

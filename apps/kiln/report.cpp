@@ -1,45 +1,50 @@
 #include "report.hpp"
 
-#include <sys/resource.h>
-
 #include <nlohmann/json.hpp>
 
 #include "kiln/core/version.hpp"
+#include "memory_needs.hpp"
 
 namespace kiln::cli {
 namespace {
 
-uint64_t peakMemoryBytes() {
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-#ifdef __APPLE__
-    return uint64_t(usage.ru_maxrss);
-#else
-    return uint64_t(usage.ru_maxrss) * 1024;
-#endif
+nlohmann::ordered_json reportOf(const FrameStatistics& frames) {
+    return {{"frames", frames.frames},
+            {"maxRaysPerFrame", frames.maxRaysPerFrame},
+            {"maxDispatchesPerFrame", frames.maxDispatchesPerFrame},
+            {"totalRays", frames.totalRays},
+            {"rayBudget", frames.rayBudget},
+            {"oversizeChunks", frames.oversizeChunks},
+            {"fenceGiveUps", frames.fenceGiveUps}};
 }
 
 }  // namespace
 
 std::string formatReport(const RunFacts& facts, const BakedLighting& lighting) {
     const BakeStatistics& statistics = lighting.statistics;
-    const nlohmann::ordered_json report{{"kiln", version()},
-                                        {"device", facts.device},
-                                        {"triangles", facts.triangles},
-                                        {"pages", lighting.layout.pageCount},
-                                        {"pageSize", lighting.layout.pageSize},
-                                        {"texelsPerMetre", lighting.layout.texelsPerMetre},
-                                        {"texels", statistics.texels},
-                                        {"rays", statistics.rays},
-                                        {"peakMemoryBytes", peakMemoryBytes()},
-                                        {"seconds",
-                                         {{"load", facts.loadSeconds},
-                                          {"prepare", statistics.prepareSeconds},
-                                          {"unwrap", statistics.unwrapSeconds},
-                                          {"trace", statistics.traceSeconds},
-                                          {"filter", statistics.filterSeconds},
-                                          {"write", facts.writeSeconds},
-                                          {"total", facts.totalSeconds}}}};
+    const GatherStatistics& gathering = facts.gathering;
+    const nlohmann::ordered_json report{
+        {"kiln", version()},
+        {"device", facts.device},
+        {"triangles", facts.triangles},
+        {"pages", lighting.layout.pageCount},
+        {"pageSize", lighting.layout.pageSize},
+        {"texelsPerMetre", lighting.layout.texelsPerMetre},
+        {"texels", statistics.texels},
+        {"probes", lighting.probes.cellCount()},
+        {"rays", statistics.rays},
+        {"peakMemoryBytes", peakResidentBytes()},
+        {"deviceMemoryBytes",
+         {{"triangles", gathering.triangleBytes}, {"texels", gathering.texelBytes}, {"total", gathering.deviceBytes}}},
+        {"scheduler", reportOf(gathering.frames)},
+        {"seconds",
+         {{"load", facts.loadSeconds},
+          {"prepare", statistics.prepareSeconds},
+          {"unwrap", statistics.unwrapSeconds},
+          {"trace", statistics.traceSeconds},
+          {"filter", statistics.filterSeconds},
+          {"write", facts.writeSeconds},
+          {"total", facts.totalSeconds}}}};
     return report.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 

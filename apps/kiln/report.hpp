@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "kiln/bake/gatherer.hpp"
 #include "kiln/baked/baked_lighting.hpp"
 
 namespace kiln::cli {
@@ -13,6 +14,7 @@ struct RunFacts {
     double loadSeconds = 0;
     double writeSeconds = 0;
     double totalSeconds = 0;
+    GatherStatistics gathering;
 };
 
 /// The JSON that --report writes.

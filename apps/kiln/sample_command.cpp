@@ -7,7 +7,11 @@ namespace kiln::cli {
 void run(const SampleCommand& command) {
     const GltfContents file = readGltf(command.file).value();
     if (!file.lighting) refuse("{} is not baked: it has no KILN_lighting", command.file.string());
-    const std::optional<vec3> lux = lookUpLightmap(file.scene, *file.lighting, command.position, command.normal);
+    const ProbeGrid& grid = file.lighting->probes;
+    if (command.probes && grid.empty()) refuse("{} has no probes", command.file.string());
+    const std::optional<vec3> lux = command.probes
+                                        ? irradiance(sampleProbes(grid, command.position), command.normal)
+                                        : lookUpLightmap(file.scene, *file.lighting, command.position, command.normal);
     if (!lux) refuse("{}: no lightmapped surface faces that way", command.file.string());
     fmt::print("{:.6g} {:.6g} {:.6g}\n", lux->r, lux->g, lux->b);
 }

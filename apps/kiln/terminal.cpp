@@ -27,6 +27,16 @@ std::string printable(std::string_view text) {
 
 void say(std::string_view message) { std::fputs(("kiln: " + printable(message) + "\n").c_str(), stderr); }
 
+std::string describePages(uint32_t count, int size, float texelsPerMetre) {
+    return fmt::format("{0} page{1} of {2}x{2}, {3:.3g} texels a metre", count, count == 1 ? "" : "s", size,
+                       texelsPerMetre);
+}
+
+std::string describeGrid(ivec3 counts, float spacingMetres) {
+    return fmt::format("{} ({}x{}x{}), {:.3g} m apart", counts.x * counts.y * counts.z, counts.x, counts.y, counts.z,
+                       spacingMetres);
+}
+
 std::string formatDuration(double seconds) {
     const long whole = std::lround(seconds);
     if (seconds < 10) return fmt::format("{:.1f} s", seconds);

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <string>
 
+#include "kiln/core/math.hpp"
 #include "kiln/core/progress.hpp"
 #include "kiln/core/stopwatch.hpp"
 
@@ -12,6 +15,18 @@ std::string printable(std::string_view text);
 
 /// One line on standard error, after "kiln: ".
 void say(std::string_view message);
+
+/// One labelled line on standard output.
+template <class... Args>
+void row(std::string_view label, fmt::format_string<Args...> format, Args&&... args) {
+    fmt::print("{:<11} {}\n", label, printable(fmt::format(format, std::forward<Args>(args)...)));
+}
+
+/// Such as "2 pages of 1024x1024, 16 texels a metre".
+std::string describePages(uint32_t count, int size, float texelsPerMetre);
+
+/// Such as "480 (10x4x12), 1 m apart".
+std::string describeGrid(ivec3 counts, float spacingMetres);
 
 /// Such as "4.2 s" or "3 min 20 s".
 std::string formatDuration(double seconds);

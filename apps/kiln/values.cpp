@@ -46,6 +46,15 @@ uint32_t parseWhole(std::string_view text, uint32_t least, uint32_t most) {
     return uint32_t(value);
 }
 
+uint64_t parseBytes(std::string_view text) {
+    constexpr std::array kUnits{"", "b", "", "k", "kb", "kib", "m", "mb", "mib", "g", "gb", "gib", "t", "tb", "tib"};
+    const size_t digits = text.find_last_of("0123456789. ") + 1;
+    const double count = asNumber(text.substr(0, digits)).value_or(0);
+    Result<size_t> unit = attempt([&] { return parseChoice(text.substr(digits), kUnits); });
+    if (!(count > 0) || !unit) refuse("expected a size such as 512M or 2G, not '{}'", text);
+    return uint64_t(std::min(std::ldexp(count, 10 * int(unit.value() / 3)), 1e18));
+}
+
 dvec3 parseTriple(std::string_view text) {
     const auto [first, rest] = splitAt(text, ',');
     const auto [second, third] = splitAt(rest, ',');

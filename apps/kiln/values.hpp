@@ -10,6 +10,9 @@ namespace kiln::cli {
 double parseNumber(std::string_view text);
 uint32_t parseWhole(std::string_view text, uint32_t least, uint32_t most);
 
+/// Such as 512M or 1.5G. K, M, G and T are powers of 1024, and may have B or iB after them.
+uint64_t parseBytes(std::string_view text);
+
 /// X,Y,Z
 dvec3 parseTriple(std::string_view text);
 vec3 parseDirection(std::string_view text);

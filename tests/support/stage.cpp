@@ -1,6 +1,7 @@
 #include "support/stage.hpp"
 
 #include "kiln/atlas/lookup.hpp"
+#include "kiln/core/colour.hpp"
 #include "kiln/gather/cpu/cpu_gatherer.hpp"
 #include "kiln/gather/vulkan/vulkan_gatherer.hpp"
 
@@ -23,7 +24,7 @@ Gatherer& gathererFor(Device device) {
     if (gatherer) return *gatherer;
     const auto failTest = [](std::string_view message) { ADD_FAILURE() << message; };
     gatherer =
-        device == Device::Cpu ? makeCpuGatherer() : makeVulkanGatherer({{.onValidationMessage = failTest}}).value();
+        device == Device::Cpu ? makeCpuGatherer() : makeVulkanGatherer({.onValidationMessage = failTest}).value();
     return *gatherer;
 }
 
@@ -97,6 +98,34 @@ void Stage::bake(std::optional<int> pageSize) {
 
 vec3 Stage::lux(vec3 position, vec3 normal) const {
     return lookUpLightmap(scene, baked, worldFromStage_ * dvec4(position, 1), toWorld(normal)).value();
+}
+
+vec3 Stage::probeLux(vec3 position, vec3 normal) const {
+    return irradiance(sampleProbes(baked.probes, worldFromStage_ * dvec4(position, 1)), toWorld(normal));
+}
+
+void furnish(Stage& stage) {
+    stage.put(shapes::floor(2), matte({0.8f, 0.2f, 0.2f}));
+    stage.put(shapes::floor(1), matte({0.2f, 0.8f, 0.2f}));
+    stage.put(shapes::sphere({0.5f, 0.5f, 0}, 0.5f, 24), matte(0.7f));
+    stage.put(shapes::box({-1, 0.4f, 0.3f}, vec3(0.4f)), matte(0.6f, 0.5f));
+    stage.lamp({0, 2, 1}, 3).radius = 0.1f;
+    stage.sun({1, 2, 0}, 2);
+    stage.scene.sky.radianceNits = vec3(0.3f);
+    stage.settings.samples = 32;
+    stage.settings.probeSpacingMetres = 1.5f;
+}
+
+double meanLux(const BakedLighting& baked) {
+    double sum = 0;
+    for (const vec3 lux : baked.pages.at(0).irradianceLux.pixels) sum += luminance(lux);
+    return sum / double(baked.layout.texelsPerPage());
+}
+
+bool isSameLight(const BakedLighting& a, const BakedLighting& b) {
+    return std::ranges::equal(a.pages, b.pages, {}, &LightmapPage::irradianceLux, &LightmapPage::irradianceLux) &&
+           std::ranges::equal(a.probes.probes, b.probes.probes, {}, pack, pack) &&
+           a.probes.visibility == b.probes.visibility;
 }
 
 std::vector<float> steps(float first, float end, float step) {

@@ -50,10 +50,11 @@ public:
     void bake(std::optional<int> pageSize);
 
     vec3 lux(vec3 position, vec3 normal) const;
+    vec3 probeLux(vec3 position, vec3 normal) const;
     vec3 toWorld(vec3 direction) const { return glm::normalize(dmat3(worldFromStage_) * dvec3(direction)); }
 
     Scene scene;
-    BakeSettings settings;
+    BakeSettings settings{.probeSpacingMetres = 0};
     BakedLighting baked;
     Warnings warnings;
 
@@ -61,6 +62,15 @@ private:
     Device device_;
     dmat4 worldFromStage_;
 };
+
+/// Has every kind of source, and two floors in one plane, whose hits tie.
+void furnish(Stage& stage);
+
+/// Of the first page.
+double meanLux(const BakedLighting& baked);
+
+/// Whether the pages and the probes are the same to the bit.
+bool isSameLight(const BakedLighting& a, const BakedLighting& b);
 
 /// From `first`, up to but not including `end`.
 std::vector<float> steps(float first, float end, float step);

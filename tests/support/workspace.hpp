@@ -29,7 +29,7 @@ protected:
     GltfDocument bakeAndOpen();
 
     GltfBuilder file;
-    BakeSettings settings{.atlas = {.pageSize = 32}, .samples = 8};
+    BakeSettings settings{.atlas = {.pageSize = 32}, .samples = 8, .probeSpacingMetres = 0};
     std::filesystem::path folder;
 };
 

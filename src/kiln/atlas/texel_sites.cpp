@@ -51,11 +51,11 @@ Image<Claim> nearestTriangles(const PlacedChart& placed) {
 }
 
 // In tiles, so that rays that are traced together start near each other.
-std::vector<TexelSite> sitesOfChart(const Atlas& atlas, uint32_t chart) {
+BulkVector<TexelSite> sitesOfChart(const Atlas& atlas, uint32_t chart) {
     const PlacedChart& placed = atlas.charts[chart];
     const Image<Claim> claims = nearestTriangles(placed);
     const auto pageSize = uint32_t(atlas.layout.pageSize);
-    std::vector<TexelSite> sites;
+    BulkVector<TexelSite> sites;
     const auto add = [&](ivec2 cell) {
         const Claim claim = claims.at(cell.x, cell.y);
         if (claim.slot == kNone) return;
@@ -74,26 +74,38 @@ std::vector<TexelSite> sitesOfChart(const Atlas& atlas, uint32_t chart) {
     return sites;
 }
 
+size_t cellsOf(const PlacedChart& chart) { return size_t(chart.gridSize.x) * size_t(chart.gridSize.y); }
+
+// Of the charts from `first` on, as many as are worth one parallel loop.
+std::vector<BulkVector<TexelSite>> sitesOfSomeCharts(const Atlas& atlas, size_t first) {
+    constexpr size_t kCellsAtOnce = 1 << 18;
+    size_t end = first;
+    for (size_t cells = 0; end < atlas.charts.size() && cells < kCellsAtOnce; ++end)
+        cells += cellsOf(atlas.charts[end]);
+    std::vector<BulkVector<TexelSite>> byChart(end - first);
+    parallelFor(byChart.size(), 4, [&](size_t i) { byChart[i] = sitesOfChart(atlas, uint32_t(first + i)); });
+    return byChart;
+}
+
 }  // namespace
 
-std::vector<TexelSite> findTexelSites(const Atlas& atlas) {
-    std::vector<std::vector<TexelSite>> byChart(atlas.charts.size());
-    parallelFor(byChart.size(), 4, [&](size_t chart) { byChart[chart] = sitesOfChart(atlas, uint32_t(chart)); });
-
+BulkVector<TexelSite> findTexelSites(const Atlas& atlas) {
+    BulkVector<uint32_t> owner(atlas.layout.pageCount * atlas.layout.texelsPerPage(), kNone);
+    BulkVector<TexelSite> sites;
+    sites.reserve(owner.size());
     // Kept UVs may have gutters so narrow that two charts reach one texel. The nearer has it.
-    size_t count = 0;
-    for (const auto& chartSites : byChart) count += chartSites.size();
-    std::vector<TexelSite> sites;
-    sites.reserve(count);
-    std::vector<uint32_t> owner(atlas.layout.pageCount * atlas.layout.texelsPerPage(), kNone);
-    for (const auto& chartSites : byChart) {
-        for (const TexelSite& site : chartSites) {
-            if (owner[site.texel] == kNone) {
-                owner[site.texel] = uint32_t(sites.size());
-                sites.push_back(site);
-            } else if (site.distance < sites[owner[site.texel]].distance) {
-                sites[owner[site.texel]] = site;
-            }
+    const auto add = [&](const TexelSite& site) {
+        if (owner[site.texel] == kNone) {
+            owner[site.texel] = uint32_t(sites.size());
+            sites.push_back(site);
+        } else if (site.distance < sites[owner[site.texel]].distance) {
+            sites[owner[site.texel]] = site;
+        }
+    };
+    for (size_t chart = 0; chart < atlas.charts.size();) {
+        for (const BulkVector<TexelSite>& ofChart : sitesOfSomeCharts(atlas, chart)) {
+            std::for_each(ofChart.begin(), ofChart.end(), add);
+            ++chart;
         }
     }
     return sites;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kiln/atlas/atlas.hpp"
+#include "kiln/core/bulk.hpp"
 
 namespace kiln {
 
@@ -15,6 +16,6 @@ struct TexelSite {
 };
 
 /// One site for each texel that a bilinear read of any chart can touch. Neighbours in a chart lie close in the list.
-std::vector<TexelSite> findTexelSites(const Atlas& atlas);
+BulkVector<TexelSite> findTexelSites(const Atlas& atlas);
 
 }  // namespace kiln

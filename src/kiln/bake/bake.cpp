@@ -4,6 +4,9 @@
 #include "kiln/bake/occlusion_maps.hpp"
 #include "kiln/bake/page_painter.hpp"
 #include "kiln/bake/placement.hpp"
+#include "kiln/bake/plan.hpp"
+#include "kiln/bake/probe_baker.hpp"
+#include "kiln/bake/probe_grid.hpp"
 #include "kiln/bake/sealed_lights.hpp"
 #include "kiln/bake/seams.hpp"
 #include "kiln/baked/direction.hpp"
@@ -17,11 +20,30 @@ namespace {
 
 Rgba8 toBytes(vec4 shares) { return glm::clamp(shares, 0.0f, 1.0f) * 255.0f + 0.5f; }
 
-void gatherPages(const BakeContext& bake, BakedLighting& baked) {
+std::shared_ptr<const TraceScene> prepare(const Scene& scene, Gatherer& gatherer, Progress& progress,
+                                          const BakeOptions& options) {
+    warnOfSuspects(scene, progress);
+    TextureCache own;
+    auto flat = std::make_shared<const TraceScene>(
+        flattenScene(scene, options.textures ? *options.textures : own, progress, options.leftOut));
+    own = {};
+    gatherer.load(flat).value();
+    warnOfSealedLights(scene, gatherer.rayQuery(), progress);
+    return flat;
+}
+
+BakedLighting pictureOf(const BakeContext& bake, const PagePainter& painter, std::span<const LightSum> light) {
+    BakedLighting picture{bake.settings, bake.atlas.layout, std::vector<LightmapPage>(bake.atlas.layout.pageCount)};
+    parallelFor(picture.pages.size(), 1, [&](size_t p) {
+        picture.pages[p].irradianceLux = painter.paint(p, [&](uint32_t i) { return light[i].lux; });
+    });
+    return picture;
+}
+
+void finishPages(const BakeContext& bake, const PagePainter& painter, std::span<LightSum> light, BakedLighting& baked) {
     const BakeSettings& settings = bake.settings;
-    std::vector<LightSum> light = gatherLight(bake);
     const std::optional<float> reach = settings.contactOcclusionMetres;
-    const std::vector<float> occlusion = reach ? gatherContactOcclusion(bake, *reach) : std::vector<float>();
+    const BulkVector<float> occlusion = reach ? gatherContactOcclusion(bake, *reach) : BulkVector<float>();
     const ShadowMask mask = gatherShadowMask(bake);
     baked.shadowMaskChannels = mask.channels;
 
@@ -29,7 +51,7 @@ void gatherPages(const BakeContext& bake, BakedLighting& baked) {
     bake.progress.advance("stitching", 0);
     if (!settings.reference)
         stitchSeams(findSeams(bake.scene, bake.atlas, bake.texels, bake.gatherer.rayQuery()), light);
-    const PagePainter painter(bake.texels, bake.atlas.layout);
+
     baked.pages.resize(bake.atlas.layout.pageCount);
     parallelFor(baked.pages.size(), 1, [&](size_t p) {
         LightmapPage& page = baked.pages[p];
@@ -65,44 +87,52 @@ Status validate(const BakeSettings& settings) {
         return fail("bounces must be 0 to {}, not {}", kernel::kMaxBounces, settings.bounces.value_or(0));
     }
     if (!(settings.contactOcclusionMetres.value_or(1) > 0)) return fail("contact occlusion needs a distance above 0");
+    if (const float spacing = settings.probeSpacingMetres.value_or(0); !(spacing >= 0) || std::isinf(spacing))
+        return fail("probe spacing must be a distance, or 0 for no probes, not {}", spacing);
     if (settings.reference && settings.denoiser == Denoiser::Oidn) return fail("a reference bake has no denoiser");
     return {};
 }
 
-Result<BakedLighting> bake(const Scene& scene, const BakeSettings& settings, Gatherer& gatherer, Progress& progress) {
+Result<BakedLighting> bake(const Scene& scene, const BakeSettings& settings, Gatherer& gatherer, Progress& progress,
+                           const BakeOptions& options) {
     return attempt([&] {
         validate(settings).value();
         validate(scene).value();
         if (settings.denoiser == Denoiser::Oidn) loadNeuralDenoiser().value();
-        BakedLighting baked{settings};
-        if (std::none_of(scene.instances.begin(), scene.instances.end(), std::mem_fn(&Instance::getsLightmap))) {
-            progress.warn("nothing gets a lightmap: the scene has no triangles that are still and receive light");
-            return baked;
-        }
+        checkDeviceFits(gatherer, estimateSize(scene, settings)).value();
+        BakedLighting baked{.settings = settings, .probes = layOutProbes(scene, settings.probeSpacingMetres).value()};
         BakeStatistics& statistics = baked.statistics;
+        const bool lightmaps = hasReceivers(scene);
+        if (!lightmaps)
+            progress.warn("nothing gets a lightmap: the scene has no triangles that are still and receive light");
         Stopwatch clock;
 
         progress.advance("preparing", 0);
-        warnOfSuspects(scene, progress);
-        TextureCache textures;
-        const auto flat = std::make_shared<const TraceScene>(flattenScene(scene, textures, progress));
-        textures = {};
-        gatherer.load(flat).value();
+        const std::shared_ptr<const TraceScene> flat = prepare(scene, gatherer, progress, options);
         const RayQuery& rays = gatherer.rayQuery();
-        warnOfSealedLights(scene, rays, progress);
         statistics.prepareSeconds = clock.lap();
 
         progress.advance("unwrapping", 0);
-        Atlas atlas = buildAtlas(scene, settings, rays, progress).value();
+        Atlas atlas = lightmaps ? buildAtlas(scene, settings, rays, progress).value() : Atlas();
         statistics.unwrapSeconds = clock.lap();
 
         progress.advance("placing texels", 0);
         const Texels texels = placeTexels(scene, atlas, rays);
         const TexelGraph graph = settings.reference ? TexelGraph() : linkTexels(texels, atlas, rays);
+        const PagePainter painter(texels, atlas.layout);
         statistics.texels = texels.points.size();
         statistics.prepareSeconds += clock.lap();
 
-        gatherPages({scene, settings, *flat, atlas, texels, graph, gatherer, progress, statistics}, baked);
+        BakeContext context{scene,    settings,  samplingOf(settings), *flat, atlas, texels, graph, gatherer,
+                            progress, statistics};
+        if (options.onPicture)
+            context.show = [&](std::span<const LightSum> light) {
+                options.onPicture(pictureOf(context, painter, light));
+            };
+        BulkVector<LightSum> light = lightmaps ? gatherLight(context) : BulkVector<LightSum>();
+        bakeProbes(context, baked.probes);
+        gatherer.setCache(nullptr).value();
+        if (lightmaps) finishPages(context, painter, light, baked);
         baked.layout = std::move(atlas.layout);
         return baked;
     });

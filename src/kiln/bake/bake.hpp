@@ -8,8 +8,21 @@ namespace kiln {
 /// Checks each setting's range, and that no two contradict each other.
 Status validate(const BakeSettings& settings);
 
-/// Lays out lightmaps for the scene's still receivers, and gathers their light on `gatherer`'s device.
-/// For one build and device, the result depends on `scene` and `settings` alone. Touches no file.
-Result<BakedLighting> bake(const Scene& scene, const BakeSettings& settings, Gatherer& gatherer, Progress& progress);
+/// What a host may add to a bake.
+struct BakeOptions {
+    /// Objects that block, reflect and give no light. They still get lightmaps, without their own shadows.
+    std::set<uint32_t> leftOut;
+
+    /// Keeps reduced textures from one bake to the next.
+    TextureCache* textures = nullptr;
+
+    /// Given the layout and the irradiance pages, each time that they have become better.
+    std::function<void(BakedLighting)> onPicture;
+};
+
+/// Lays out lightmaps for the scene's still receivers and probes for the rest, and gathers their light on `gatherer`'s
+/// device. For one build and device, the result depends on `scene`, `settings` and what is left out. Touches no file.
+Result<BakedLighting> bake(const Scene& scene, const BakeSettings& settings, Gatherer& gatherer, Progress& progress,
+                           const BakeOptions& options = {});
 
 }  // namespace kiln

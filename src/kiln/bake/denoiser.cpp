@@ -58,7 +58,7 @@ public:
     // Finds where the light curves more over this stride than noise explains. A steady slope does not curve.
     // `doubt` multiplies the noise.
     void findDetail(const TexelGraph& graph, float doubt) {
-        std::vector<float> ratio(graph.size());
+        BulkVector<float> ratio(graph.size());
         parallelFor(graph.size(), kGrain, [&](size_t i) {
             vec3 curve(0);
             float count = 0, expected = 0;
@@ -100,7 +100,7 @@ public:
         spike_.swap(nextSpike_);
     }
 
-    std::vector<LightSum> take() { return std::move(light_); }
+    BulkVector<LightSum> take() { return std::move(light_); }
 
 private:
     float noiseAt(size_t i) const { return variance_[i] + 2 * spike_[i] * spike_[i]; }
@@ -116,18 +116,18 @@ private:
         return std::min(freedom_[i], freedom_[j]) * closeness * closeness * (alike * alike) * (alike * alike);
     }
 
-    std::vector<LightSum> light_, nextLight_;
-    std::vector<float> variance_, nextVariance_;
-    std::vector<float> spike_, nextSpike_;  // Fireflies, spread as the light is, so that none ever passes for detail.
-    std::vector<float> freedom_;            // 1 where there is only noise at the present stride.
-    std::vector<vec3> normals_;
+    BulkVector<LightSum> light_, nextLight_;
+    BulkVector<float> variance_, nextVariance_;
+    BulkVector<float> spike_, nextSpike_;  // Fireflies, spread as the light is, so that none ever passes for detail.
+    BulkVector<float> freedom_;            // 1 where there is only noise at the present stride.
+    BulkVector<vec3> normals_;
     float tolerance_;
 };
 
 }  // namespace
 
-std::vector<float> blurred(std::vector<float> values, const TexelGraph& graph, int rounds) {
-    std::vector<float> next(values.size());
+BulkVector<float> blurred(BulkVector<float> values, const TexelGraph& graph, int rounds) {
+    BulkVector<float> next(values.size());
     for (int round = 0; round < rounds; ++round) {
         parallelFor(graph.size(), kGrain, [&](size_t i) {
             next[i] = values[i];
@@ -138,8 +138,8 @@ std::vector<float> blurred(std::vector<float> values, const TexelGraph& graph, i
     return values;
 }
 
-std::vector<LightSum> denoise(const Estimate& noisy, const Texels& texels, const TexelGraph& graph, Noise noise,
-                              std::span<const LightSum> otherLight) {
+BulkVector<LightSum> denoise(const Estimate& noisy, const Texels& texels, const TexelGraph& graph, Noise noise,
+                             std::span<const LightSum> otherLight) {
     Filter filter(noisy, texels, graph, noise, otherLight);
     TexelGraph wide;
     for (int level = 0; level < kLevels; ++level) {

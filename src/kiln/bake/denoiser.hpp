@@ -16,10 +16,10 @@ enum class Noise {
 ///
 /// `otherLight` is what the result will be added to. A firefly that is lost in it is not spread, since that could carry
 /// it into a shadow.
-std::vector<LightSum> denoise(const Estimate& noisy, const Texels& texels, const TexelGraph& graph, Noise noise,
-                              std::span<const LightSum> otherLight = {});
+BulkVector<LightSum> denoise(const Estimate& noisy, const Texels& texels, const TexelGraph& graph, Noise noise,
+                             std::span<const LightSum> otherLight = {});
 
 /// Each value blended with its neighbours', that many times.
-std::vector<float> blurred(std::vector<float> values, const TexelGraph& graph, int rounds = 4);
+BulkVector<float> blurred(BulkVector<float> values, const TexelGraph& graph, int rounds = 4);
 
 }  // namespace kiln

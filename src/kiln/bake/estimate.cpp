@@ -18,7 +18,7 @@ uint32_t runLengthFor(uint32_t firstSamples) { return std::clamp(std::bit_floor(
 class Accumulator {
 public:
     Accumulator(size_t points, const GatherJob& job)
-        : result_{std::vector<LightSum>(points), std::vector<float>(points)}, squares_(points), job_(job) {}
+        : result_{BulkVector<LightSum>(points), BulkVector<float>(points)}, squares_(points), job_(job) {}
 
     // Point i of `sums` is point active[i]. All have had `job.firstSample` samples before.
     void add(const GatherSums& sums, std::span<const uint32_t> active, const GatherJob& job) {
@@ -51,7 +51,7 @@ public:
 
 private:
     Estimate result_;
-    std::vector<float> squares_;  // The mean square of a run's mean.
+    BulkVector<float> squares_;  // The mean square of a run's mean.
     const GatherJob& job_;
 };
 
@@ -60,9 +60,9 @@ private:
 Estimate estimate(Gatherer& gatherer, const GatherJob& job, uint32_t mostSamples, const NeedsMore& needsMore,
                   const GatherProgress& progress) {
     Accumulator accumulator(job.points.size(), job);
-    std::vector<uint32_t> active(job.points.size());
+    BulkVector<uint32_t> active(job.points.size());
     std::iota(active.begin(), active.end(), 0u);
-    std::vector<GatherPoint> remaining;
+    BulkVector<GatherPoint> remaining;
     GatherJob part = job;
     part.firstSample = 0;
     part.runLength = runLengthFor(job.sampleCount);
@@ -76,7 +76,7 @@ Estimate estimate(Gatherer& gatherer, const GatherJob& job, uint32_t mostSamples
             done += share;
         }
         if (goal >= mostSamples) break;
-        const std::vector<uint8_t> wanted = needsMore(accumulator.result());
+        const BulkVector<uint8_t> wanted = needsMore(accumulator.result());
         std::erase_if(active, [&](uint32_t point) { return !wanted[point]; });
         remaining.resize(active.size());
         for (size_t slot = 0; slot < active.size(); ++slot) remaining[slot] = job.points[active[slot]];

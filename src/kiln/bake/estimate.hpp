@@ -6,14 +6,14 @@ namespace kiln {
 
 /// What the samples so far say of the light at each point.
 struct Estimate {
-    std::vector<LightSum> mean;
-    std::vector<float> variance;  ///< Of the mean's brightness.
-    std::vector<vec3> mixedLux;   ///< Direct light from mixed lights, which is not in `mean`. Empty if there are none.
+    BulkVector<LightSum> mean;
+    BulkVector<float> variance;  ///< Of the mean's brightness.
+    BulkVector<vec3> mixedLux;   ///< Direct light from mixed lights, which is not in `mean`. Empty if there are none.
     uint64_t rays = 0;
 };
 
 /// Which points need more samples. It is given the estimate so far, and returns a flag for each point.
-using NeedsMore = std::function<std::vector<uint8_t>(const Estimate&)>;
+using NeedsMore = std::function<BulkVector<uint8_t>(const Estimate&)>;
 
 /// Gives every point `job`'s samples, and then doubles those of the points that need more, up to `mostSamples`.
 /// Throws a Failure if the device does.

@@ -4,6 +4,9 @@
 #include <span>
 
 #include "kiln/bake/trace_scene.hpp"
+#include "kiln/baked/probes.hpp"
+#include "kiln/core/bulk.hpp"
+#include "kiln/core/frames.hpp"
 #include "kiln/kernel/gather_point.h"
 #include "kiln/scene/ray_query.hpp"
 
@@ -37,16 +40,44 @@ struct GatherJob {
     uint32_t runLength = 1;  ///< Samples that are added up before their brightness is squared. A power of two.
     uint32_t light = 0;      ///< For Shadow.
     float reachMetres = 0;   ///< For Occlusion.
+    bool atProbes = false;   ///< The points have no normal, and their light comes back as harmonics.
 };
 
 /// Sums over a job's samples.
 struct GatherSums {
-    std::vector<LightSum> light;  ///< For each point, then each group.
-    std::vector<float> squares;   ///< For each point: of each run's brightness, over all groups.
+    BulkVector<LightSum> light;       ///< For each point, then each group.
+    BulkVector<Harmonics> harmonics;  ///< In its place, at probes.
+    BulkVector<float> squares;        ///< For each point: of each run's brightness, over all groups.
     uint64_t rays = 0;
 };
 
-/// Told the fraction of a job that is done, by one thread at a time.
+/// Since a scene was loaded.
+struct GatherStatistics {
+    FrameStatistics frames;
+
+    // The most that was held in a GPU's own memory. All 0 on the CPU.
+    uint64_t triangleBytes = 0;  ///< Their records and the BVH.
+    uint64_t texelBytes = 0;     ///< The tile that is being gathered, and the radiance cache.
+    uint64_t deviceBytes = 0;    ///< Those, and textures, lights and the sky.
+};
+
+/// What a device's needs depend on.
+struct SceneSize {
+    uint64_t triangles = 0;
+    uint64_t otherTableBytes = 0;  ///< Textures, lights and the sky.
+    uint64_t texels = 0;           ///< Of all pages.
+    uint32_t groups = 1;
+};
+
+/// The bytes are a GPU's own, and all 0 on the CPU.
+struct DeviceLimits {
+    uint64_t memoryBudget = 0;
+    uint64_t leastBytes = 0;  ///< With the smallest tiles. If that is over the budget, the scene cannot be baked.
+    uint64_t bytes = 0;       ///< With the tiles that it would use.
+    size_t pointsAtOnce = 0;  ///< The most in a tile.
+};
+
+/// Told the fraction of a job that is done, on the calling thread. It may throw a Failure to stop the job.
 using GatherProgress = std::function<void(double)>;
 
 /// The seam between the baker and a device: "gather these points over this range of samples".
@@ -68,6 +99,16 @@ public:
     virtual Status setCache(std::shared_ptr<const RadianceCache> cache) = 0;
 
     virtual Result<GatherSums> gather(const GatherJob& job, const GatherProgress& progress) = 0;
+
+    /// From now on, work goes in frames of at most `rayBudget` rays, each when `pacer` lets it. With null, it goes as
+    /// fast as the device can. The result is the same.
+    virtual void pace(Pacer* pacer, uint64_t rayBudget) = 0;
+
+    /// May be called on any thread, at any time.
+    virtual GatherStatistics statistics() const = 0;
+
+    /// An estimate, which needs no scene to be loaded.
+    virtual DeviceLimits deviceLimits(const SceneSize& size) const = 0;
 };
 
 }  // namespace kiln

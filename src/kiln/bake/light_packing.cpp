@@ -86,22 +86,34 @@ LightLeaf leafOfEmitter(const kernel::Tables& tables, uint32_t index) {
 
 }  // namespace
 
-void packLights(std::span<const Light> lights, TraceScene& flat) {
-    kernel::Tables& tables = flat.tables;
-    tables.constants.groupCount = 1;
+std::vector<uint32_t> gatherLights(const Scene& scene) {
+    std::vector<uint32_t> lights;
+    for (uint32_t i = 0; i < scene.lights.size(); ++i) {
+        if (scene.lights[i].mode != LightMode::Live && largest(scene.lights[i].intensity) > 0) lights.push_back(i);
+    }
+    std::stable_partition(lights.begin(), lights.end(),
+                          [&](uint32_t i) { return scene.lights[i].type == LightType::Sun; });
+    return lights;
+}
+
+PackedLights packLights(const Scene& scene, std::span<const uint32_t> lights, dvec3 origin) {
+    PackedLights packed;
     std::map<const LightProfile*, uint32_t> profiles;
-    for (const bool suns : {true, false}) {
-        for (uint32_t i = 0; i < lights.size(); ++i) {
-            const Light& light = lights[i];
-            if ((light.type == LightType::Sun) != suns || light.mode == LightMode::Live ||
-                largest(light.intensity) <= 0)
-                continue;
-            kernel::PackedLight& packed = tables.lights.emplace_back(pack(light, flat.origin));
-            if (light.profile) packed.profile = packProfile(light, profiles, tables.profiles);
-            tables.constants.groupCount = std::max(tables.constants.groupCount, packed.group + 1);
-            tables.constants.sunCount += suns;
-            flat.lightSources.push_back(i);
-        }
+    for (const uint32_t i : lights) {
+        const Light& light = scene.lights.at(i);
+        packed.records.push_back(pack(light, origin));
+        if (light.profile) packed.records.back().profile = packProfile(light, profiles, packed.profiles);
+    }
+    return packed;
+}
+
+void installLights(PackedLights lights, kernel::Tables& tables) {
+    tables.lights = std::move(lights.records);
+    tables.profiles = std::move(lights.profiles);
+    tables.constants.groupCount = 1;
+    for (const kernel::PackedLight& light : tables.lights) {
+        tables.constants.groupCount = std::max(tables.constants.groupCount, light.group + 1);
+        tables.constants.sunCount += light.type == kernel::kLightSun;
     }
     tables.constants.emitterCount = uint32_t(tables.emitters.size());
 

@@ -30,7 +30,7 @@ bool isOpaque(const Material& material) {
     return material.alphaMode == AlphaMode::Opaque && material.transmission <= 0;
 }
 
-uint32_t MaterialPacker::add(const Material& material, const Mesh& mesh) {
+uint32_t MaterialPacker::add(const Material& material, const SurfaceAttributes& whole, const Mesh& mesh) {
     const TextureUse& colour = material.baseColourTexture;
     const TextureUse& emission = material.emissionTexture;
     const bool mapsColour = colour.texture && mesh.hasUvSet(colour.uvSet);
@@ -39,7 +39,6 @@ uint32_t MaterialPacker::add(const Material& material, const Mesh& mesh) {
                                                        uint32_t(tables_.materials.size()));
     if (!added) return entry->second;
 
-    const SurfaceAttributes whole = surfaceAttributes(material, textures_);
     kernel::PackedMaterial packed{};
     packed.colour = mapsColour || !colour.texture ? vec3(material.baseColour) : whole.albedo;
     packed.alpha = material.baseColour.a;

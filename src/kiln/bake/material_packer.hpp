@@ -16,8 +16,9 @@ class MaterialPacker {
 public:
     MaterialPacker(kernel::Tables& tables, TextureCache& textures) : tables_(tables), textures_(textures) {}
 
-    /// The index of `material` as it looks on `mesh`. A texture that the mesh has no UVs for counts as its mean.
-    uint32_t add(const Material& material, const Mesh& mesh);
+    /// The index of `material` as it looks on `mesh`. A texture that the mesh has no UVs for counts as its mean,
+    /// which is in `whole`.
+    uint32_t add(const Material& material, const SurfaceAttributes& whole, const Mesh& mesh);
 
 private:
     kernel::PackedTexture colourTexture(const TextureUse& use);

@@ -8,10 +8,6 @@
 namespace kiln {
 namespace {
 
-constexpr uint32_t kOcclusionRays = 64;
-constexpr uint32_t kShadowRays = 64;
-constexpr uint32_t kChannels = 4;
-
 // With nothing in the way. A margin round the point keeps two lights of one channel out of one bilinear read.
 bool reaches(const kernel::PackedLight& light, const GatherPoint& point, float margin) {
     if (light.type == kernel::kLightSun) return true;
@@ -24,12 +20,12 @@ bool reaches(const kernel::PackedLight& light, const GatherPoint& point, float m
 
 }  // namespace
 
-std::vector<float> gatherContactOcclusion(const BakeContext& bake, float metres) {
-    GatherJob job{GatherPass::Occlusion, bake.texels.points, 0, kOcclusionRays};
+BulkVector<float> gatherContactOcclusion(const BakeContext& bake, float metres) {
+    GatherJob job{GatherPass::Occlusion, bake.texels.points, 0, bake.sampling.occlusionRays};
     job.reachMetres = metres;
     const Estimate open = runRound(bake, {"occlusion", job});
     const bool raw = bake.settings.reference || bake.settings.denoiser == Denoiser::None;
-    std::vector<float> shares;
+    BulkVector<float> shares;
     for (const LightSum& sum : raw ? open.mean : denoise(open, bake.texels, bake.graph, Noise::OfShadowRays)) {
         shares.push_back(kernel::brightnessOf(sum.lux));
     }
@@ -40,11 +36,11 @@ ShadowMask gatherShadowMask(const BakeContext& bake) {
     const std::vector<kernel::PackedLight>& lights = bake.flat.tables.lights;
     const Texels& texels = bake.texels;
     ShadowMask mask;
-    std::vector<uint8_t> channelsTaken(texels.points.size());
+    BulkVector<uint8_t> channelsTaken(texels.points.size());
     for (uint32_t light = 0; light < lights.size(); ++light) {
         if (lights[light].group != kMixedGroup) continue;
-        std::vector<uint32_t> reached;
-        std::vector<GatherPoint> points;
+        BulkVector<uint32_t> reached;
+        BulkVector<GatherPoint> points;
         uint8_t taken = 0;
         for (uint32_t i = 0; i < texels.points.size(); ++i) {
             if (!reaches(lights[light], texels.points[i], 1.5f * texels.facts[i].metres)) continue;
@@ -54,7 +50,7 @@ ShadowMask gatherShadowMask(const BakeContext& bake) {
         }
         const uint32_t source = bake.flat.lightSources[light];
         const auto channel = uint32_t(std::countr_one(taken));
-        if (channel >= kChannels) {
+        if (channel >= ShadowMask::kChannels) {
             bake.progress.warn(
                 fmt::format("mixed light '{}' gets no shadow mask, since four others reach the same texels; shorter "
                             "ranges would part them",
@@ -63,7 +59,7 @@ ShadowMask gatherShadowMask(const BakeContext& bake) {
         }
         mask.channels[source] = channel;
         mask.visibility.resize(texels.points.size(), vec4(0));
-        GatherJob job{GatherPass::Shadow, points, 0, kShadowRays};
+        GatherJob job{GatherPass::Shadow, points, 0, bake.sampling.maskRays};
         job.light = light;
         const std::string stage = fmt::format("shadow mask {}", mask.channels.size());
         const Estimate arrived = runRound(bake, {stage.c_str(), job});

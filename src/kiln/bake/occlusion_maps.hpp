@@ -6,10 +6,11 @@
 namespace kiln {
 
 /// For each point, the share of cosine rays that travel `metres` unblocked.
-std::vector<float> gatherContactOcclusion(const BakeContext& bake, float metres);
+BulkVector<float> gatherContactOcclusion(const BakeContext& bake, float metres);
 
 struct ShadowMask {
-    std::vector<vec4> visibility;           ///< For each point. Empty if no light has a channel.
+    static constexpr uint32_t kChannels = 4;
+    BulkVector<vec4> visibility;            ///< For each point. Empty if no light has a channel.
     std::map<uint32_t, uint32_t> channels;  ///< By the light's index in the scene.
 };
 

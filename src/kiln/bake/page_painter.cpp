@@ -5,8 +5,8 @@ namespace {
 
 // Breadth first, from every texel that has a source into those that `mayFill(from, to)`.
 template <class MayFill>
-void dilate(std::vector<uint32_t>& sourceAt, int pageSize, MayFill mayFill) {
-    std::vector<uint32_t> front, next;
+void dilate(BulkVector<uint32_t>& sourceAt, int pageSize, MayFill mayFill) {
+    BulkVector<uint32_t> front, next;
     for (uint32_t texel = 0; texel < sourceAt.size(); ++texel) {
         if (sourceAt[texel] != kNone) next.push_back(texel);
     }

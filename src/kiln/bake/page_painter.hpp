@@ -25,7 +25,7 @@ public:
 
 private:
     int pageSize_;
-    std::vector<uint32_t> sourceAt_;
+    BulkVector<uint32_t> sourceAt_;
 };
 
 }  // namespace kiln

@@ -104,11 +104,11 @@ bool isCollapsed(const PlacedChart& chart) { return std::min(chart.gridSize.x, c
 
 // For each site, the site whose light it takes in place of its own, or kNone. A sliver in a larger surface would stand
 // out with light of its own, and a hidden part of a face would show as a black line in the crack between two pieces.
-std::vector<uint32_t> findLenders(std::span<const TexelSite> sites, std::span<const uint8_t> open, const Texels& texels,
-                                  const Atlas& atlas, const RayQuery& rays) {
+BulkVector<uint32_t> findLenders(std::span<const TexelSite> sites, std::span<const uint8_t> open, const Texels& texels,
+                                 const Atlas& atlas, const RayQuery& rays) {
     constexpr float kReachTexels = 1.5f, kCosSameSurface = 0.9f, kMaxStepTexels = 0.25f;
-    std::vector<uint32_t> candidates, lenders(sites.size(), kNone);
-    std::vector<vec3> positions;
+    BulkVector<uint32_t> candidates, lenders(sites.size(), kNone);
+    BulkVector<vec3> positions;
     for (uint32_t i = 0; i < sites.size(); ++i) {
         if (!open[i] || isCollapsed(atlas.charts[sites[i].chart])) continue;
         candidates.push_back(i);
@@ -151,18 +151,18 @@ std::vector<uint32_t> findLenders(std::span<const TexelSite> sites, std::span<co
 }  // namespace
 
 Texels placeTexels(const Scene& scene, const Atlas& atlas, const RayQuery& rays) {
-    const std::vector<TexelSite> sites = findTexelSites(atlas);
-    const std::vector<uint32_t> none(atlas.layout.pageCount * atlas.layout.texelsPerPage(), kNone);
-    Texels texels{std::vector<GatherPoint>(sites.size()), std::vector<TexelFacts>(sites.size()), none, none};
+    const BulkVector<TexelSite> sites = findTexelSites(atlas);
+    const BulkVector<uint32_t> none(atlas.layout.pageCount * atlas.layout.texelsPerPage(), kNone);
+    Texels texels{BulkVector<GatherPoint>(sites.size()), BulkVector<TexelFacts>(sites.size()), none, none};
     for (const TexelSite& site : sites) texels.chartAt[site.texel] = site.chart;
 
     const Placer placer(scene, atlas, rays, texels);
-    std::vector<uint8_t> kept(sites.size());
+    BulkVector<uint8_t> kept(sites.size());
     parallelFor(sites.size(), 256, [&](size_t i) { kept[i] = placer.place(i, sites[i]); });
 
-    const std::vector<uint32_t> lenders = findLenders(sites, kept, texels, atlas, rays);
+    const BulkVector<uint32_t> lenders = findLenders(sites, kept, texels, atlas, rays);
 
-    std::vector<uint32_t> lastResorts;
+    BulkVector<uint32_t> lastResorts;
     std::vector<bool> chartHasPoint(atlas.charts.size());
     for (size_t i = 0; i < sites.size(); ++i) {
         if (kept[i] || lenders[i] != kNone) chartHasPoint[sites[i].chart] = true;

@@ -2,8 +2,7 @@
 
 #include <numeric>
 #include <span>
-#include <vector>
-
+#include "kiln/core/bulk.hpp"
 #include "kiln/core/math.hpp"
 #include "kiln/kernel/random.h"
 
@@ -40,8 +39,8 @@ private:
     }
 
     float cellsPerMetre_;
-    std::vector<uint32_t> starts_;
-    std::vector<uint32_t> items_;
+    BulkVector<uint32_t> starts_;
+    BulkVector<uint32_t> items_;
 };
 
 }  // namespace kiln

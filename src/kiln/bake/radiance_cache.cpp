@@ -5,19 +5,18 @@
 namespace kiln {
 
 RadianceCache buildRadianceCache(const Scene& scene, const TraceScene& flat, const LightmapLayout& layout,
-                                 const Texels& texels, std::span<const vec3> lux) {
+                                 const Texels& texels, std::span<const LightSum> light) {
     const size_t groups = flat.tables.constants.groupCount;
     RadianceCache cache{uint32_t(layout.pageSize),
                         {flat.tracedTriangles(), kernel::CacheTriangle{{}, kNone}},
                         std::vector<vec3>(layout.pageCount * layout.texelsPerPage() * groups, vec3(-1))};
     parallelFor(layout.receivers.size(), 1, [&](size_t r) {
         const ReceiverLayout& receiver = layout.receivers[r];
-        const Instance& instance = scene.instances[receiver.instance];
-        if (!instance.casts) return;
-        const uint32_t first = flat.firstTriangles.at(instance.id);
+        const auto traced = flat.firstTriangles.find(scene.instances[receiver.instance].id);
+        if (traced == flat.firstTriangles.end() || traced->second >= flat.tracedTriangles()) return;
         for (size_t t = 0; t < receiver.pages.size(); ++t) {
             const Triangle2 uvs = receiver.triangleUvs(t);
-            kernel::CacheTriangle& triangle = cache.triangles[first + t];
+            kernel::CacheTriangle& triangle = cache.triangles[traced->second + t];
             for (size_t k = 0; k < 3; ++k) triangle.corners[k] = uvs[k] * float(layout.pageSize);
             triangle.firstTexel = uint32_t(receiver.pages[t] * layout.texelsPerPage());
         }
@@ -26,7 +25,7 @@ RadianceCache buildRadianceCache(const Scene& scene, const TraceScene& flat, con
     parallelFor(texels.points.size(), 16384, [&](size_t i) {
         const bool oneValue = !texels.facts[i].crowded && !(texels.points[i].flags & kernel::kPointTwoSided);
         for (size_t group = 0; oneValue && group < groups; ++group) {
-            cache.lux[texels.facts[i].index * groups + group] = group == 0 ? lux[i] : vec3(0);
+            cache.lux[texels.facts[i].index * groups + group] = group == 0 ? light[i].lux : vec3(0);
         }
     });
     return cache;

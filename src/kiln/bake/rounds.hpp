@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kiln/bake/estimate.hpp"
+#include "kiln/bake/sampling.hpp"
 #include "kiln/bake/texel_graph.hpp"
 #include "kiln/baked/baked_lighting.hpp"
 
@@ -10,6 +11,7 @@ namespace kiln {
 struct BakeContext {
     const Scene& scene;
     const BakeSettings& settings;
+    Sampling sampling;
     const TraceScene& flat;
     const Atlas& atlas;
     const Texels& texels;
@@ -17,6 +19,7 @@ struct BakeContext {
     Gatherer& gatherer;
     Progress& progress;
     BakeStatistics& statistics;
+    std::function<void(std::span<const LightSum>)> show;  ///< If set, it is given the light so far.
 };
 
 /// One round of a bake. Its random numbers depend on the seed and on `stage`, which is also what progress shows.
@@ -27,10 +30,14 @@ struct Round {
     NeedsMore needsMore;
 };
 
+/// The seed of a stage's random numbers.
+uint32_t seedOf(const BakeContext& bake, std::string_view stage);
+
 /// Counts its rays and time. Throws a Failure if the device does.
 Estimate runRound(const BakeContext& bake, Round round);
 
 /// The light at each point, denoised: direct light, then a few whole paths to fill the cache, then many that end in it.
-std::vector<LightSum> gatherLight(const BakeContext& bake);
+/// The cache is left on the gatherer, for probes to read.
+BulkVector<LightSum> gatherLight(const BakeContext& bake);
 
 }  // namespace kiln

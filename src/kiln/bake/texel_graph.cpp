@@ -28,10 +28,10 @@ uint32_t texelBeside(const Texels& texels, const Atlas& atlas, size_t point, siz
 
 class BorderLinker {
 public:
-    BorderLinker(const Texels& texels, std::vector<uint32_t> border, float texelMetres)
+    BorderLinker(const Texels& texels, BulkVector<uint32_t> border, float texelMetres)
         : texels_(texels), border_(std::move(border)), grid_(positionsOf(texels, border_), texelMetres) {}
 
-    const std::vector<uint32_t>& border() const { return border_; }
+    const BulkVector<uint32_t>& border() const { return border_; }
 
     // The border point of another chart that best carries on from this one.
     uint32_t link(uint32_t from, uint32_t direction, const RayQuery& rays) const {
@@ -57,8 +57,8 @@ public:
     }
 
 private:
-    static std::vector<vec3> positionsOf(const Texels& texels, std::span<const uint32_t> points) {
-        std::vector<vec3> positions;
+    static BulkVector<vec3> positionsOf(const Texels& texels, std::span<const uint32_t> points) {
+        BulkVector<vec3> positions;
         positions.reserve(points.size());
         for (const uint32_t point : points) positions.push_back(texels.points[point].position);
         return positions;
@@ -67,7 +67,7 @@ private:
     uint32_t chartOf(uint32_t point) const { return texels_.chartAt[texels_.facts[point].index]; }
 
     const Texels& texels_;
-    std::vector<uint32_t> border_;
+    BulkVector<uint32_t> border_;
     PointGrid grid_;
 };
 
@@ -76,7 +76,7 @@ private:
 TexelGraph linkTexels(const Texels& texels, const Atlas& atlas, const RayQuery& rays) {
     if (texels.points.size() >= kNone / 4) refuse("{} texels are too many to filter", texels.points.size());
     TexelGraph graph(texels.points.size(), {kNone, kNone, kNone, kNone});
-    std::vector<uint8_t> openSides(graph.size());
+    BulkVector<uint8_t> openSides(graph.size());
     // Each point decides its two forward links, and writes both ends of them.
     parallelFor(graph.size(), 1024, [&](size_t from) {
         for (uint32_t direction = 0; direction < 4; ++direction) {
@@ -90,7 +90,7 @@ TexelGraph linkTexels(const Texels& texels, const Atlas& atlas, const RayQuery& 
         }
     });
 
-    std::vector<uint32_t> border;
+    BulkVector<uint32_t> border;
     for (uint32_t point = 0; point < graph.size(); ++point) {
         if (openSides[point] && texels.points[point].halfU != vec3(0)) border.push_back(point);
     }

@@ -10,7 +10,7 @@ namespace kiln {
 ///
 /// A link is 4 × point + the direction that goes on the same way from there, or kNone. So links can be followed in a
 /// straight line over charts that lie turned against each other.
-using TexelGraph = std::vector<std::array<uint32_t, 4>>;
+using TexelGraph = BulkVector<std::array<uint32_t, 4>>;
 
 TexelGraph linkTexels(const Texels& texels, const Atlas& atlas, const RayQuery& rays);
 

@@ -14,13 +14,13 @@ struct TexelFacts {
 };
 
 struct Texels {
-    std::vector<GatherPoint> points;
-    std::vector<TexelFacts> facts;  ///< For each point.
+    BulkVector<GatherPoint> points;
+    BulkVector<TexelFacts> facts;  ///< For each point.
 
     // For each texel of each page; kNone where there is none. A buried texel has a chart and no point. One of a
     // hidden or collapsed chart may borrow the point of a larger chart beside it.
-    std::vector<uint32_t> chartAt;
-    std::vector<uint32_t> pointAt;
+    BulkVector<uint32_t> chartAt;
+    BulkVector<uint32_t> pointAt;
 };
 
 /// A chart's steps to a texel's four neighbours. Direction d ^ 1 is the opposite of d.

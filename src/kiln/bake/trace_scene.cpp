@@ -1,22 +1,17 @@
 #include "kiln/bake/trace_scene.hpp"
 
+#include "kiln/bake/instance_list.hpp"
 #include "kiln/bake/light_packing.hpp"
 #include "kiln/bake/material_packer.hpp"
 #include "kiln/bake/sky_packing.hpp"
 #include "kiln/core/parallel.hpp"
-#include "kiln/scene/caster_list.hpp"
 
 namespace kiln {
 namespace {
 
-const Material& materialOf(const Caster& caster) {
-    static const Material kWhite;
-    return caster.material ? *caster.material : kWhite;
-}
-
 // On a grid about as coarse as the scene is large, so that a small edit does not move it.
 dvec3 chooseOrigin(const Scene& scene) {
-    const Bounds<dvec3> bounds = boundsOf(scene, [](const Instance& instance) { return instance.getsLightmap(); });
+    const Bounds<dvec3> bounds = bakedBounds(scene);
     if (bounds.empty()) return dvec3(0);
     const double step = std::exp2(std::floor(std::log2(std::max(double(largest(bounds.size())), 1e-9))));
     return glm::round(bounds.centre() / step) * step;
@@ -40,11 +35,11 @@ class Flattener {
 public:
     Flattener(TraceScene& flat, TextureCache& textures) : flat_(flat), materials_(flat.tables, textures) {}
 
-    void add(const Caster& caster) {
+    void add(const GatheredInstance& caster) {
         const Mesh& mesh = *caster.mesh;
         const Placement placement(caster.worldFromMesh, flat_.origin);
         const auto firstVertex = uint32_t(flat_.vertices.size()), first = uint32_t(flat_.indices.size());
-        const uint32_t material = materials_.add(materialOf(caster), mesh);
+        const uint32_t material = materials_.add(*caster.material, caster.attributes, mesh);
         flat_.firstTriangles[caster.id] = first;
         for (const vec3 position : mesh.positions) flat_.vertices.push_back(placement.position(position));
         flat_.indices.resize(first + mesh.triangleCount());
@@ -57,7 +52,7 @@ public:
             kernel::PackedTriangle& packed = flat_.tables.triangles[first + t];
             packed.normal = unitOr(placement.frontArea(corners), vec3(0));
             packed.planeOffset = float(glm::dot(dvec3(packed.normal), dvec3(corners[0])));
-            const Triangle2 uvs = textureUvs(mesh, materialOf(caster).baseColourTexture, t);
+            const Triangle2 uvs = textureUvs(mesh, caster.material->baseColourTexture, t);
             std::copy(uvs.begin(), uvs.end(), packed.uv);
             packed.lift = liftOf(corners);
             packed.material = material;
@@ -73,7 +68,7 @@ private:
     void addEmitters(const Caster& caster, uint32_t first) {
         for (uint32_t t = 0; t < caster.mesh->triangleCount(); ++t) {
             const Triangle3 corners = flat_.corners(first + t);
-            const Triangle2 uvs = textureUvs(*caster.mesh, materialOf(caster).emissionTexture, t);
+            const Triangle2 uvs = textureUvs(*caster.mesh, caster.material->emissionTexture, t);
             const auto area = float(glm::length(areaVector(corners)));
             if (!(area > 0)) continue;
             flat_.tables.triangles[first + t].emitter = uint32_t(flat_.tables.emitters.size());
@@ -93,38 +88,31 @@ private:
 
 }  // namespace
 
-TraceScene flattenScene(const Scene& scene, TextureCache& textures, Progress& progress) {
-    CasterList gathered;
-    enumerateCasters(scene, gathered);
-    std::vector<const Caster*> opaque, porous, glowOnly;
-    for (const Caster& caster : gathered.casters()) (isOpaque(materialOf(caster)) ? opaque : porous).push_back(&caster);
-    for (const Instance& instance : scene.instances) {
-        const bool glows = largest(materialOf(instance).emissionNits) > 0;
-        if (glows && instance.still && !instance.casts) glowOnly.push_back(&instance);
-    }
-
-    std::vector<std::shared_ptr<const Texture>> used;
+TraceScene flattenScene(const Scene& scene, TextureCache& textures, Progress& progress,
+                        const std::set<uint32_t>& leftOut) {
+    InstanceList gathered = gatherInstances(scene, textures, progress, leftOut);
+    std::vector<const GatheredInstance*> opaque, porous, glowOnly;
     size_t triangleCount = 0;
-    for (const auto* run : {&opaque, &porous, &glowOnly}) {
-        for (const Caster* caster : *run) {
-            appendTextures(caster->material.get(), used);
-            triangleCount += caster->mesh->triangleCount();
-        }
+    for (const GatheredInstance& instance : gathered.instances()) {
+        (!instance.casts ? glowOnly : isOpaque(*instance.material) ? opaque : porous).push_back(&instance);
+        triangleCount += instance.mesh->triangleCount();
     }
-    textures.prepare(used, progress);
 
     TraceScene flat{chooseOrigin(scene)};
     flat.indices.reserve(triangleCount);
     flat.tables.triangles.reserve(triangleCount);
     Flattener flattener(flat, textures);
-    for (const Caster* caster : opaque) flattener.add(*caster);
+    for (const GatheredInstance* caster : opaque) flattener.add(*caster);
     flat.opaqueTriangles = uint32_t(flat.indices.size());
-    for (const Caster* caster : porous) flattener.add(*caster);
+    for (const GatheredInstance* caster : porous) flattener.add(*caster);
     flat.tables.constants.tracedTriangles = uint32_t(flat.indices.size());
-    for (const Caster* caster : glowOnly) flattener.add(*caster);
+    for (const GatheredInstance* caster : glowOnly) flattener.add(*caster);
     flat.vertices.emplace_back(0);
 
-    packLights(scene.lights, flat);
+    gathered.release();
+
+    flat.lightSources = gatherLights(scene);
+    installLights(packLights(scene, flat.lightSources, flat.origin), flat.tables);
     packSky(scene.sky, flat.tables);
     return flat;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "kiln/core/progress.hpp"
 #include "kiln/kernel/tables.h"
 #include "kiln/scene/scene.hpp"
@@ -28,7 +30,8 @@ struct TraceScene {
     }
 };
 
-/// Gathers the scene's still casters through the caster sink, and packs them with its lights and sky.
-TraceScene flattenScene(const Scene& scene, TextureCache& textures, Progress& progress);
+/// Packs what gatherInstances lists, with the scene's lights and sky.
+TraceScene flattenScene(const Scene& scene, TextureCache& textures, Progress& progress,
+                        const std::set<uint32_t>& leftOut = {});
 
 }  // namespace kiln

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "kiln/baked/layout.hpp"
+#include "kiln/baked/probes.hpp"
 #include "kiln/baked/settings.hpp"
 #include "kiln/core/image.hpp"
 
@@ -39,6 +40,7 @@ struct BakedLighting {
     BakeSettings settings;
     LightmapLayout layout;
     std::vector<LightmapPage> pages;
+    ProbeGrid probes;
     std::map<uint32_t, uint32_t> shadowMaskChannels;  ///< By a mixed light's index in the scene.
     BakeStatistics statistics;                        ///< Not stored in files.
 };

@@ -35,6 +35,7 @@ struct BakeSettings {
     Denoiser denoiser = Denoiser::Builtin;
     bool directional = false;                     ///< Also store where light comes from, so that normal maps respond.
     std::optional<float> contactOcclusionMetres;  ///< Also store occlusion within this distance.
+    std::optional<float> probeSpacingMetres;      ///< 0 bakes no probes. Unset suits the scene.
 };
 
 }  // namespace kiln

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -38,6 +39,9 @@ T readAt(ByteSpan bytes, std::size_t offset) {
 inline std::size_t roundUp(std::size_t size, std::size_t multiple) {
     return (size + multiple - 1) / multiple * multiple;
 }
+
+/// Such as "12 MiB", rounded up.
+std::string formatBytes(std::uint64_t bytes);
 
 /// Immutable bytes that are cheap to copy and to slice. A slice keeps the whole alive.
 class SharedBytes {

@@ -18,30 +18,17 @@ public:
     VkBuffer handle() const { return buffer_.get(); }
     std::size_t size() const { return size_; }
 
+    /// What the driver took for it, padding included.
+    std::size_t allocatedBytes() const { return allocatedBytes_; }
+
     /// Null unless the buffer is on the host.
     void* mapped() const { return mapped_; }
 
 private:
     Owned<VkDeviceMemory> memory_;
     Owned<VkBuffer> buffer_;
-    std::size_t size_ = 0;
+    std::size_t size_ = 0, allocatedBytes_ = 0;
     void* mapped_ = nullptr;
-};
-
-/// Copies to and from device buffers, through one host buffer of a fixed size.
-class Courier {
-public:
-    explicit Courier(Device& device);
-
-    Buffer upload(ByteSpan bytes, std::string_view contents);
-    void write(const Buffer& to, ByteSpan bytes);
-    void read(const Buffer& from, std::span<std::byte> bytes);
-
-private:
-    void copy(const Buffer& from, const Buffer& to, const VkBufferCopy& region);
-
-    Device& device_;
-    Buffer staging_;
 };
 
 }  // namespace kiln::gpu

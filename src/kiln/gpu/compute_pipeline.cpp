@@ -7,7 +7,7 @@ constexpr std::string_view kDoing = "building a pipeline";
 
 Owned<VkPipeline> compile(const Device& device, const ComputePipeline::Description& description,
                           VkPipelineLayout layout) {
-    const VolkDeviceTable& vk = device.vk();
+    const Api& vk = device.vk();
     const Owned<VkShaderModule> shader = device.make(vk.vkCreateShaderModule, vk.vkDestroyShaderModule,
                                                      {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
                                                       description.spirv.size_bytes(), description.spirv.data()},
@@ -21,14 +21,14 @@ Owned<VkPipeline> compile(const Device& device, const ComputePipeline::Descripti
                                                        VK_SHADER_STAGE_COMPUTE_BIT, shader.get(), "main", &constants},
                                              .layout = layout};
     VkPipeline pipeline = VK_NULL_HANDLE;
-    check(vk.vkCreateComputePipelines(device.handle(), VK_NULL_HANDLE, 1, &create, nullptr, &pipeline), kDoing);
+    device.check(vk.vkCreateComputePipelines(device.handle(), VK_NULL_HANDLE, 1, &create, nullptr, &pipeline), kDoing);
     return device.own(pipeline, vk.vkDestroyPipeline);
 }
 
 }  // namespace
 
 ComputePipeline::ComputePipeline(const Device& device, const Description& description) : device_(device) {
-    const VolkDeviceTable& vk = device.vk();
+    const Api& vk = device.vk();
     std::vector<VkDescriptorSetLayoutBinding> bindings;
     for (std::uint32_t i = 0; i < description.bufferCount; ++i) {
         bindings.push_back({i, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT});
@@ -43,7 +43,7 @@ ComputePipeline::ComputePipeline(const Device& device, const Description& descri
     VkDescriptorSetLayout setLayout = setLayout_.get();
     const VkDescriptorSetAllocateInfo allocate{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, nullptr, pool_.get(), 1,
                                                &setLayout};
-    check(vk.vkAllocateDescriptorSets(device.handle(), &allocate, &set_), kDoing);
+    device.check(vk.vkAllocateDescriptorSets(device.handle(), &allocate, &set_), kDoing);
 
     const VkPushConstantRange push{VK_SHADER_STAGE_COMPUTE_BIT, 0, description.pushConstantBytes};
     layout_ = device.make(vk.vkCreatePipelineLayout, vk.vkDestroyPipelineLayout,
@@ -65,7 +65,7 @@ void ComputePipeline::bind(std::span<const Buffer> buffers) {
 }
 
 void ComputePipeline::dispatch(VkCommandBuffer commands, ByteSpan pushConstants, std::uint32_t groups) const {
-    const VolkDeviceTable& vk = device_.vk();
+    const Api& vk = device_.vk();
     vk.vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_.get());
     vk.vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout_.get(), 0, 1, &set_, 0, nullptr);
     vk.vkCmdPushConstants(commands, layout_.get(), VK_SHADER_STAGE_COMPUTE_BIT, 0, std::uint32_t(pushConstants.size()),

@@ -5,8 +5,6 @@
 namespace kiln::gpu {
 namespace {
 
-constexpr std::uint64_t kLongestWaitNanoseconds = 30'000'000'000;
-
 PhysicalDevice choose(const std::vector<PhysicalDevice>& devices, const DeviceOptions& options) {
     if (devices.empty()) refuse("Vulkan finds no device");
     if (options.index && *options.index >= devices.size()) {
@@ -27,7 +25,9 @@ PhysicalDevice choose(const std::vector<PhysicalDevice>& devices, const DeviceOp
 }  // namespace
 
 Device::Device(const DeviceOptions& options)
-    : instance_(options.onValidationMessage), physical_(choose(instance_.physicalDevices(), options)) {
+    : instance_(std::make_unique<Instance>(options.onValidationMessage)),
+      vk_(instance_->vk()),
+      physical_(choose(instance_->physicalDevices(), options)) {
     const float priority = 1;
     const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                         .queueFamilyIndex = physical_.queueFamily,
@@ -39,24 +39,36 @@ Device::Device(const DeviceOptions& options)
                                     .pNext = &features,
                                     .queueCreateInfoCount = 1,
                                     .pQueueCreateInfos = &queue};
-    VkDevice device = VK_NULL_HANDLE;
-    check(vkCreateDevice(physical_.handle, &create, nullptr, &device), "opening " + info().name);
-    volkLoadDeviceTable(&vk_, device);
-    device_ = {device, [destroy = vk_.vkDestroyDevice](VkDevice opened) { destroy(opened, nullptr); }};
-    vk_.vkGetDeviceQueue(device, physical_.queueFamily, 0, &queue_);
+    check(vk_.vkCreateDevice(physical_.handle, &create, nullptr, &device_), "opening it");
+    vk_.loadDevice(device_);
+    vk_.vkGetDeviceQueue(device_, physical_.queueFamily, 0, &queue_);
+}
 
-    pool_ =
-        make(vk_.vkCreateCommandPool, vk_.vkDestroyCommandPool,
-             {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, 0, physical_.queueFamily}, "making a command pool");
-    const VkCommandBufferAllocateInfo allocate{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool_.get(),
-                                               VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
-    check(vk_.vkAllocateCommandBuffers(device, &allocate, &commands_), "making a command buffer");
-    fence_ = make(vk_.vkCreateFence, vk_.vkDestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, "making a fence");
+Device::Device(const HostDevice& host) : device_(host.device), queue_(host.queue), isCurrent_(host.isCurrent) {
+    if (!host.getInstanceProcAddr || !host.instance || !host.physicalDevice || !host.device || !host.queue)
+        refuse("a host's device needs getInstanceProcAddr, an instance, a physical device, a device and a queue");
+    vk_.loadInstance(host.getInstanceProcAddr, host.instance);
+    if (!vk_.vkGetPhysicalDeviceProperties2) refuse("the host's instance is older than Vulkan 1.2");
+    vk_.loadDevice(device_);
+    physical_ = examine(vk_, host.physicalDevice);
+    physical_.queueFamily = host.queueFamily;
+    if (!info().problem.empty()) refuse("{} cannot be used: {}", info().name, info().problem);
+}
+
+Device::~Device() {
+    if (!mayDestroy()) std::ignore = instance_.release();
+    if (instance_) vk_.vkDestroyDevice(device_, nullptr);
+}
+
+void Device::check(VkResult result, std::string_view doing, FaultKind kind) const {
+    if (result == VK_SUCCESS) return;
+    throw Failure(faults_.add(result == VK_ERROR_DEVICE_LOST ? FaultKind::Lost : kind,
+                              fail("{} failed while {}: {}", info().name, doing, describe(result))));
 }
 
 std::optional<std::uint32_t> Device::memoryType(std::uint32_t allowed, VkMemoryPropertyFlags flags) const {
     VkPhysicalDeviceMemoryProperties memory;
-    vkGetPhysicalDeviceMemoryProperties(physical_.handle, &memory);
+    vk_.vkGetPhysicalDeviceMemoryProperties(physical_.handle, &memory);
     for (std::uint32_t i = 0; i < memory.memoryTypeCount; ++i) {
         if ((allowed >> i & 1) && (memory.memoryTypes[i].propertyFlags & flags) == flags) return i;
     }
@@ -70,23 +82,6 @@ void Device::barrier(VkCommandBuffer commands) const {
     const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, kWrites, kWrites | kReads};
     vk_.vkCmdPipelineBarrier(commands, kStages, kStages | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &memory, 0, nullptr, 0,
                              nullptr);
-}
-
-void Device::run(std::string_view doing, const std::function<void(VkCommandBuffer)>& record) {
-    const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
-                                         VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
-    check(vk_.vkResetCommandPool(handle(), pool_.get(), 0), doing);
-    check(vk_.vkBeginCommandBuffer(commands_, &begin), doing);
-    record(commands_);
-    barrier(commands_);
-    check(vk_.vkEndCommandBuffer(commands_), doing);
-
-    const VkSubmitInfo submit{
-        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands_};
-    VkFence fence = fence_.get();
-    check(vk_.vkResetFences(handle(), 1, &fence), doing);
-    check(vk_.vkQueueSubmit(queue_, 1, &submit, fence), doing);
-    check(vk_.vkWaitForFences(handle(), 1, &fence, VK_TRUE, kLongestWaitNanoseconds), doing);
 }
 
 }  // namespace kiln::gpu

@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include "kiln/gpu/faults.hpp"
+#include "kiln/gpu/host_device.hpp"
 #include "kiln/gpu/instance.hpp"
 
 namespace kiln::gpu {
@@ -10,14 +12,25 @@ namespace kiln::gpu {
 template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, std::function<void(Handle)>>;
 
-/// A logical device with one compute queue. For one thread at a time.
+/// A logical device with one compute queue: Kiln's own, or a host's.
 class Device {
 public:
     explicit Device(const DeviceOptions& options);
+    explicit Device(const HostDevice& host);
+    ~Device();
+    Device(const Device&) = delete;
+    Device& operator=(const Device&) = delete;
 
     const DeviceInfo& info() const { return physical_.info; }
-    VkDevice handle() const { return device_.get(); }
-    const VolkDeviceTable& vk() const { return vk_; }
+    VkDevice handle() const { return device_; }
+    VkQueue queue() const { return queue_; }
+    std::uint32_t queueFamily() const { return physical_.queueFamily; }
+    const Api& vk() const { return vk_; }
+    FaultLog& faults() const { return faults_; }
+    bool isCurrent() const { return !isCurrent_ || isCurrent_(); }
+
+    /// Unless `result` is a success, logs a fault and throws it as a Failure.
+    void check(VkResult result, std::string_view doing, FaultKind kind = FaultKind::Reported) const;
 
     /// Calls `create(device, &info, allocator, &handle)` and takes ownership of the handle.
     template <class Info, class Handle, class Destroy>
@@ -30,27 +43,28 @@ public:
 
     template <class Handle, class Destroy>
     Owned<Handle> own(Handle made, Destroy destroy) const {
-        return {made, [destroy, device = handle()](Handle object) { destroy(device, object, nullptr); }};
+        return {made, [this, destroy](Handle object) {
+                    if (mayDestroy()) destroy(device_, object, nullptr);
+                }};
     }
 
     /// The first memory type among `allowed` that has all of `flags`.
     std::optional<std::uint32_t> memoryType(std::uint32_t allowed, VkMemoryPropertyFlags flags) const;
 
-    /// Records commands, submits them and waits for their fence. They see all earlier work, and the host sees theirs.
-    void run(std::string_view doing, const std::function<void(VkCommandBuffer)>& record);
-
     /// Makes later commands wait for, and see, what earlier ones wrote.
     void barrier(VkCommandBuffer commands) const;
 
 private:
-    Instance instance_;
+    // A device that has stopped answering may still be using its objects, and destroying them could block for ever.
+    bool mayDestroy() const { return !faults_.has(FaultKind::Unresponsive); }
+
+    std::unique_ptr<Instance> instance_;  // Null on a host's device.
+    Api vk_;
     PhysicalDevice physical_;
-    VolkDeviceTable vk_{};
-    Owned<VkDevice> device_;
+    VkDevice device_ = VK_NULL_HANDLE;
     VkQueue queue_ = VK_NULL_HANDLE;
-    Owned<VkCommandPool> pool_;
-    VkCommandBuffer commands_ = VK_NULL_HANDLE;
-    Owned<VkFence> fence_;
+    std::function<bool()> isCurrent_;
+    mutable FaultLog faults_;
 };
 
 }  // namespace kiln::gpu

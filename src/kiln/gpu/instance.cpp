@@ -8,17 +8,8 @@ namespace {
 
 constexpr std::uint32_t kStorageBuffersNeeded = 20;
 
-std::string describe(VkResult result) {
-    switch (result) {
-        case VK_TIMEOUT: return "the device did not answer in time";
-        case VK_ERROR_OUT_OF_HOST_MEMORY: return "out of host memory";
-        case VK_ERROR_OUT_OF_DEVICE_MEMORY: return "out of device memory";
-        case VK_ERROR_INITIALIZATION_FAILED: return "the driver failed to start";
-        case VK_ERROR_DEVICE_LOST: return "the device was lost";
-        case VK_ERROR_LAYER_NOT_PRESENT: return "the validation layer is not installed";
-        case VK_ERROR_INCOMPATIBLE_DRIVER: return "no Vulkan driver is installed";
-        default: return fmt::format("error {}", int(result));
-    }
+void check(VkResult result, std::string_view doing) {
+    if (result != VK_SUCCESS) refuse("Vulkan failed while {}: {}", doing, describe(result));
 }
 
 VKAPI_ATTR VkBool32 VKAPI_CALL forwardMessage(VkDebugUtilsMessageSeverityFlagBitsEXT /*severity*/,
@@ -37,9 +28,9 @@ DeviceKind kindOf(VkPhysicalDeviceType type) {
     }
 }
 
-std::uint64_t largestLocalHeap(VkPhysicalDevice device) {
+std::uint64_t largestLocalHeap(const Api& vk, VkPhysicalDevice device) {
     VkPhysicalDeviceMemoryProperties memory;
-    vkGetPhysicalDeviceMemoryProperties(device, &memory);
+    vk.vkGetPhysicalDeviceMemoryProperties(device, &memory);
     std::uint64_t bytes = 0;
     for (std::uint32_t i = 0; i < memory.memoryHeapCount; ++i) {
         if (memory.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
@@ -48,27 +39,29 @@ std::uint64_t largestLocalHeap(VkPhysicalDevice device) {
     return bytes;
 }
 
-std::optional<std::uint32_t> computeQueueFamily(VkPhysicalDevice device) {
+std::optional<std::uint32_t> computeQueueFamily(const Api& vk, VkPhysicalDevice device) {
     std::uint32_t count = 0;
-    vkGetPhysicalDeviceQueueFamilyProperties(device, &count, nullptr);
+    vk.vkGetPhysicalDeviceQueueFamilyProperties(device, &count, nullptr);
     std::vector<VkQueueFamilyProperties> families(count);
-    vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families.data());
+    vk.vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families.data());
     for (std::uint32_t i = 0; i < count; ++i) {
         if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) return i;
     }
     return std::nullopt;
 }
 
-PhysicalDevice examine(VkPhysicalDevice handle) {
+}  // namespace
+
+PhysicalDevice examine(const Api& vk, VkPhysicalDevice handle) {
     VkPhysicalDeviceProperties basics;
-    vkGetPhysicalDeviceProperties(handle, &basics);
+    vk.vkGetPhysicalDeviceProperties(handle, &basics);
     PhysicalDevice device{handle};
     DeviceInfo& info = device.info;
     info.name = basics.deviceName;
     info.vulkanVersion =
         fmt::format("{}.{}", VK_API_VERSION_MAJOR(basics.apiVersion), VK_API_VERSION_MINOR(basics.apiVersion));
     info.kind = kindOf(basics.deviceType);
-    info.memoryBytes = largestLocalHeap(handle);
+    info.memoryBytes = largestLocalHeap(vk, handle);
     info.maxBufferBytes = basics.limits.maxStorageBufferRange;
     if (basics.apiVersion < VK_API_VERSION_1_2) {
         info.problem = "it needs Vulkan 1.2";
@@ -77,13 +70,13 @@ PhysicalDevice examine(VkPhysicalDevice handle) {
 
     VkPhysicalDeviceVulkan12Properties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
     VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &driver};
-    vkGetPhysicalDeviceProperties2(handle, &properties);
+    vk.vkGetPhysicalDeviceProperties2(handle, &properties);
     info.driver = fmt::format("{} {}", driver.driverName, driver.driverInfo);
     VkPhysicalDeviceVulkan12Features newer{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
     VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &newer};
-    vkGetPhysicalDeviceFeatures2(handle, &features);
+    vk.vkGetPhysicalDeviceFeatures2(handle, &features);
 
-    const std::optional<std::uint32_t> family = computeQueueFamily(handle);
+    const std::optional<std::uint32_t> family = computeQueueFamily(vk, handle);
     device.queueFamily = family.value_or(0);
     if (!family) info.problem = "it has no compute queue";
     if (!newer.scalarBlockLayout) info.problem = "it lacks scalarBlockLayout";
@@ -93,17 +86,15 @@ PhysicalDevice examine(VkPhysicalDevice handle) {
     return device;
 }
 
-}  // namespace
-
-void check(VkResult result, std::string_view doing) {
-    if (result != VK_SUCCESS) refuse("Vulkan failed while {}: {}", doing, describe(result));
-}
-
 Instance::Instance(std::function<void(std::string_view)> onValidationMessage)
     : onValidationMessage_(std::move(onValidationMessage)) {
-    static const VkResult kLoaded = volkInitialize();
-    if (kLoaded != VK_SUCCESS) refuse("no Vulkan library is installed");
-    if (volkGetInstanceVersion() < VK_API_VERSION_1_2) refuse("the Vulkan library is older than 1.2");
+    const PFN_vkGetInstanceProcAddr find = openLoader();
+    if (!find) refuse("no Vulkan library is installed");
+    const auto versionOf =
+        reinterpret_cast<PFN_vkEnumerateInstanceVersion>(find(nullptr, "vkEnumerateInstanceVersion"));
+    std::uint32_t version = 0;
+    if (!versionOf || versionOf(&version) != VK_SUCCESS || version < VK_API_VERSION_1_2)
+        refuse("the Vulkan library is older than 1.2");
 
     const VkApplicationInfo application{
         .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Kiln", .apiVersion = VK_API_VERSION_1_2};
@@ -119,10 +110,11 @@ Instance::Instance(std::function<void(std::string_view)> onValidationMessage)
         create.enabledExtensionCount = extensions.size();
         create.ppEnabledExtensionNames = extensions.data();
     }
-    const VkResult created = vkCreateInstance(&create, nullptr, &instance_);
+    const auto createInstance = reinterpret_cast<PFN_vkCreateInstance>(find(nullptr, "vkCreateInstance"));
+    const VkResult created = createInstance(&create, nullptr, &instance_);
     if (created == VK_ERROR_INCOMPATIBLE_DRIVER) refuse("{}", describe(created));
     check(created, "starting");
-    volkLoadInstanceOnly(instance_);
+    vk_.loadInstance(find, instance_);
     if (!onValidationMessage_) return;
 
     const VkDebugUtilsMessengerCreateInfoEXT listen{
@@ -132,26 +124,25 @@ Instance::Instance(std::function<void(std::string_view)> onValidationMessage)
         .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT | VK_DEBUG_UTILS_MESSAGE_TYPE_PERFORMANCE_BIT_EXT,
         .pfnUserCallback = forwardMessage,
         .pUserData = &onValidationMessage_};
-    const VkResult listening = vkCreateDebugUtilsMessengerEXT(instance_, &listen, nullptr, &messenger_);
-    if (listening != VK_SUCCESS) vkDestroyInstance(instance_, nullptr);
+    const VkResult listening = vk_.vkCreateDebugUtilsMessengerEXT(instance_, &listen, nullptr, &messenger_);
+    if (listening != VK_SUCCESS) vk_.vkDestroyInstance(instance_, nullptr);
     check(listening, "starting validation");
 }
 
 Instance::~Instance() {
-    // volk's pointers are those of the newest instance, which may not have had validation.
-    volkLoadInstanceOnly(instance_);
-    if (messenger_) vkDestroyDebugUtilsMessengerEXT(instance_, messenger_, nullptr);
-    vkDestroyInstance(instance_, nullptr);
+    if (messenger_) vk_.vkDestroyDebugUtilsMessengerEXT(instance_, messenger_, nullptr);
+    vk_.vkDestroyInstance(instance_, nullptr);
 }
 
 std::vector<PhysicalDevice> Instance::physicalDevices() const {
     std::uint32_t count = 0;
     // Drivers that are installed but find no hardware of theirs make this call fail.
-    if (vkEnumeratePhysicalDevices(instance_, &count, nullptr) != VK_SUCCESS) return {};
+    if (vk_.vkEnumeratePhysicalDevices(instance_, &count, nullptr) != VK_SUCCESS) return {};
     std::vector<VkPhysicalDevice> handles(count);
-    check(vkEnumeratePhysicalDevices(instance_, &count, handles.data()), "listing devices");
+    check(vk_.vkEnumeratePhysicalDevices(instance_, &count, handles.data()), "listing devices");
     std::vector<PhysicalDevice> devices(count);
-    std::transform(handles.begin(), handles.end(), devices.begin(), examine);
+    std::transform(handles.begin(), handles.end(), devices.begin(),
+                   [&](VkPhysicalDevice handle) { return examine(vk_, handle); });
     return devices;
 }
 

@@ -1,13 +1,9 @@
 #pragma once
 
-#include <volk.h>
-
+#include "kiln/gpu/api.hpp"
 #include "kiln/gpu/device_info.hpp"
 
 namespace kiln::gpu {
-
-/// Throws a Failure that says what went wrong while `doing`, unless `result` is a success.
-void check(VkResult result, std::string_view doing);
 
 struct PhysicalDevice {
     VkPhysicalDevice handle = VK_NULL_HANDLE;
@@ -15,7 +11,9 @@ struct PhysicalDevice {
     DeviceInfo info;
 };
 
-/// Opens the Vulkan loader at run time. Like all of this layer's classes, it throws a Failure.
+PhysicalDevice examine(const Api& vk, VkPhysicalDevice handle);
+
+/// Kiln's own instance. Like the rest of this layer's constructors, it throws a Failure.
 class Instance {
 public:
     explicit Instance(std::function<void(std::string_view)> onValidationMessage = {});
@@ -23,10 +21,12 @@ public:
     Instance(const Instance&) = delete;
     Instance& operator=(const Instance&) = delete;
 
+    const Api& vk() const { return vk_; }
     std::vector<PhysicalDevice> physicalDevices() const;
 
 private:
     std::function<void(std::string_view)> onValidationMessage_;
+    Api vk_;
     VkInstance instance_ = VK_NULL_HANDLE;
     VkDebugUtilsMessengerEXT messenger_ = VK_NULL_HANDLE;
 };

@@ -9,6 +9,7 @@
 #include "kiln/io/hdr_codecs.hpp"
 #include "kiln/io/image_codecs.hpp"
 #include "kiln/io/ktx2.hpp"
+#include "kiln/io/probe_storage.hpp"
 
 namespace kiln {
 namespace {
@@ -34,6 +35,41 @@ Manifest exportPage(const std::filesystem::path& folder, size_t number, const Li
         files[name]["file"] = file;
     }
     return files;
+}
+
+// Bevy's 3D texture of x by 2y by 3z, slice under slice: a third for each axis, with its positive side in the top rows.
+Image<vec3> ambientCubes(const ProbeGrid& grid) {
+    const ivec3 counts = grid.counts;
+    Image<vec3> cubes(counts.x, 6 * counts.y * counts.z);
+    for (size_t i = 0; i < grid.cellCount(); ++i) {
+        const ivec3 cell = grid.cellOf(i);
+        for (int side = 0; side < 6; ++side) {
+            vec3 normal(0);
+            normal[side / 2] = side % 2 ? -1 : 1;
+            const int slice = side / 2 * counts.z + cell.z, row = side % 2 * counts.y + cell.y;
+            cubes.at(cell.x, slice * 2 * counts.y + row) = irradiance(grid.probes[i].radiance, normal) / kPi;
+        }
+    }
+    return cubes;
+}
+
+Manifest exportProbes(const std::filesystem::path& folder, const ProbeGrid& grid) {
+    const auto write = [&](const char* name, const Bytes& bytes) {
+        writeFile(folder / name, bytes).value();
+        return Manifest{{"file", name}};
+    };
+    const auto triple = [](auto v) { return Manifest{v.x, v.y, v.z}; };
+    const Scaled<uint32_t> cubes = encodeHdr(ambientCubes(grid));
+    const dvec3 size = dvec3(grid.counts) * double(grid.spacingMetres);
+    Manifest bevy = write("ambient_cubes.ktx2", encodeKtx2(cubes.image, Ktx2Format::Rgb9e5, 3 * grid.counts.z));
+    bevy.update(
+        {{"intensity", cubes.scale}, {"translation", triple(grid.corner + size / 2.0)}, {"scale", triple(size)}});
+    return {{"corner", triple(grid.corner)},
+            {"spacing", grid.spacingMetres},
+            {"counts", triple(grid.counts)},
+            {"harmonics", write("probes.bin", packProbes(grid))},
+            {"visibility", write("probe_visibility.png", encodePng(grid.visibility))},
+            {"ambientCubes", bevy}};
 }
 
 Manifest listNodes(const Scene& scene, const LightmapLayout& layout) {
@@ -63,10 +99,11 @@ Status exportLighting(const std::filesystem::path& folder, const Scene& scene, c
     return attempt([&] {
         std::vector<Manifest> pages(lighting.pages.size());
         parallelFor(pages.size(), 1, [&](size_t p) { pages[p] = exportPage(folder, p, lighting.pages[p]); });
-        const Manifest manifest{{"version", kFormatVersion},
-                                {"pageSize", lighting.layout.pageSize},
-                                {"pages", pages},
-                                {"nodes", listNodes(scene, lighting.layout)}};
+        Manifest manifest{{"version", kFormatVersion},
+                          {"pageSize", lighting.layout.pageSize},
+                          {"pages", pages},
+                          {"nodes", listNodes(scene, lighting.layout)}};
+        if (!lighting.probes.empty()) manifest["probes"] = exportProbes(folder, lighting.probes);
         writeFile(folder / "lightmaps.json",
                   bytesOf(manifest.dump(2, ' ', false, Manifest::error_handler_t::replace) + "\n"))
             .value();

@@ -1,8 +1,11 @@
 #include "kiln/io/image_codecs.hpp"
 
 #include <png.h>
+#include <stb_image.h>
 #include <turbojpeg.h>
 #include <webp/decode.h>
+
+#include <climits>
 
 namespace kiln {
 namespace {
@@ -130,6 +133,14 @@ void checkImageSize(std::int64_t width, std::int64_t height) {
     if (std::max(width, height) > kMaxImageSide) {
         refuse("the image is {}x{}, and the limit is {} pixels a side", width, height, kMaxImageSide);
     }
+}
+
+uint64_t pixelCountOf(ByteSpan bytes) {
+    int width = 0, height = 0, channels = 0;
+    const bool known =
+        WebPGetInfo(bytes.data(), bytes.size(), &width, &height) ||
+        stbi_info_from_memory(bytes.data(), int(std::min<size_t>(bytes.size(), INT_MAX)), &width, &height, &channels);
+    return known ? uint64_t(std::clamp(width, 0, kMaxImageSide)) * uint64_t(std::clamp(height, 0, kMaxImageSide)) : 0;
 }
 
 Result<Image<Rgba8>> decodeImage(ByteSpan bytes) {

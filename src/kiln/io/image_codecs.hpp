@@ -12,6 +12,9 @@ std::string_view imageMimeType(ByteSpan bytes);
 /// Throws a Failure that names the limit if an image of this size is too large.
 void checkImageSize(std::int64_t width, std::int64_t height);
 
+/// From the header alone. 0 if that cannot be read.
+uint64_t pixelCountOf(ByteSpan bytes);
+
 /// PNG, JPEG or WebP. Colour profiles are ignored, as glTF says.
 Result<Image<Rgba8>> decodeImage(ByteSpan bytes);
 

@@ -62,7 +62,7 @@ Result<Image<Rgba8>> decodeKtx2(ByteSpan bytes) {
     return attempt([&] { return withBitsAs<Rgba8>(decodeKtx2(bytes, Ktx2Format::Unorm8x4).value()); });
 }
 
-Bytes encodeKtx2(const Image<uint32_t>& image, Ktx2Format format) {
+Bytes encodeKtx2(const Image<uint32_t>& image, Ktx2Format format, uint32_t depth) {
     const ByteSpan texels = bytesOf(image.pixels);
     Bytes level(ZSTD_compressBound(texels.size()));
     const size_t size = ZSTD_compress(level.data(), level.size(), texels.data(), texels.size(), kCompressionLevel);
@@ -73,7 +73,8 @@ Bytes encodeKtx2(const Image<uint32_t>& image, Ktx2Format format) {
     header.format = format;
     header.typeSize = format == Ktx2Format::Rgb9e5 ? 4 : 1;
     header.width = uint32_t(image.width);
-    header.height = uint32_t(image.height);
+    header.height = uint32_t(image.height) / std::max(depth, 1u);
+    header.depth = depth;
     header.descriptorOffset = sizeof(Header);
     header.descriptorLength = descriptor[0];
     header.levelOffset = sizeof(Header) + descriptor[0];

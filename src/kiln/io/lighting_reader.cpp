@@ -4,6 +4,7 @@
 
 #include "kiln/baked/encoding.hpp"
 #include "kiln/io/ktx2.hpp"
+#include "kiln/io/probe_storage.hpp"
 #include "kiln/io/scene_reader.hpp"
 #include "kiln/io/settings_json.hpp"
 
@@ -101,6 +102,7 @@ BakedLighting readLighting(const GltfDocument& document, Scene& scene) {
             layout.receivers.push_back(std::move(*receiver));
         }
     }
+    if (extension["probes"]) lighting.probes = readProbes(document, extension["probes"]);
     readLights(document, extension, scene, lighting);
     return lighting;
 }

@@ -7,6 +7,7 @@
 #include "kiln/io/geometry_writer.hpp"
 #include "kiln/io/image_codecs.hpp"
 #include "kiln/io/ktx2.hpp"
+#include "kiln/io/probe_storage.hpp"
 #include "kiln/io/settings_json.hpp"
 #include "kiln/scene/content_hash.hpp"
 #include "kiln/scene/sky_picture.hpp"
@@ -157,6 +158,7 @@ void writeLighting(GltfDocument& document, const Scene& scene, const BakedLighti
     const std::vector<LitPrimitive> lit =
         writeLightmapUvs(document, scene, lighting.layout, lighting.settings.atlas.keepUvs);
     writeMaterials(document, lit, writePages(document, lighting, extension));
+    if (!lighting.probes.empty()) extension["probes"] = storeProbes(document, lighting.probes);
     writeLights(document, scene, extension);
     for (const auto& [light, channel] : lighting.shadowMaskChannels) {
         const uint32_t node = scene.lights[light].object;

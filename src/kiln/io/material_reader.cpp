@@ -75,8 +75,9 @@ private:
         if (known) return known;
         const Field image = source.follow(root_["images"]);
         const SharedBytes bytes = document_.views[image["bufferView"].indexInto(root_["bufferViews"])];
-        return known = std::make_shared<const Texture>(
-                   Texture{image.name(), hashBytes(bytes.span()), [bytes] { return decodeImage(bytes.span()); }});
+        return known = std::make_shared<const Texture>(Texture{image.name(), hashBytes(bytes.span()),
+                                                               [bytes] { return decodeImage(bytes.span()); },
+                                                               pixelCountOf(bytes.span())});
     }
 
     const GltfDocument& document_;

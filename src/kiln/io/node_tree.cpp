@@ -1,9 +1,10 @@
 #include "kiln/io/node_tree.hpp"
 
 #include <charconv>
-#include <glm/gtc/quaternion.hpp>
 
 #include "kiln/io/tag_rule.hpp"
+
+#include "kiln/scene/transform.hpp"
 
 namespace kiln {
 namespace {
@@ -103,13 +104,6 @@ Tags ownTags(const GltfDocument& document, const Field& object) {
             take(Field(rule, fmt::format("the rule for '{}'", pattern)));
     }
     return tags;
-}
-
-dmat4 composeTransform(dvec3 translation, dvec4 rotation, dvec3 scale) {
-    dmat4 matrix = glm::mat4_cast(glm::normalize(glm::dquat(rotation.w, rotation.x, rotation.y, rotation.z)));
-    for (int axis = 0; axis < 3; ++axis) matrix[axis] *= scale[axis];
-    matrix[3] = dvec4(translation, 1);
-    return matrix;
 }
 
 std::vector<PlacedNode> placeNodes(const GltfDocument& document) {

@@ -25,6 +25,4 @@ std::vector<PlacedNode> placeNodes(const GltfDocument& document);
 /// From an object's extras, if they are an object, and from the document's rules.
 Tags ownTags(const GltfDocument& document, const Field& object);
 
-dmat4 composeTransform(dvec3 translation, dvec4 rotation, dvec3 scale);
-
 }  // namespace kiln

@@ -4,6 +4,7 @@
 #include "kiln/io/light_reader.hpp"
 #include "kiln/io/material_reader.hpp"
 #include "kiln/io/mesh_reader.hpp"
+#include "kiln/scene/transform.hpp"
 
 namespace kiln {
 namespace {

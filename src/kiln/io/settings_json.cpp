@@ -21,6 +21,7 @@ void forEachSetting(Settings& settings, Visit visit) {
     visit("denoise", settings.denoiser);
     visit("directional", settings.directional);
     visit("contactOcclusion", settings.contactOcclusionMetres);
+    visit("probeSpacing", settings.probeSpacingMetres);
 }
 
 template <class T>

@@ -15,10 +15,13 @@ KILN_CONST uint kPassOcclusion = 3u;
 // Even samples light the front and odd ones the back, as for a leaf card.
 KILN_CONST uint kPointTwoSided = 1u;
 
+// The flags' upper bits are added to each sample's index, so that several points can share out one sequence.
+KILN_CONST uint kPointFirstSampleShift = 8u;
+
 struct GatherPoint {
     vec3 position;  // On the surface, or above it.
     uint key;       // Seeds this point's random numbers.
-    vec3 normal;
+    vec3 normal;    // Zero at a probe, as is the face's.
     uint flags;
     vec3 faceNormal;
     float lift;  // Rays start this far off the face.

@@ -21,6 +21,7 @@ static_assert(isWords<CacheTriangle>(7));
 static_assert(isWords<SceneConstants>(12));
 static_assert(isWords<GatherPoint>(18) && offsetof(GatherPoint, halfV) == 4 * 15);
 static_assert(isWords<LightSum>(6));
-static_assert(isWords<Path>(20));
+static_assert(isWords<PointState>(23));
+static_assert(isWords<Tally>(3));
 
 }  // namespace kiln::kernel

@@ -31,7 +31,7 @@ KILN_FN float importance(KILN_IN(LightNode) node, vec3 position, vec3 normal) {
     float inverseDistance = 1.0f / sqrt(distanceSquared);
     float sinBound = node.radius * inverseDistance;
     float cosBound = sineFromCosine(sinBound);
-    lux *= max(0.0f, cosineOfGap(dot(normal, toCentre) * inverseDistance, cosBound, sinBound));
+    if (!isProbe(normal)) lux *= max(0.0f, cosineOfGap(dot(normal, toCentre) * inverseDistance, cosBound, sinBound));
     if (node.cosSpread <= -1.0f) return lux;
 
     float cosOffAxis = -dot(node.axis, toCentre) * inverseDistance;

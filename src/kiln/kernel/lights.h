@@ -85,6 +85,7 @@ KILN_FN vec3 foldAbove(vec3 direction, vec3 faceNormal) {
 
 // The density of folded cosine rays. Times pi, it is the cosine that emitters and the sky are weighed by.
 KILN_FN float lobeDensity(KILN_IN(SurfacePoint) point, vec3 direction) {
+    if (isProbe(point.normal)) return kProbeCosine / kPi;
     float height = dot(direction, point.faceNormal);
     if (height <= 0.0f) return 0.0f;
     float cosine = dot(direction, point.normal);
@@ -108,7 +109,8 @@ KILN_FN ShadowRay noLight(KILN_IN(SurfacePoint) point) { return shadowRay(point,
 // A disc of even radiance that gives `lux` to a surface facing it.
 KILN_FN ShadowRay aimAtDisc(KILN_IN(SurfacePoint) point, vec3 axis, float depth, vec3 lux, uint group, vec2 u) {
     vec3 direction = depth > 0.0f ? sampleCone(axis, depth, u) : axis;
-    float weight = max(0.0f, dot(direction, point.normal)) * 2.0f / (2.0f - depth);
+    float cosine = isProbe(point.normal) ? kProbeCosine : max(0.0f, dot(direction, point.normal));
+    float weight = cosine * 2.0f / (2.0f - depth);
     return shadowRay(point, direction, kFar, lux * weight, group);
 }
 
@@ -195,7 +197,7 @@ KILN_FN LightPick pickSun(KILN_IN(Tables) scene, vec3 normal, float u) {
     for (uint i = 0u; i < scene.constants.sunCount; ++i) {
         KILN_IN(PackedLight) sun = lightAt(scene, i);
         float cosine = cosineOfGap(-dot(normal, sun.direction), 1.0f - sun.radius, sineFromCosine(1.0f - sun.radius));
-        float weight = luminance(sun.intensity) * cosine;
+        float weight = luminance(sun.intensity) * (isProbe(normal) ? kProbeCosine : cosine);
         if (weight <= 0.0f) continue;
         total += weight;
         if (choose(u, weight / total)) {
@@ -219,6 +221,15 @@ KILN_FN bool hasSource(KILN_IN(Tables) scene, uint source) {
     if (source == kSourceSuns) return scene.constants.sunCount > 0u;
     if (source == kSourceTree) return scene.constants.lightNodeCount > 0u;
     return scene.constants.skyDensity > 0.0f;
+}
+
+KILN_FN uint sourceCount(KILN_IN(SceneConstants) scene) {
+    return uint(scene.sunCount > 0u) + uint(scene.lightNodeCount > 0u) + uint(scene.skyDensity > 0.0f);
+}
+
+// Whether a ray that is aimed at nothing can still find light.
+KILN_FN bool glows(KILN_IN(SceneConstants) scene) {
+    return scene.emitterCount > 0u || largest(scene.skyRadiance) > 0.0f;
 }
 
 // One sample of a source that the scene has. Uses `dimension` and the next.

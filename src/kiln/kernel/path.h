@@ -3,6 +3,7 @@
 #define KILN_KERNEL_PATH_H
 
 #include "kiln/kernel/gather_point.h"
+#include "kiln/kernel/harmonics.h"
 #include "kiln/kernel/lights.h"
 
 KILN_BEGIN_KERNEL
@@ -31,6 +32,21 @@ struct Path {
     uint layers;      // Translucent surfaces that the ray has gone through.
 };
 
+// How far a point has come, kept from one sweep to the next. All zero at the start.
+struct PointState {
+    uint samplesDone;
+    uint pathIsLive;
+    float runBrightness;
+    Path path;
+};
+
+// What a sweep did.
+struct Tally {
+    uint rays;
+    uint samples;
+    uint unfinished;  // Points.
+};
+
 struct Contribution {
     vec3 lux;
     uint group;
@@ -38,6 +54,11 @@ struct Contribution {
 
 // What noise and direction are measured by. Unlike luminance, it does not overlook blue.
 KILN_FN float brightnessOf(vec3 lux) { return (lux.x + lux.y + lux.z) * (1.0f / 3.0f); }
+
+// What light that a probe has taken adds to one coefficient of its radiance.
+KILN_FN vec3 projected(vec3 lux, vec3 direction, uint index) {
+    return lux * (harmonic(index, direction) / kProbeCosine);
+}
 
 // Whether the square of the brightness so far is due, once `done` of a job's samples are.
 KILN_FN bool endsRun(uint done, uint sampleCount, uint runLength) {
@@ -56,7 +77,8 @@ KILN_FN bool isBackSample(KILN_IN(GatherPoint) point, uint index) {
 
 KILN_FN Sampler samplerFor(KILN_IN(GatherPoint) point, uint seed, uint index) {
     uint key = combineKeys(point.key, isBackSample(point, index) ? ~seed : seed);
-    return makeSampler(key, (point.flags & kPointTwoSided) != 0u ? index >> 1u : index);
+    uint own = (point.flags & kPointTwoSided) != 0u ? index >> 1u : index;
+    return makeSampler(key, own + (point.flags >> kPointFirstSampleShift));
 }
 
 // Where in a point's footprint, and on which side, sample `index` is taken.
@@ -72,23 +94,13 @@ KILN_FN SurfacePoint placeSample(KILN_IN(GatherPoint) point, Sampler numbers, ui
 // Sends the path on from `point`. The cosine cancels against the density, so throughput stays as it is.
 KILN_FN void scatter(KILN_INOUT(Path) path, KILN_IN(SurfacePoint) point, Sampler numbers) {
     vec2 u = random2(numbers, dimensionOf(path.bounces, kDimensionDirection));
-    Ray ray = {point.position, 0.0f, foldAbove(sampleCosine(point.normal, u), point.faceNormal), kFar};
+    vec3 direction = isProbe(point.normal) ? sampleCone(vec3(0.0f, 0.0f, 1.0f), 2.0f, u)
+                                           : foldAbove(sampleCosine(point.normal, u), point.faceNormal);
+    Ray ray = {point.position, 0.0f, direction, kFar};
     path.ray = ray;
     path.density = lobeDensity(point, ray.direction);
     path.normal = point.normal;
     path.layers = 0u;
-}
-
-// A cosine ray of a given length, worth 1.
-KILN_FN ShadowRay aimAtOccluders(KILN_IN(SurfacePoint) point, Sampler numbers, float reach) {
-    vec3 direction = foldAbove(sampleCosine(point.normal, random2(numbers, kDimensionDirection)), point.faceNormal);
-    return shadowRay(point, direction, reach, vec3(1.0f), 0u);
-}
-
-// The two sums that a shadow mask is the ratio of.
-KILN_FN Contribution maskSums(vec3 arrived, vec3 aimed) {
-    Contribution sums = {vec3(brightnessOf(arrived), brightnessOf(aimed), 0.0f), 0u};
-    return sums;
 }
 
 KILN_FN Path startPath(KILN_IN(SurfacePoint) point, Sampler numbers) {
@@ -162,8 +174,7 @@ KILN_FN SurfacePoint pointOfHit(KILN_IN(Tables) scene, KILN_IN(Ray) ray, Hit hit
 // Whether a path that has just bounced traces another ray. After its last bounce, that ray can only find the sky or an
 // emitter.
 KILN_FN bool survives(KILN_IN(Tables) scene, KILN_INOUT(Path) path, Sampler numbers, uint maxBounces) {
-    bool glows = scene.constants.emitterCount > 0u || largest(scene.constants.skyRadiance) > 0.0f;
-    if (path.bounces == maxBounces && !glows) return false;
+    if (path.bounces == maxBounces && !glows(scene.constants)) return false;
     float chance = largest(path.throughput) / (kPi * kRouletteThroughput);
     if (chance >= 1.0f) return true;
     path.throughput /= chance;

@@ -8,6 +8,10 @@ KILN_BEGIN_KERNEL
 
 KILN_FN float sineFromCosine(float cosine) { return sqrt(max(0.0f, 1.0f - cosine * cosine)); }
 
+// A probe has no normal. It takes light as a small ball does, at a mean cosine of a quarter from every direction.
+KILN_CONST float kProbeCosine = 0.25f;
+KILN_FN bool isProbe(vec3 normal) { return dot(normal, normal) == 0.0f; }
+
 // `local` with its z turned onto the unit vector `axis` (Duff et al., "Building an Orthonormal Basis, Revisited").
 KILN_FN vec3 aroundAxis(vec3 axis, vec3 local) {
     float side = axis.z >= 0.0f ? 1.0f : -1.0f;

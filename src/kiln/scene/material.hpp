@@ -15,6 +15,7 @@ struct Texture {
     std::string name;
     uint64_t contentHash = 0;
     std::function<Result<Image<Rgba8>>()> decode;  ///< May be called on any thread.
+    uint64_t pixelCount = 0;                       ///< If it is known: for estimates of memory.
 };
 
 enum class Wrap { Repeat, Clamp, Mirror };

@@ -61,7 +61,7 @@ Normals Placement::normalsAt(const Mesh& mesh, size_t index, vec3 weights) const
 }
 
 Triangle3 Placement::triangle(const Mesh& mesh, size_t index) const {
-    const Triangle3 local = mesh.corners(mesh.positions, index);
+    const Triangle3 local = mesh.triangle(index);
     return {position(local[0]), position(local[1]), position(local[2])};
 }
 

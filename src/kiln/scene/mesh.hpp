@@ -27,6 +27,9 @@ struct Mesh {
         const uint32_t* index = &indices[3 * triangle];
         return {attribute[index[0]], attribute[index[1]], attribute[index[2]]};
     }
+
+    /// In the mesh's own space.
+    Triangle3 triangle(size_t index) const { return corners(positions, index); }
 };
 
 /// Checks attribute counts and index ranges, and that every value is finite.

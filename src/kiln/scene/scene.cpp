@@ -98,16 +98,25 @@ Bounds<dvec3> boundsOf(const Scene& scene, const std::function<bool(const Instan
     return bounds;
 }
 
+Bounds<dvec3> bakedBounds(const Scene& scene) {
+    Bounds<dvec3> bounds = boundsOf(scene, std::mem_fn(&Instance::getsLightmap));
+    if (bounds.empty()) bounds = boundsOf(scene, std::mem_fn(&Instance::still));
+    return bounds.empty() ? boundsOf(scene, [](const Instance&) { return true; }) : bounds;
+}
+
 uint64_t placedTriangles(const Scene& scene) {
     uint64_t count = 0;
     for (const Instance& instance : scene.instances) count += instance.mesh->triangleCount();
     return count;
 }
 
+bool hasReceivers(const Scene& scene) {
+    return std::any_of(scene.instances.begin(), scene.instances.end(), std::mem_fn(&Instance::getsLightmap));
+}
+
 bool hasLight(const Scene& scene) {
-    const auto glows = [](const Instance& i) { return i.material && largest(i.material->emissionNits) > 0; };
     return !scene.lights.empty() || largest(scene.sky.radianceNits) > 0 ||
-           std::any_of(scene.instances.begin(), scene.instances.end(), glows);
+           std::any_of(scene.instances.begin(), scene.instances.end(), std::mem_fn(&Instance::glows));
 }
 
 }  // namespace kiln

@@ -17,6 +17,7 @@ struct Instance : Caster {
     bool receives = true;
     float densityScale = 1;  ///< Multiplies its texels a metre.
 
+    bool glows() const { return material && largest(material->emissionNits) > 0; }
     bool getsLightmap() const { return receives && still && mesh->triangleCount() > 0; }
 };
 
@@ -36,7 +37,13 @@ void enumerateCasters(const Scene& scene, CasterSink& sink);
 /// The world box round every instance that `counts`.
 Bounds<dvec3> boundsOf(const Scene& scene, const std::function<bool(const Instance&)>& counts);
 
+/// The box round what gets a lightmap or, failing that, round what is still, or round everything.
+Bounds<dvec3> bakedBounds(const Scene& scene);
+
 uint64_t placedTriangles(const Scene& scene);
+
+/// Whether any instance gets a lightmap.
+bool hasReceivers(const Scene& scene);
 
 /// Whether there is any light, emitter or sky, baked or not.
 bool hasLight(const Scene& scene);

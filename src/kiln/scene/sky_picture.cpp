@@ -8,9 +8,7 @@ double skyTexelSteradians(int row, const Image<vec3>& picture) {
 }
 
 Image<vec3> reduceSkyPicture(const Image<vec3>& picture) {
-    // A texel is then a sixth of a degree, a third of the sun's disc.
-    constexpr int kMaxRows = 1024;
-    Image<vec3> small(std::min(picture.width, 2 * kMaxRows), std::min(picture.height, kMaxRows));
+    Image<vec3> small(std::min(picture.width, 2 * kMaxSkyRows), std::min(picture.height, kMaxSkyRows));
     if (small.pixels.size() == picture.pixels.size()) return picture;
     Image<float> weights(small.width, small.height);
     for (int y = 0; y < picture.height; ++y) {

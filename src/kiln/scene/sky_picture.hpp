@@ -4,6 +4,9 @@
 
 namespace kiln {
 
+/// Of a reduced picture. A texel is then a sixth of a degree, a third of the sun's disc.
+inline constexpr int kMaxSkyRows = 1024;
+
 /// The solid angle of each texel in one row of an equirectangular picture.
 double skyTexelSteradians(int row, const Image<vec3>& picture);
 

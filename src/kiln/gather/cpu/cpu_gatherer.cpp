@@ -1,17 +1,24 @@
 #include "kiln/gather/cpu/cpu_gatherer.hpp"
 
-#include <mutex>
+#include <numeric>
 
+#include "kiln/bake/sweeps.hpp"
 #include "kiln/core/parallel.hpp"
 #include "kiln/gather/cpu/point_tracer.hpp"
 
 namespace kiln {
 namespace {
 
-constexpr size_t kSamplesPerTask = 16384;
+constexpr size_t kStepsPerTask = 16384, kFewestPointsPerTask = 16;
 
-class CpuGatherer : public Gatherer {
+// With no host to wait for, a sweep gives each of a tile's points all the steps that it may have.
+constexpr size_t kPointsPerThread = 8192, kMostPoints = 1 << 19;
+constexpr uint64_t kUnpacedBudget = uint64_t(kMostPoints) * ChunkLimits().raysPerInvocation;
+
+class CpuGatherer : public Gatherer, private Sweeper {
 public:
+    CpuGatherer() { ledger_.setBudget(kUnpacedBudget); }
+
     std::string name() const override {
         const int threads = threadCount();
         return fmt::format("CPU (Embree {}, {} thread{})", embreeVersion(), threads, threads == 1 ? "" : "s");
@@ -20,6 +27,8 @@ public:
     Status load(std::shared_ptr<const TraceScene> scene) override {
         cache_.reset();
         scene_.reset();
+        ledger_.endFrame();
+        ledger_.clearStatistics();
         return attempt([&] { scene_ = std::make_unique<EmbreeScene>(std::move(scene)); });
     }
 
@@ -32,27 +41,69 @@ public:
 
     Result<GatherSums> gather(const GatherJob& job, const GatherProgress& progress) override {
         assert(scene_);
-        return attempt([&] {
-            const size_t count = job.points.size(), groups = scene_->flat().tables.constants.groupCount;
-            GatherSums sums{std::vector<LightSum>(count * groups), std::vector<float>(count)};
-            std::mutex tally;
-            size_t done = 0;
-            parallelRanges(count, 1 + kSamplesPerTask / (1 + job.sampleCount), [&](size_t begin, size_t end) {
-                PointTracer tracer(*scene_, cache_.get(), job);
-                for (size_t i = begin; i < end; ++i)
-                    sums.squares[i] = tracer.gather(job.points[i], &sums.light[i * groups]);
-                const std::lock_guard lock(tally);
-                sums.rays += tracer.rays();
-                done += end - begin;
-                progress(count > 0 ? double(done) / double(count) : 1);
-            });
-            return sums;
+        return attempt(
+            [&] { return gatherInSweeps(*this, scene_->flat().tables.constants, job, mostPoints(), progress); });
+    }
+
+    void pace(Pacer* pacer, uint64_t rayBudget) override {
+        pacer_ = pacer;
+        ledger_.endFrame();
+        ledger_.setBudget(pacer ? rayBudget : kUnpacedBudget);
+    }
+
+    GatherStatistics statistics() const override { return {ledger_.statistics()}; }
+    DeviceLimits deviceLimits(const SceneSize& /*size*/) const override { return {.pointsAtOnce = mostPoints()}; }
+
+private:
+    static size_t mostPoints() { return std::min(kPointsPerThread * size_t(threadCount()), kMostPoints); }
+
+    void beginTile(const GatherJob& tile, GatherSums& sums, size_t first) override {
+        tile_ = {tile, std::vector<kernel::PointState>(tile.points.size()), &sums, first};
+        unfinished_.resize(tile.points.size());
+        std::iota(unfinished_.begin(), unfinished_.end(), 0u);
+        tally_ = {};
+    }
+
+    // Several chunks to a frame fill it better than one.
+    ChunkLimits beginSweep() override {
+        constexpr uint64_t kChunksPerFrame = 4;
+        const uint64_t budget = ledger_.budget(), smallest = std::min<uint64_t>(budget, 1 + kernel::kSourceCount);
+        return {.rayBudget = pacer_ ? std::max(budget / kChunksPerFrame, smallest) : budget};
+    }
+
+    void issue(const Chunk& chunk) override {
+        if (!ledger_.hasRoomFor(chunk.rays)) {
+            ledger_.endFrame();
+            if (pacer_) pacer_->inNextFrame([] {}).value();
+        }
+        ledger_.add(chunk.rays);
+        const auto points = std::span(unfinished_).subspan(chunk.firstPoint, chunk.pointCount);
+        std::mutex mutex;
+        const size_t grain = std::max(kStepsPerTask / chunk.sampleCount, kFewestPointsPerTask);
+        parallelRanges(points.size(), grain, [&](size_t begin, size_t end) {
+            const kernel::Tally done = PointTracer(*scene_, cache_.get(), tile_)
+                                           .advance(points.subspan(begin, end - begin), chunk.sampleCount);
+            const std::lock_guard lock(mutex);
+            tally_.rays += done.rays;
+            tally_.samples += done.samples;
         });
     }
 
-private:
+    kernel::Tally endSweep() override {
+        std::erase_if(unfinished_, [&](uint32_t i) { return tile_.states[i].samplesDone == tile_.job.sampleCount; });
+        tally_.unfinished = uint32_t(unfinished_.size());
+        return std::exchange(tally_, {});
+    }
+
+    void endTile() override { tile_ = {}; }
+
     std::unique_ptr<EmbreeScene> scene_;
     std::shared_ptr<const RadianceCache> cache_;
+    Pacer* pacer_ = nullptr;
+    FrameLedger ledger_;
+    CpuTile tile_;
+    std::vector<uint32_t> unfinished_;
+    kernel::Tally tally_{};
 };
 
 }  // namespace

@@ -1,18 +1,10 @@
 #include "kiln/gather/cpu/point_tracer.hpp"
 
+#include "kiln/kernel/shadow_passes.h"
+
 namespace kiln {
 
 using namespace kernel;
-
-namespace {
-
-// Under suns alone that is half of all points, and placing their samples costs a good part of what a ray does.
-bool facesAwayFromAllLight(const Tables& tables, const GatherPoint& point) {
-    return !hasSource(tables, kSourceTree) && !hasSource(tables, kSourceSky) && !(point.flags & kPointTwoSided) &&
-           pickSun(tables, point.normal, 0).probability == 0;
-}
-
-}  // namespace
 
 // The kernel passes small vectors by value, which is slow through calls and free once inlined. Where the toolchain can
 // choose by CPU at load time, there is also an AVX2 copy. It gives the same bits, since nothing is contracted.
@@ -21,80 +13,145 @@ bool facesAwayFromAllLight(const Tables& tables, const GatherPoint& point) {
 #else
 [[gnu::flatten]]
 #endif
-float PointTracer::gather(const GatherPoint& point, LightSum* sums) {
-    if (job_.pass == GatherPass::Direct && facesAwayFromAllLight(tables_, point)) return 0;
-    sums_ = sums;
-    float squares = 0;
-    for (uint32_t done = 0; done < job_.sampleCount; ++done) {
-        const uint32_t index = job_.firstSample + done;
-        const Sampler numbers = samplerFor(point, job_.seed, index);
-        const SurfacePoint place = placeSample(point, numbers, index);
-        switch (job_.pass) {
-            case GatherPass::Direct: sampleDirect(place, numbers); break;
-            case GatherPass::Paths: samplePath(place, numbers); break;
-            default: sampleVisibility(place, numbers);
-        }
-        if (!endsRun(done + 1, job_.sampleCount, job_.runLength)) continue;
-        squares += runBrightness_ * runBrightness_;
-        runBrightness_ = 0;
+Tally PointTracer::advance(std::span<const uint32_t> points, uint32_t steps) {
+    tally_ = {};
+    if (job_.pass == GatherPass::Paths) {
+        tracePaths(points, steps);
+        return tally_;
     }
-    return squares;
+    for (const uint32_t point : points) {
+        Lane lane{point, steps, &tile_.states[point]};
+        traceShadows(lane);
+    }
+    return tally_;
 }
 
-void PointTracer::sampleDirect(const SurfacePoint& point, Sampler numbers) {
+void PointTracer::traceShadows(Lane& lane) {
+    uint32_t& done = lane.state->samplesDone;
+    if (job_.pass == GatherPass::Direct && facesAwayFromAllLight(tables_, job_.points[lane.point])) {
+        tally_.samples += job_.sampleCount - std::exchange(done, job_.sampleCount);
+    }
+    for (; lane.stepsLeft > 0 && done < job_.sampleCount; --lane.stepsLeft) {
+        const SurfacePoint place = beginSample(lane);
+        for (uint32_t source = 0; source < kSourceCount; ++source) {
+            if (!tracesSource(tables_, uint32_t(job_.pass), source)) continue;
+            const ShadowRay shadow =
+                aimForPass(tables_, uint32_t(job_.pass), source, job_.light, job_.reachMetres, place, lane.numbers);
+            add(lane, sumsForPass(uint32_t(job_.pass), shadow, unshadowed(shadow)), shadow.ray.direction);
+        }
+        endSample(lane);
+    }
+}
+
+void PointTracer::tracePaths(std::span<const uint32_t> points, uint32_t steps) {
+    std::array<Lane, kLanes> lanes;
+    size_t busy = 0;
+    for (size_t next = 0; next < points.size() || busy > 0;) {
+        for (; busy < kLanes && next < points.size(); ++next) {
+            Lane& lane = lanes[busy++] = {points[next], steps, &tile_.states[points[next]]};
+            lane.numbers = samplerFor(job_.points[lane.point], job_.seed, job_.firstSample + lane.state->samplesDone);
+        }
+        stepPaths({lanes.data(), busy});
+        for (size_t i = busy; i-- > 0;) {
+            if (--lanes[i].stepsLeft == 0 || lanes[i].state->samplesDone == job_.sampleCount) lanes[i] = lanes[--busy];
+        }
+    }
+}
+
+void PointTracer::stepPaths(std::span<Lane> lanes) {
+    for (Lane& lane : lanes) {
+        if (lane.state->pathIsLive) continue;
+        const SurfacePoint place = beginSample(lane);
+        lane.state->path = startPath(place, lane.numbers);
+        lane.state->pathIsLive = 1;
+    }
+    for (Lane& lane : lanes) {
+        tally_.rays += lane.state->path.layers == 0;
+        lane.hit = scene_.closestHit(lane.state->path.ray);
+    }
+    for (const Lane& lane : lanes) prefetchShading(lane.hit);
+    for (Lane& lane : lanes) meetSurface(lane);
+
     for (uint32_t source = 0; source < kSourceCount; ++source) {
         if (!hasSource(tables_, source)) continue;
-        const ShadowRay shadow = aimAtSource(tables_, source, point, numbers, sourceDimension(0, source));
-        add({unshadowed(shadow), shadow.group}, shadow.ray.direction);
-    }
-}
-
-void PointTracer::sampleVisibility(const SurfacePoint& point, Sampler numbers) {
-    const bool ofLight = job_.pass == GatherPass::Shadow;
-    const ShadowRay shadow = ofLight ? aimAtLight(tables_, job_.light, point, numbers, kDimensionSources)
-                                     : aimAtOccluders(point, numbers, job_.reachMetres);
-    const vec3 arrived = unshadowed(shadow);
-    add(ofLight ? maskSums(arrived, shadow.lux) : Contribution{arrived, 0}, shadow.ray.direction);
-}
-
-void PointTracer::samplePath(const SurfacePoint& point, Sampler numbers) {
-    Path path = startPath(point, numbers);
-    while (true) {
-        rays_ += path.layers == 0;
-        const Hit hit = scene_.closestHit(path.ray);
-        if (hit.triangle == kNone) return add(skyLight(tables_, path), path.arrival);
-
-        const Surface surface = surfaceAt(tables_, hit.triangle, hit.weights);
-        add(emittedLight(tables_, path, hit, surface), path.arrival);
-        if (passThrough(path, hit, surface, numbers, job_.maxBounces)) continue;
-        if (!bounce(path, surface, job_.maxBounces) || readCache(path, hit)) return;
-
-        const SurfacePoint vertex = pointOfHit(tables_, path.ray, hit);
-        for (uint32_t source = 0; source < kSourceCount; ++source) {
-            if (!hasSource(tables_, source)) continue;
-            const ShadowRay shadow =
-                aimAtSource(tables_, source, vertex, numbers, sourceDimension(path.bounces, source));
-            add({reflected(path, unshadowed(shadow)), shadow.group}, path.arrival);
+        for (Lane& lane : lanes) {
+            if (!lane.reflects) continue;
+            const uint32_t dimension = sourceDimension(lane.state->path.bounces, source);
+            lane.shadow = aimAtSource(tables_, source, lane.vertex, lane.numbers, dimension);
         }
-        if (!survives(tables_, path, numbers, job_.maxBounces)) return;
-        scatter(path, vertex, numbers);
+        for (Lane& lane : lanes) {
+            if (!lane.reflects) continue;
+            const Path& path = lane.state->path;
+            add(lane, {reflected(path, unshadowed(lane.shadow)), lane.shadow.group}, path.arrival);
+        }
+    }
+    for (Lane& lane : lanes) {
+        if (!lane.reflects) continue;
+        Path& path = lane.state->path;
+        survives(tables_, path, lane.numbers, job_.maxBounces) ? scatter(path, lane.vertex, lane.numbers)
+                                                               : endSample(lane);
     }
 }
 
-bool PointTracer::readCache(const Path& path, const Hit& hit) {
-    if (!cache_ || !mayReadCache(tables_, path, hit, job_.maxBounces)) return false;
-    const uint32_t texel = cacheTexelOf(cache_->triangles[hit.triangle], hit.weights, cache_->pageSize);
+SurfacePoint PointTracer::beginSample(Lane& lane) const {
+    const uint32_t index = job_.firstSample + lane.state->samplesDone;
+    lane.numbers = samplerFor(job_.points[lane.point], job_.seed, index);
+    return placeSample(job_.points[lane.point], lane.numbers, index);
+}
+
+void PointTracer::endSample(Lane& lane) {
+    PointState& state = *lane.state;
+    state.pathIsLive = 0;
+    ++tally_.samples;
+    if (!endsRun(++state.samplesDone, job_.sampleCount, job_.runLength)) return;
+    tile_.sums->squares[tile_.first + lane.point] += state.runBrightness * state.runBrightness;
+    state.runBrightness = 0;
+}
+
+void PointTracer::prefetchShading(const Hit& hit) const {
+    if (hit.triangle == kNone) return;
+    const PackedTriangle& triangle = tables_.triangles[hit.triangle];
+    const PackedTexture& texture = tables_.materials[triangle.material].colourTexture;
+    if (texture.width > 0) {
+        const vec2 uv = uvAt(triangle.uv[0], triangle.uv[1], triangle.uv[2], hit.weights);
+        __builtin_prefetch(&tables_.colourTexels[texelIndex(texture, uv)]);
+    }
+    const uint32_t texel =
+        cache_ ? cacheTexelOf(cache_->triangles[hit.triangle], hit.weights, cache_->pageSize) : kNone;
+    if (texel != kNone) __builtin_prefetch(&cache_->lux[size_t(texel) * tables_.constants.groupCount]);
+}
+
+void PointTracer::meetSurface(Lane& lane) {
+    Path& path = lane.state->path;
+    const Hit hit = lane.hit;
+    lane.reflects = false;
+    if (hit.triangle == kNone) {
+        add(lane, skyLight(tables_, path), path.arrival);
+        return endSample(lane);
+    }
+    const Surface surface = surfaceAt(tables_, hit.triangle, hit.weights);
+    add(lane, emittedLight(tables_, path, hit, surface), path.arrival);
+    if (passThrough(path, hit, surface, lane.numbers, job_.maxBounces)) return;
+    if (!bounce(path, surface, job_.maxBounces) || readCache(lane)) return endSample(lane);
+    lane.reflects = true;
+    lane.vertex = pointOfHit(tables_, path.ray, hit);
+}
+
+bool PointTracer::readCache(Lane& lane) {
+    const Path& path = lane.state->path;
+    if (!cache_ || !mayReadCache(tables_, path, lane.hit, job_.maxBounces)) return false;
+    const uint32_t texel = cacheTexelOf(cache_->triangles[lane.hit.triangle], lane.hit.weights, cache_->pageSize);
     if (texel == kNone) return false;
     const uint32_t groups = tables_.constants.groupCount;
     const vec3* lux = &cache_->lux[size_t(texel) * groups];
     if (lux->x < 0) return false;
-    for (uint32_t group = 0; group < groups; ++group) add({reflected(path, lux[group]), group}, path.arrival);
+    for (uint32_t group = 0; group < groups; ++group) add(lane, {reflected(path, lux[group]), group}, path.arrival);
     return true;
 }
 
 vec3 PointTracer::unshadowed(const ShadowRay& shadow) {
     if (!(largest(shadow.lux) > 0)) return vec3(0);
-    ++rays_;
+    ++tally_.rays;
     const uint32_t found = scene_.anyHit(shadow.ray);
     if (found != kRayFiltered) return found == kRayClear ? shadow.lux : vec3(0);
 
@@ -110,12 +167,17 @@ vec3 PointTracer::unshadowed(const ShadowRay& shadow) {
     return vec3(0);
 }
 
-void PointTracer::add(const Contribution& light, vec3 direction) {
+void PointTracer::add(Lane& lane, const Contribution& light, vec3 direction) {
     const float brightness = brightnessOf(light.lux);
     if (!isCountable(brightness)) return;
-    sums_[light.group].lux += light.lux;
-    sums_[light.group].moment += direction * brightness;
-    runBrightness_ += brightness;
+    lane.state->runBrightness += brightness;
+    const size_t slot = (tile_.first + lane.point) * tables_.constants.groupCount + light.group;
+    if (job_.atProbes) {
+        for (uint32_t i = 0; i < kHarmonics; ++i) tile_.sums->harmonics[slot][i] += projected(light.lux, direction, i);
+    } else {
+        tile_.sums->light[slot].lux += light.lux;
+        tile_.sums->light[slot].moment += direction * brightness;
+    }
 }
 
 }  // namespace kiln

@@ -6,32 +6,55 @@
 
 namespace kiln {
 
-/// The CPU's driver for the kernel: takes one point through all its samples, one ray at a time.
+/// A tile of points that is being gathered. Point i has states[i], and is point first + i of the sums.
+struct CpuTile {
+    GatherJob job;
+    std::vector<kernel::PointState> states;
+    GatherSums* sums = nullptr;
+    size_t first = 0;
+};
+
+/// The CPU's driver for the kernel. It takes several points' paths through each stage together, so that one's wait for
+/// memory is hidden behind the others' work.
 class PointTracer {
 public:
-    PointTracer(const EmbreeScene& scene, const RadianceCache* cache, const GatherJob& job)
-        : scene_(scene), tables_(scene.flat().tables), cache_(cache), job_(job) {}
+    PointTracer(const EmbreeScene& scene, const RadianceCache* cache, CpuTile& tile)
+        : scene_(scene), tables_(scene.flat().tables), cache_(cache), tile_(tile), job_(tile.job) {}
 
-    /// Adds to one sum for each group, and returns the sum of squares.
-    float gather(const GatherPoint& point, LightSum* sums);
-
-    uint64_t rays() const { return rays_; }
+    /// Gives each of those points of the tile up to `steps` steps. Returns the rays and samples that this took.
+    kernel::Tally advance(std::span<const uint32_t> points, uint32_t steps);
 
 private:
-    void sampleDirect(const kernel::SurfacePoint& point, kernel::Sampler numbers);
-    void sampleVisibility(const kernel::SurfacePoint& point, kernel::Sampler numbers);
-    void samplePath(const kernel::SurfacePoint& point, kernel::Sampler numbers);
-    bool readCache(const kernel::Path& path, const kernel::Hit& hit);
+    static constexpr size_t kLanes = 16;
+
+    struct Lane {
+        uint32_t point = 0;
+        uint32_t stepsLeft = 0;
+        kernel::PointState* state = nullptr;
+        kernel::Sampler numbers{};
+        kernel::Hit hit{};
+        bool reflects = false;  // At `vertex`, in this step.
+        kernel::SurfacePoint vertex{};
+        kernel::ShadowRay shadow{};
+    };
+
+    void traceShadows(Lane& lane);
+    void tracePaths(std::span<const uint32_t> points, uint32_t steps);
+    void stepPaths(std::span<Lane> lanes);
+    kernel::SurfacePoint beginSample(Lane& lane) const;
+    void endSample(Lane& lane);
+    void prefetchShading(const kernel::Hit& hit) const;
+    void meetSurface(Lane& lane);
+    bool readCache(Lane& lane);
     vec3 unshadowed(const kernel::ShadowRay& shadow);
-    void add(const kernel::Contribution& light, vec3 direction);
+    void add(Lane& lane, const kernel::Contribution& light, vec3 direction);
 
     const EmbreeScene& scene_;
     const kernel::Tables& tables_;
     const RadianceCache* cache_;
+    CpuTile& tile_;
     const GatherJob& job_;
-    LightSum* sums_ = nullptr;
-    float runBrightness_ = 0;
-    uint64_t rays_ = 0;
+    kernel::Tally tally_{};
 };
 
 }  // namespace kiln

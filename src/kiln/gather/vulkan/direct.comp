@@ -2,34 +2,21 @@
 // The passes that trace only shadow rays. A step is one whole sample.
 #include "kiln/gather/vulkan/driver.glsl"
 
-ShadowRay aim(Tables scene, uint source, SurfacePoint place, Sampler numbers) {
-    if (slice.pass == kPassShadow) return aimAtLight(scene, slice.light, place, numbers, kDimensionSources);
-    if (slice.pass == kPassOcclusion) return aimAtOccluders(place, numbers, slice.reachMetres);
-    return aimAtSource(scene, source, place, numbers, sourceDimension(0u, source));
-}
-
 void main() {
-    if (gl_GlobalInvocationID.x >= slice.pointCount) return;
+    if (!beginPoint()) return;
     Tables scene = sceneTables();
-    uint begin = states[pointIndex()].samplesDone;
-    uint end = min(begin + slice.steps, slice.sampleCount);
-    if (begin == end) return;
-    runBrightness = states[pointIndex()].runBrightness;
+    uint done = states[point].samplesDone;
+    if (slice.pass == kPassDirect && facesAwayFromAllLight(scene, points[point])) done = slice.sampleCount;
 
-    for (uint done = begin; done < end; ++done) {
+    for (uint end = min(done + slice.steps, slice.sampleCount); done < end; endSample(++done)) {
         uint index = slice.firstSample + done;
-        Sampler numbers = samplerFor(points[pointIndex()], slice.seed, index);
-        SurfacePoint place = placeSample(points[pointIndex()], numbers, index);
+        Sampler numbers = samplerFor(points[point], slice.seed, index);
+        SurfacePoint place = placeSample(points[point], numbers, index);
         for (uint source = 0u; source < kSourceCount; ++source) {
-            if (slice.pass == kPassDirect ? !hasSource(scene, source) : source > 0u) continue;
-            ShadowRay shadow = aim(scene, source, place, numbers);
-            vec3 arrived = unshadowed(shadow);
-            add(slice.pass == kPassShadow ? maskSums(arrived, shadow.lux) : Contribution(arrived, shadow.group),
-                shadow.ray.direction);
+            if (!tracesSource(scene, slice.pass, source)) continue;
+            ShadowRay shadow = aimForPass(scene, slice.pass, source, slice.light, slice.reachMetres, place, numbers);
+            add(sumsForPass(slice.pass, shadow, unshadowed(shadow)), shadow.ray.direction);
         }
-        finishSample(done + 1u);
     }
-    states[pointIndex()].samplesDone = end;
-    states[pointIndex()].runBrightness = runBrightness;
-    report(end - begin, end - begin);
+    endPoint(done);
 }

@@ -9,8 +9,9 @@ layout(scalar, push_constant) uniform SliceBlock { Slice slice; };
 
 layout(scalar, binding = kBindingPoints) readonly buffer PointBlock { GatherPoint points[]; };
 layout(scalar, binding = kBindingStates) buffer StateBlock { PointState states[]; };
-layout(scalar, binding = kBindingSums) buffer SumBlock { LightSum sums[]; };
+layout(scalar, binding = kBindingSums) buffer SumBlock { vec3 sums[]; };  // LightSums, or harmonics.
 layout(scalar, binding = kBindingSquares) buffer SquareBlock { float squares[]; };
+layout(scalar, binding = kBindingLists) buffer ListBlock { uint lists[]; };
 layout(scalar, binding = kBindingTally) buffer TallyBlock { Tally tally; };
 
 bool has(uint feature) { return (kFeatures & feature) != 0u; }
@@ -28,31 +29,46 @@ Tables sceneTables() {
 
 #include "kiln/gather/vulkan/traversal.glsl"
 
+uint point;
 uint raysTraced = 0u;
-float runBrightness = 0.0f;
+float runBrightness;
 
-uint pointIndex() { return slice.firstPoint + gl_GlobalInvocationID.x; }
+// Finds this invocation's point. False if it has none.
+bool beginPoint() {
+    if (gl_GlobalInvocationID.x >= slice.pointCount) return false;
+    uint place = slice.firstPoint + gl_GlobalInvocationID.x;
+    point = slice.listRead == kNone ? place : lists[slice.listRead + place];
+    runBrightness = states[point].runBrightness;
+    return true;
+}
+
+// `done` is how many samples it has now had.
+void endPoint(uint done) {
+    atomicAdd(tally.rays, raysTraced);
+    atomicAdd(tally.samples, done - states[point].samplesDone);
+    if (done < slice.sampleCount) lists[slice.listWritten + atomicAdd(tally.unfinished, 1u)] = point;
+    states[point].samplesDone = done;
+    states[point].runBrightness = runBrightness;
+}
 
 void add(Contribution light, vec3 direction) {
     float brightness = brightnessOf(light.lux);
     if (!isCountable(brightness)) return;
-    uint slot = pointIndex() * slice.scene.groupCount + light.group;
-    sums[slot].lux += light.lux;
-    sums[slot].moment += direction * brightness;
     runBrightness += brightness;
+    uint slot = point * slice.scene.groupCount + light.group;
+    if (slice.atProbes != 0u) {
+        for (uint i = 0u; i < kHarmonics; ++i) sums[kHarmonics * slot + i] += projected(light.lux, direction, i);
+    } else {
+        sums[2u * slot] += light.lux;
+        sums[2u * slot + 1u] += direction * brightness;
+    }
 }
 
 // `done` counts the sample that has just ended.
-void finishSample(uint done) {
+void endSample(uint done) {
     if (!endsRun(done, slice.sampleCount, slice.runLength)) return;
-    if (runBrightness > 0.0f) squares[pointIndex()] += runBrightness * runBrightness;
+    if (runBrightness > 0.0f) squares[point] += runBrightness * runBrightness;
     runBrightness = 0.0f;
-}
-
-void report(uint steps, uint samples) {
-    atomicAdd(tally.rays, raysTraced);
-    atomicAdd(tally.steps, steps);
-    atomicAdd(tally.samples, samples);
 }
 
 vec3 unshadowed(ShadowRay shadow) {

@@ -2,7 +2,7 @@
 #ifndef KILN_GATHER_VULKAN_INTERFACE_H
 #define KILN_GATHER_VULKAN_INTERFACE_H
 
-#include "kiln/kernel/path.h"
+#include "kiln/kernel/shadow_passes.h"
 
 KILN_BEGIN_KERNEL
 
@@ -17,8 +17,9 @@ KILN_CONST uint kBindingPoints = 14u;
 KILN_CONST uint kBindingStates = 15u;
 KILN_CONST uint kBindingSums = 16u;
 KILN_CONST uint kBindingSquares = 17u;
-KILN_CONST uint kBindingTally = 18u;
-KILN_CONST uint kBindingCount = 19u;
+KILN_CONST uint kBindingLists = 18u;
+KILN_CONST uint kBindingTally = 19u;
+KILN_CONST uint kBindingCount = 20u;
 
 // What a scene has. The shaders are specialised on these, so that it pays no registers for the rest.
 KILN_CONST uint kHasSuns = 1u;
@@ -46,15 +47,7 @@ struct LeafTriangle {
     vec4 corners[3];
 };
 
-// How far a point has come, kept between slices. All zero at the start.
-struct PointState {
-    uint samplesDone;
-    uint pathIsLive;
-    float runBrightness;
-    Path path;
-};
-
-// One dispatch: each of a range of points takes up to `steps` steps. A step is one vertex of a path.
+// One dispatch: each of a range of the unfinished points takes up to `steps` steps.
 struct Slice {
     SceneConstants scene;
     uint opaqueTriangles;
@@ -67,16 +60,12 @@ struct Slice {
     uint pass;
     uint light;
     float reachMetres;
+    uint atProbes;
+    uint listRead;     // Where the list of unfinished points begins, or kNone if all are.
+    uint listWritten;  // Where the next sweep's does.
     uint firstPoint;
     uint pointCount;
     uint steps;
-};
-
-// What a slice did.
-struct Tally {
-    uint rays;
-    uint steps;
-    uint samples;
 };
 
 KILN_END_KERNEL

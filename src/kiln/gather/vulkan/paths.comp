@@ -42,23 +42,19 @@ bool advance(Tables scene, inout Path path, Sampler numbers) {
 }
 
 void main() {
-    if (gl_GlobalInvocationID.x >= slice.pointCount) return;
-    uint begin = states[pointIndex()].samplesDone;
-    if (begin == slice.sampleCount) return;
+    if (!beginPoint()) return;
     Tables scene = sceneTables();
-    Path path = states[pointIndex()].path;
-    bool live = states[pointIndex()].pathIsLive != 0u;
-    runBrightness = states[pointIndex()].runBrightness;
-
-    uint done = begin;
-    uint steps = 0u;
-    for (; steps < slice.steps && done < slice.sampleCount; ++steps) {
+    Path path = states[point].path;
+    bool live = states[point].pathIsLive != 0u;
+    uint done = states[point].samplesDone;
+    for (uint steps = 0u; steps < slice.steps && done < slice.sampleCount; ++steps) {
         uint index = slice.firstSample + done;
-        Sampler numbers = samplerFor(points[pointIndex()], slice.seed, index);
-        if (!live) path = startPath(placeSample(points[pointIndex()], numbers, index), numbers);
+        Sampler numbers = samplerFor(points[point], slice.seed, index);
+        if (!live) path = startPath(placeSample(points[point], numbers, index), numbers);
         live = advance(scene, path, numbers);
-        if (!live) finishSample(++done);
+        if (!live) endSample(++done);
     }
-    states[pointIndex()] = PointState(done, uint(live), runBrightness, path);
-    report(steps, done - begin);
+    states[point].pathIsLive = uint(live);
+    states[point].path = path;
+    endPoint(done);
 }

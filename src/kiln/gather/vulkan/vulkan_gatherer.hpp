@@ -5,14 +5,22 @@
 
 namespace kiln {
 
-struct VulkanOptions {
-    gpu::DeviceOptions device;
+namespace gpu {
+struct HostDevice;
+}
 
-    /// How long one fenced submission should take: far below a driver's watchdog. The result does not depend on it.
-    double sliceSeconds = 0.05;
+/// None of these changes the result.
+struct VulkanOptions {
+    double frameSeconds = 0.05;           ///< For one submission, where no host paces the work: far below a watchdog.
+    double longestWaitSeconds = 30;       ///< For one frame. After that the device is given up.
+    std::optional<uint64_t> memoryBytes;  ///< A cap on the device's own memory. Larger bakes go in tiles.
 };
 
 /// Gathers in compute shaders on any Vulkan 1.2 device. Fails, saying why, if there is none to use.
-Result<std::unique_ptr<Gatherer>> makeVulkanGatherer(const VulkanOptions& options = {});
+Result<std::unique_ptr<Gatherer>> makeVulkanGatherer(const gpu::DeviceOptions& device = {},
+                                                     const VulkanOptions& options = {});
+
+/// The same on a host's own device. See kiln/gpu/host_device.hpp.
+Result<std::unique_ptr<Gatherer>> makeVulkanGathererOn(const gpu::HostDevice& host, const VulkanOptions& options = {});
 
 }  // namespace kiln

@@ -1,0 +1,69 @@
+#include "memory_needs.hpp"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <numeric>
+
+#include "kiln/bake/probe_grid.hpp"
+#include "kiln/core/bytes.hpp"
+#include "kiln/core/parallel.hpp"
+#include "spill.hpp"
+
+namespace kiln::cli {
+namespace {
+
+// Measured on scenes of 10 thousand to 1 million triangles and pages of 256 to 4096, and rounded up.
+constexpr uint64_t kBytesPerTriangle = 500;
+constexpr uint64_t kBytesPerTexel = 40;       // The cache, and later the pages and their encodings.
+constexpr uint64_t kBulkBytesPerTexel = 360;  // That can be spilled.
+constexpr uint64_t kBytesPerProbe = 4096;
+constexpr uint64_t kBytesPerThread = 2 << 20;
+constexpr uint64_t kBytesForGpu = 160 << 20;  // Its compiler, and the staging buffer.
+
+// Each thread decodes one at a time.
+uint64_t decodingBytes(const Scene& scene) {
+    std::vector<std::shared_ptr<const Texture>> textures;
+    for (const Instance& instance : scene.instances) appendTextures(instance.material.get(), textures);
+    std::vector<uint64_t> bytes;
+    for (const auto& texture : std::set(textures.begin(), textures.end())) {
+        if (texture) bytes.push_back(texture->pixelCount * sizeof(Rgba8));
+    }
+    std::sort(bytes.rbegin(), bytes.rend());
+    bytes.resize(size_t(threadCount()));
+    return std::accumulate(bytes.begin(), bytes.end(), uint64_t(0));
+}
+
+}  // namespace
+
+MemoryNeeds memoryNeeds(const Scene& scene, const BakeSettings& settings, const SceneSize& size, const Gatherer* gpu) {
+    const uint64_t probes = layOutProbes(scene, settings.probeSpacingMetres)->cellCount();
+    const uint64_t baking = placedTriangles(scene) * kBytesPerTriangle + size.texels * size.groups * kBytesPerTexel +
+                            probes * kBytesPerProbe;
+    // In coarse steps, so that the amount that one run asks for is enough for the next.
+    const uint64_t held = roundUp(peakResidentBytes(), 16 << 20);
+    const uint64_t fixed = held + 4 * size.otherTableBytes + threadCount() * kBytesPerThread +
+                           (gpu ? kBytesForGpu : 0) + std::max(decodingBytes(scene), baking);
+    const uint64_t least = fixed + Spill::kWorkingBytes;
+    return {std::max(least, fixed + size.texels * kBulkBytesPerTexel),
+            std::max(least, gpu ? gpu->deviceLimits(size).leastBytes : 0)};
+}
+
+uint64_t residentBytes() {
+    uint64_t mapped = 0, resident = 0;
+    std::ifstream("/proc/self/statm") >> mapped >> resident;
+    return resident * uint64_t(sysconf(_SC_PAGESIZE));
+}
+
+uint64_t peakResidentBytes() {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+#ifdef __APPLE__
+    return uint64_t(usage.ru_maxrss);
+#else
+    return uint64_t(usage.ru_maxrss) * 1024;
+#endif
+}
+
+}  // namespace kiln::cli

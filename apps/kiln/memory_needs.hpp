@@ -1,0 +1,22 @@
+#pragma once
+
+#include "kiln/bake/gatherer.hpp"
+#include "kiln/baked/settings.hpp"
+
+namespace kiln::cli {
+
+struct MemoryNeeds {
+    uint64_t bytes = 0;       ///< On the host, with no cap.
+    uint64_t leastBytes = 0;  ///< The smallest cap that both the host and the device can keep to.
+};
+
+/// An estimate for this process, which has read `scene`. `gpu` is null for a bake on the CPU.
+MemoryNeeds memoryNeeds(const Scene& scene, const BakeSettings& settings, const SceneSize& size, const Gatherer* gpu);
+
+/// What this process holds now. 0 where the system does not say.
+uint64_t residentBytes();
+
+/// The most that it has held.
+uint64_t peakResidentBytes();
+
+}  // namespace kiln::cli

@@ -1,0 +1,78 @@
+#include "spill.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+#include "kiln/core/bytes.hpp"
+#include "memory_needs.hpp"
+
+namespace kiln::cli {
+namespace {
+
+constexpr size_t kSmallestSpilled = 256 << 10;
+
+// Memory can be filled at a few gigabytes a second, so this much may be added between two looks.
+constexpr auto kBetweenLooks = std::chrono::milliseconds(1);
+constexpr uint64_t kMarginBytes = Spill::kWorkingBytes * 2 / 3;
+
+// The room is claimed at once, so that a full disk is an error here and not a signal later.
+void* mapNewFile(const std::filesystem::path& folder, size_t bytes) {
+    std::string name = (folder / ".kiln-tiles-XXXXXX").string();
+    const int file = mkstemp(name.data());
+    int error = file < 0 ? errno : 0;
+    void* address = MAP_FAILED;
+    if (file >= 0) {
+        unlink(name.c_str());
+        error = posix_fallocate(file, 0, off_t(bytes));
+        if (error == 0) address = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+        if (error == 0 && address == MAP_FAILED) error = errno;
+        close(file);
+    }
+    if (error != 0)
+        refuse("cannot keep {} of tiles in '{}': {}", formatBytes(bytes), folder.string(), std::strerror(error));
+    return address;
+}
+
+}  // namespace
+
+Spill::Spill(std::filesystem::path folder, uint64_t capBytes)
+    : folder_(std::move(folder)),
+      before_(std::pmr::set_default_resource(this)),
+      watcher_([this, capBytes](const std::stop_token& stop) {
+          for (; !stop.stop_requested(); std::this_thread::sleep_for(kBetweenLooks)) trim(capBytes);
+      }) {
+#ifdef __GLIBC__
+    // Otherwise this threshold rises, and freed blocks stay with the process.
+    mallopt(M_MMAP_THRESHOLD, kSmallestSpilled);
+#endif
+}
+
+Spill::~Spill() { std::pmr::set_default_resource(before_); }
+
+void* Spill::do_allocate(size_t bytes, size_t alignment) {
+    if (bytes < kSmallestSpilled) return before_->allocate(bytes, alignment);
+    void* address = mapNewFile(folder_, bytes);
+    const std::lock_guard lock(mutex_);
+    mappings_[address] = bytes;
+    return address;
+}
+
+void Spill::do_deallocate(void* address, size_t bytes, size_t alignment) {
+    if (bytes < kSmallestSpilled) return before_->deallocate(address, bytes, alignment);
+    const std::lock_guard lock(mutex_);
+    mappings_.erase(address);
+    munmap(address, bytes);
+}
+
+// A shared mapping's pages go back to the file, which the system keeps cached only while it has room.
+void Spill::trim(uint64_t capBytes) {
+    if (residentBytes() + kMarginBytes < capBytes) return;
+    const std::lock_guard lock(mutex_);
+    for (const auto& [address, bytes] : mappings_) madvise(address, bytes, MADV_DONTNEED);
+}
+
+}  // namespace kiln::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory_resource>
+#include <mutex>
+#include <thread>
+
+namespace kiln::cli {
+
+/// While it lives, the baker's large arrays lie in nameless files, and only the part that is being worked on is in
+/// memory. Those arrays must be freed before it is.
+class Spill : private std::pmr::memory_resource {
+public:
+    /// The least room that it needs under the cap.
+    static constexpr std::uint64_t kWorkingBytes = 48 << 20;
+
+    Spill(std::filesystem::path folder, std::uint64_t capBytes);
+    ~Spill() override;
+
+private:
+    void* do_allocate(std::size_t bytes, std::size_t alignment) override;
+    void do_deallocate(void* address, std::size_t bytes, std::size_t alignment) override;
+    bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
+    void trim(std::uint64_t capBytes);
+
+    std::filesystem::path folder_;
+    std::pmr::memory_resource* before_;
+    std::mutex mutex_;
+    std::map<void*, std::size_t> mappings_;
+    std::jthread watcher_;
+};
+
+}  // namespace kiln::cli

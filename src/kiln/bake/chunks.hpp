@@ -1,0 +1,47 @@
+#pragma once
+
+#include "kiln/core/frames.hpp"
+
+namespace kiln {
+
+/// Every sample of every point.
+struct Workload {
+    std::uint32_t points = 0;
+    std::uint32_t samples = 0;
+    std::uint32_t raysPerSample = 1;  ///< At most.
+};
+
+struct ChunkLimits {
+    std::uint64_t rayBudget = kFrameRayBudget;  ///< Hard, for a chunk.
+    std::uint32_t raysPerInvocation = 1024;     ///< Hard, for one point in a chunk.
+    std::uint32_t invocations = 16384;          ///< An aim: points get more samples only while a chunk has this many.
+};
+
+/// One dispatch: a range of points, each over a range of samples.
+struct Chunk {
+    std::uint32_t firstPoint = 0, pointCount = 0;
+    std::uint32_t firstSample = 0, sampleCount = 0;
+    std::uint64_t rays = 0;
+    bool oversize = false;  ///< It is one sample of one point, and even that is over a limit.
+};
+
+/// Chunks in sweeps. A sweep takes all points through one range of samples, so its chunks may run side by side.
+class ChunkPlan {
+public:
+    std::uint64_t size() const { return std::uint64_t(sweeps()) * chunksPerSweep(); }
+    std::uint32_t sweeps() const;
+    std::uint32_t chunksPerSweep() const;
+    Chunk operator[](std::uint64_t index) const;
+
+private:
+    friend ChunkPlan planChunks(const Workload& work, const ChunkLimits& limits);
+
+    Workload work_;
+    std::uint32_t pointsEach_ = 1, samplesEach_ = 1;
+    bool oversize_ = false;
+};
+
+/// Covers each pair of a point and a sample exactly once. Prefers many points with few samples, which fills a GPU.
+ChunkPlan planChunks(const Workload& work, const ChunkLimits& limits = {});
+
+}  // namespace kiln

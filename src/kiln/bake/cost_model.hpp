@@ -1,0 +1,48 @@
+// Upper bounds in rays: a path that ends early still counts, and a ray through cutouts or glass counts once.
+#pragma once
+
+#include "kiln/bake/gatherer.hpp"
+
+namespace kiln {
+
+/// However many a scene has, one sample tests one of its suns, one of its lamps and emitters, and one bright part of a
+/// pictured sky. The ray that looks for an even sky or an emitter counts as a light too.
+struct LightsTraced {
+    uint32_t direct = 0;  ///< For each direct sample at a texel, with those for mixed lights' shadow masks.
+    uint32_t path = 0;    ///< At each bounce.
+};
+
+LightsTraced lightsTraced(const Scene& scene);
+
+struct LightmapWork {
+    uint64_t texels = 0;
+    uint32_t bounces = 0;
+    uint32_t chains = 64;  ///< Paths from each texel.
+    uint32_t directSamples = 64;
+    uint32_t occlusionRays = 64;
+};
+
+/// For each texel: 17 to place it, the direct samples, the occlusion rays, and bounces × (1 + path) for each chain.
+uint64_t lightmapRays(const LightmapWork& work, LightsTraced lights);
+
+struct ProbeWork {
+    uint64_t probes = 0;
+    uint32_t bounces = 0;  ///< 0 costs what 1 does, since a probe's first ray may find the sky.
+    uint32_t samples = 256;
+    uint32_t directSamples = 1;
+    uint32_t placementRays = 6;
+};
+
+/// For each probe: bounces × (1 + path) for each sample, `path` for each direct sample, and the rays that place it.
+uint64_t probeRays(const ProbeWork& work, LightsTraced lights);
+
+struct BakeLimits {
+    uint64_t memoryBudget = 0;  ///< Of a GPU's own memory. 0 on the CPU.
+    int largestPageAtOnce = 0;  ///< The side of the largest page, up to that asked about, that goes in one tile.
+    size_t tiles = 0;           ///< That a full page of the size asked about goes in.
+};
+
+/// For one page, with the scene's own share of memory left out. planBake counts that too.
+BakeLimits bakeLimits(const Gatherer& gatherer, int pageSize);
+
+}  // namespace kiln

@@ -1,0 +1,29 @@
+#include "kiln/bake/instance_list.hpp"
+
+#include "kiln/scene/caster_list.hpp"
+
+namespace kiln {
+
+InstanceList gatherInstances(const Scene& scene, TextureCache& textures, Progress& progress,
+                             const std::set<uint32_t>& leftOut) {
+    CasterList casters(leftOut);
+    enumerateCasters(scene, casters);
+    InstanceList list;
+    for (const Caster& caster : casters.casters()) list.instances_.push_back({caster});
+    for (const Instance& instance : scene.instances) {
+        if (instance.glows() && instance.still && !instance.casts && !leftOut.contains(instance.id.object))
+            list.instances_.push_back({instance, {}, false});
+    }
+
+    std::vector<std::shared_ptr<const Texture>> used;
+    for (const GatheredInstance& instance : list.instances_) appendTextures(instance.material.get(), used);
+    textures.prepare(used, progress);
+    const auto white = std::make_shared<const Material>();
+    for (GatheredInstance& instance : list.instances_) {
+        if (!instance.material) instance.material = white;
+        instance.attributes = surfaceAttributes(*instance.material, textures);
+    }
+    return list;
+}
+
+}  // namespace kiln

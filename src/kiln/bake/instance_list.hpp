@@ -1,0 +1,34 @@
+#pragma once
+
+#include <set>
+
+#include "kiln/scene/scene.hpp"
+#include "kiln/scene/texture_cache.hpp"
+
+namespace kiln {
+
+/// Its material is never null.
+struct GatheredInstance : Caster {
+    SurfaceAttributes attributes;
+    bool casts = true;  ///< If not, it is here because it glows.
+};
+
+/// All that light meets in a bake. It shares the scene's meshes until it is released or destroyed.
+class InstanceList {
+public:
+    std::span<const GatheredInstance> instances() const { return instances_; }
+    void release() { instances_ = std::vector<GatheredInstance>(); }
+
+private:
+    friend InstanceList gatherInstances(const Scene& scene, TextureCache& textures, Progress& progress,
+                                        const std::set<uint32_t>& leftOut);
+
+    std::vector<GatheredInstance> instances_;
+};
+
+/// Lists the still casters, through the caster sink, and then what glows without casting. The objects in `leftOut` are
+/// passed over: they block, reflect and give no light. Textures are reduced into `textures`.
+InstanceList gatherInstances(const Scene& scene, TextureCache& textures, Progress& progress,
+                             const std::set<uint32_t>& leftOut = {});
+
+}  // namespace kiln

@@ -1,0 +1,114 @@
+#include "kiln/bake/plan.hpp"
+
+#include "kiln/atlas/density.hpp"
+#include "kiln/atlas/texel_sites.hpp"
+#include "kiln/bake/bake.hpp"
+#include "kiln/bake/chunks.hpp"
+#include "kiln/bake/probe_grid.hpp"
+#include "kiln/bake/probe_placement.hpp"
+#include "kiln/bake/probe_survey.hpp"
+#include "kiln/bake/sampling.hpp"
+#include "kiln/core/bytes.hpp"
+#include "kiln/scene/sky_picture.hpp"
+
+namespace kiln {
+namespace {
+
+using namespace kernel;
+
+uint64_t expectedTexels(const Scene& scene, const BakeSettings& settings) {
+    constexpr double kUsualCoverage = 0.6;
+    const AtlasSettings& atlas = settings.atlas;
+    if (atlas.pageSize) return uint64_t(*atlas.pageSize) * uint64_t(*atlas.pageSize);
+    const double area = receivingArea(scene);
+    const double density = atlas.texelsPerMetre.value_or(automaticDensity(area, settings.quality));
+    return uint64_t(std::min(area * density * density / kUsualCoverage, double(kNone)));
+}
+
+uint64_t textureBytes(const Scene& scene) {
+    std::set<const Texture*> colours, alphas;
+    for (const Instance& instance : scene.instances) {
+        if (!instance.material || !instance.still) continue;
+        const Material& material = *instance.material;
+        colours.insert({material.baseColourTexture.texture.get(), material.emissionTexture.texture.get()});
+        if (material.alphaMode != AlphaMode::Opaque) alphas.insert(material.baseColourTexture.texture.get());
+    }
+    colours.erase(nullptr);
+    alphas.erase(nullptr);
+    return colours.size() * ReducedTexture::kMaxColourSide * ReducedTexture::kMaxColourSide * sizeof(uint32_t) +
+           alphas.size() * ReducedTexture::kMaxAlphaSide * ReducedTexture::kMaxAlphaSide;
+}
+
+// Of a pass in which each point takes that many steps.
+uint64_t chunksFor(uint64_t points, uint64_t steps, uint32_t raysPerStep) {
+    if (raysPerStep == 0) return 0;
+    return planChunks({uint32_t(points), uint32_t(std::min<uint64_t>(steps, kNone)), raysPerStep}).size();
+}
+
+void addCosts(BakePlan& plan, const Sampling& sampling) {
+    const uint64_t probes = uint64_t(plan.probeCounts.x) * plan.probeCounts.y * plan.probeCounts.z;
+    const uint32_t chains = sampling.most + sampling.cachePaths;
+    const LightsTraced lights = plan.lights;
+    plan.lightmapRays =
+        lightmapRays({plan.texels, sampling.bounces, chains, sampling.most, sampling.occlusionRays}, lights);
+    plan.probeRays = probeRays(
+        {probes, sampling.bounces, sampling.probePaths, sampling.probeDirect, kProbePlacementRays + kProbeSurveyRays},
+        lights);
+    plan.chunks = chunksFor(plan.texels, sampling.most, lights.direct) +
+                  chunksFor(plan.texels, sampling.occlusionRays, 1) +
+                  chunksFor(plan.texels, uint64_t(chains) * sampling.bounces, 1 + lights.path) +
+                  chunksFor(probes, sampling.probeDirect, lights.path) +
+                  chunksFor(probes, uint64_t(sampling.probePaths) * std::max(sampling.bounces, 1u), 1 + lights.path);
+}
+
+}  // namespace
+
+SceneSize estimateSize(const Scene& scene, const BakeSettings& settings) {
+    SceneSize size{0, textureBytes(scene), expectedTexels(scene, settings)};
+    for (const Instance& instance : scene.instances) {
+        if (!instance.still || !(instance.casts || instance.glows())) continue;
+        size.triangles += instance.mesh->triangleCount();
+        size.otherTableBytes += sizeof(PackedMaterial);
+        if (instance.glows())
+            size.otherTableBytes += instance.mesh->triangleCount() * (sizeof(PackedEmitter) + 2 * sizeof(LightNode));
+    }
+    std::set<const LightProfile*> profiles;
+    for (const Light& light : scene.lights) {
+        size.otherTableBytes += 2 * (sizeof(PackedLight) + sizeof(LightNode));
+        if (light.profile && profiles.insert(light.profile.get()).second)
+            size.otherTableBytes += kProfileRows * kProfileColumns * sizeof(float);
+        if (light.mode == LightMode::Mixed) size.groups = kMixedGroup + 1;
+    }
+    if (scene.sky.picture)
+        size.otherTableBytes +=
+            std::min<size_t>(scene.sky.picture->pixels.size(), 2 * kMaxSkyRows * kMaxSkyRows) * sizeof(SkyTexel);
+    return size;
+}
+
+Status checkDeviceFits(const Gatherer& gatherer, const SceneSize& size) {
+    const DeviceLimits limits = gatherer.deviceLimits(size);
+    if (limits.leastBytes <= limits.memoryBudget) return {};
+    return fail("this scene needs {} on {}, even in tiles, and the budget there is {}", formatBytes(limits.leastBytes),
+                gatherer.name(), formatBytes(limits.memoryBudget));
+}
+
+Result<BakePlan> planBake(const Scene& scene, const BakeSettings& settings, Gatherer& gatherer, Progress& progress) {
+    return attempt([&] {
+        validate(settings).value();
+        validate(scene).value();
+        const ProbeGrid grid = layOutProbes(scene, settings.probeSpacingMetres).value();
+        TextureCache textures;
+        gatherer.load(std::make_shared<const TraceScene>(flattenScene(scene, textures, progress))).value();
+        const Atlas atlas =
+            hasReceivers(scene) ? buildAtlas(scene, settings, gatherer.rayQuery(), progress).value() : Atlas();
+        const LightmapLayout& layout = atlas.layout;
+        BakePlan plan{layout.pageCount, layout.pageSize,    layout.texelsPerMetre, findTexelSites(atlas).size(),
+                      grid.counts,      grid.spacingMetres, lightsTraced(scene)};
+        addCosts(plan, samplingOf(settings));
+        plan.size = estimateSize(scene, settings);
+        plan.size.texels = layout.pageCount * layout.texelsPerPage();
+        return plan;
+    });
+}
+
+}  // namespace kiln

@@ -1,0 +1,32 @@
+// What a bake will take, without baking.
+#pragma once
+
+#include "kiln/bake/cost_model.hpp"
+#include "kiln/baked/settings.hpp"
+
+namespace kiln {
+
+/// Quick, since it decodes no texture and unwraps no mesh. Texels are a guess unless the page size is set.
+SceneSize estimateSize(const Scene& scene, const BakeSettings& settings);
+
+/// Fails, with the amount that is needed, if such a scene would not fit on the device even in the smallest tiles.
+Status checkDeviceFits(const Gatherer& gatherer, const SceneSize& size);
+
+struct BakePlan {
+    uint32_t pageCount = 0;
+    int pageSize = 0;
+    float texelsPerMetre = 0;
+    uint64_t texels = 0;  ///< That light may be gathered at.
+    ivec3 probeCounts = ivec3(0);
+    float probeSpacingMetres = 0;
+    LightsTraced lights;
+    uint64_t lightmapRays = 0;  ///< At most, as is all that follows.
+    uint64_t probeRays = 0;
+    uint64_t chunks = 0;  ///< Within the default ChunkLimits.
+    SceneSize size;       ///< For Gatherer::deviceLimits.
+};
+
+/// Lays out the atlas and the probes as `bake` would, which loads the scene into `gatherer`.
+Result<BakePlan> planBake(const Scene& scene, const BakeSettings& settings, Gatherer& gatherer, Progress& progress);
+
+}  // namespace kiln

@@ -1,0 +1,107 @@
+#include "kiln/bake/probe_baker.hpp"
+
+#include <bit>
+
+#include "kiln/bake/probe_placement.hpp"
+#include "kiln/bake/probe_survey.hpp"
+#include "kiln/core/parallel.hpp"
+#include "kiln/core/stopwatch.hpp"
+#include "kiln/kernel/path.h"
+
+namespace kiln {
+namespace {
+
+std::vector<Backstage> placeAll(ProbeGrid& grid, const RayQuery& rays) {
+    grid.probes.resize(grid.cellCount());
+    grid.visibility = openVisibility(grid.cellCount());
+    std::vector<Backstage> backstage(grid.cellCount(), Backstage::Yes);
+    parallelFor(grid.cellCount(), 8, [&](size_t i) {
+        const vec3 centre = grid.positionOf(i) - rays.origin();
+        if (const std::optional<vec3> position = placeProbe(centre, grid.spacingMetres, rays)) {
+            grid.probes[i].offset = (*position - centre) / grid.spacingMetres;
+            backstage[i] =
+                surveyWalls(*position, grid.spacingMetres, rays, grid.visibility, tileOf(grid.visibility, i));
+        }
+        grid.probes[i].valid = backstage[i] != Backstage::Yes;
+    });
+    return backstage;
+}
+
+void gatherPass(const BakeContext& bake, ProbeGrid& grid, GatherPass pass, uint32_t samples, const char* stage) {
+    // There are too few probes to fill a GPU, so several points share out the samples of each.
+    constexpr size_t kEnoughPoints = 1 << 17, kMostShares = 32;
+    const size_t enough = std::bit_floor(std::clamp<size_t>(kEnoughPoints / grid.cellCount(), 1, kMostShares));
+    const uint32_t shares = std::min(uint32_t(enough), samples);
+    std::vector<uint32_t> owners;
+    BulkVector<GatherPoint> points;
+    for (uint32_t i = 0; i < grid.cellCount(); ++i) {
+        GatherPoint point{.position = grid.positionOf(i) - bake.flat.origin, .key = kernel::mixBits(i)};
+        for (uint32_t share = 0; share < shares && grid.probes[i].valid; ++share) {
+            point.flags = share * (samples / shares) << kernel::kPointFirstSampleShift;
+            points.push_back(point);
+            owners.push_back(i);
+        }
+    }
+
+    const Stopwatch clock;
+    GatherJob job{pass, points, 0, samples / shares, seedOf(bake, stage), bake.sampling.bounces};
+    job.atProbes = true;
+    const GatherSums sums = bake.gatherer.gather(job, [&](double done) { bake.progress.advance(stage, done); }).value();
+    bake.statistics.rays += sums.rays;
+    bake.statistics.traceSeconds += clock.seconds();
+
+    const uint32_t groups = bake.flat.tables.constants.groupCount;
+    for (size_t slot = 0; slot < sums.harmonics.size(); ++slot) {
+        if (pass == GatherPass::Direct && slot % groups == kMixedGroup) continue;
+        Harmonics& radiance = grid.probes[owners[slot / groups]].radiance;
+        for (size_t k = 0; k < radiance.size(); ++k) radiance[k] += sums.harmonics[slot][k] / float(samples);
+    }
+}
+
+// Ring by ring, for engines that blend without visibility. Returns false if there is no valid probe.
+bool fillDropped(ProbeGrid& grid) {
+    std::vector<uint32_t> ring, weights(grid.cellCount());
+    std::vector<bool> filled(grid.cellCount());
+    for (uint32_t i = 0; i < grid.cellCount(); ++i) {
+        if (grid.probes[i].valid) ring.push_back(i);
+    }
+    if (ring.empty()) return false;
+    while (!ring.empty()) {
+        for (const uint32_t i : ring) filled[i] = true;
+        for (const uint32_t from : std::exchange(ring, {})) {
+            for (int side = 0; side < 6; ++side) {
+                ivec3 cell = grid.cellOf(from);
+                cell[side / 2] += side % 2 ? -1 : 1;
+                if (cell != glm::clamp(cell, ivec3(0), grid.counts - 1) || filled[grid.indexOf(cell)]) continue;
+                const auto to = uint32_t(grid.indexOf(cell));
+                if (++weights[to] == 1) ring.push_back(to);
+                Harmonics& mean = grid.probes[to].radiance;
+                for (size_t k = 0; k < mean.size(); ++k)
+                    mean[k] += (grid.probes[from].radiance[k] - mean[k]) / float(weights[to]);
+            }
+        }
+    }
+    return true;
+}
+
+}  // namespace
+
+void bakeProbes(const BakeContext& bake, ProbeGrid& grid) {
+    if (grid.cellCount() == 0) return;
+    const Stopwatch clock;
+    bake.progress.advance("placing probes", 0);
+    const std::vector<Backstage> backstage = placeAll(grid, bake.gatherer.rayQuery());
+    bake.statistics.prepareSeconds += clock.seconds();
+
+    gatherPass(bake, grid, GatherPass::Direct, bake.sampling.probeDirect, "probe lights");
+    gatherPass(bake, grid, GatherPass::Paths, bake.sampling.probePaths, "probe bounces");
+    for (size_t i = 0; i < grid.cellCount(); ++i) {
+        if (backstage[i] == Backstage::IfUnlit && grid.probes[i].radiance[0] == vec3(0)) grid.probes[i].valid = false;
+    }
+    if (fillDropped(grid)) return;
+    bake.progress.warn(
+        "there are no probes, since all are inside geometry or behind it; a closer spacing may find room");
+    grid = {};
+}
+
+}  // namespace kiln

@@ -1,0 +1,53 @@
+// Light for what moves: a grid of probes, and how to read it.
+#pragma once
+
+#include "kiln/core/image.hpp"
+
+namespace kiln {
+
+/// Radiance in cd/m², as real spherical harmonics in world axes with all signs positive, in the order 1, y, z, x, xy,
+/// yz, 3z² - 1, xz, x² - y².
+using Harmonics = std::array<vec3, 9>;
+
+/// The lux on a surface that faces along the unit vector `normal`. Never negative.
+vec3 irradiance(const Harmonics& radiance, vec3 normal);
+
+struct Probe {
+    Harmonics radiance{};
+    vec3 offset = vec3(0);  ///< From its cell's centre to where it was gathered, in cells.
+    bool valid = true;      ///< If not, it was buried with no way out, and its radiance is its neighbours'.
+};
+
+/// One probe for each cubic cell, with x running fastest and then y.
+struct ProbeGrid {
+    static constexpr size_t kMaxProbes = 1 << 18;
+
+    dvec3 corner = dvec3(0);  ///< The low corner of the first cell.
+    float spacingMetres = 0;
+    ivec3 counts = ivec3(0);
+    std::vector<Probe> probes;
+    Image<Rgba8> visibility;  ///< A tile for each probe, row by row. See probe_visibility.hpp.
+
+    bool empty() const { return probes.empty(); }
+    size_t cellCount() const { return size_t(counts.x) * size_t(counts.y) * size_t(counts.z); }
+    size_t indexOf(ivec3 cell) const { return (size_t(cell.z) * counts.y + cell.y) * counts.x + cell.x; }
+    ivec3 cellOf(size_t index) const {
+        return {index % counts.x, index / counts.x % counts.y, index / counts.x / counts.y};
+    }
+    dvec3 positionOf(size_t index) const {
+        return corner + (dvec3(cellOf(index)) + 0.5 + dvec3(probes[index].offset)) * double(spacingMetres);
+    }
+};
+
+/// Blends the probes round `position` that can see it. Beyond the grid the nearest carry on. The grid is not empty.
+Harmonics sampleProbes(const ProbeGrid& grid, dvec3 position);
+
+/// A probe as it is stored and uploaded: RGB is a coefficient. The first three w are its offset, and the fourth is 1 if
+/// it is valid.
+using PackedProbe = std::array<vec4, 9>;
+static_assert(sizeof(PackedProbe) == 36 * sizeof(float));
+
+PackedProbe pack(const Probe& probe);
+Probe unpack(const PackedProbe& packed);
+
+}  // namespace kiln

@@ -1,0 +1,125 @@
+#include "kiln/gather/vulkan/device_tables.hpp"
+
+#include "kiln/bake/sweeps.hpp"
+
+namespace kiln {
+namespace {
+
+using namespace kernel;
+
+constexpr uint32_t kBindingTriangles = 0;
+
+// The most is twice what the largest devices run at once. Under the fewest, dispatches are mostly overhead.
+constexpr size_t kMostPoints = 1 << 19, kFewestPoints = 1 << 10;
+
+// A job of more points than this goes in two tiles at least, which halves what a texel costs.
+constexpr size_t kAlwaysAtOnce = 1 << 14;
+
+// With the most splits that the BVH's builder may make, and a node for each.
+constexpr uint64_t kBytesPerTriangle =
+    sizeof(PackedTriangle) + sizeof(CacheTriangle) + (sizeof(LeafTriangle) + sizeof(BvhNode)) * 5 / 4;
+
+// Drivers round each allocation up.
+constexpr uint64_t kPaddingBytes = kBindingCount * 4096;
+
+size_t sumBytes(uint32_t groups, bool atProbes) { return groups * (atProbes ? sizeof(Harmonics) : sizeof(LightSum)); }
+
+size_t bytesPerPoint(uint32_t groups, bool atProbes) {
+    return sizeof(GatherPoint) + sizeof(PointState) + sumBytes(groups, atProbes) + sizeof(float) + 2 * sizeof(uint32_t);
+}
+
+size_t tileFor(size_t points, uint64_t freeBytes, size_t bytesEach) {
+    const size_t fitting = std::clamp<uint64_t>(freeBytes / bytesEach, kFewestPoints, kMostPoints);
+    return tileSize(points, std::min(fitting, std::max((points + 1) / 2, kAlwaysAtOnce)));
+}
+
+}  // namespace
+
+void DeviceTables::setScene(const TraceScene& scene, const GpuBvh& bvh) {
+    freeFrom(0);
+    groups_ = scene.tables.constants.groupCount;
+    {
+        const std::lock_guard lock(mutex_);
+        peaks_ = {};
+    }
+    upload(kBindingNodes, bytesOf(bvh.nodes), "BVH's nodes");
+    upload(kBindingLeafTriangles, bytesOf(bvh.triangles), "BVH's triangles");
+#define KILN_UPLOAD_TABLE(slot, Element, name, reader) upload(slot, bytesOf(scene.tables.name), "scene's " #name);
+    KILN_SCENE_TABLES(KILN_UPLOAD_TABLE)
+#undef KILN_UPLOAD_TABLE
+    setCache({});
+}
+
+void DeviceTables::setCache(const RadianceCache& cache) {
+    freeFrom(kBindingCacheTriangles);
+    upload(kBindingCacheTriangles, bytesOf(cache.triangles), "cache's coordinates");
+    upload(kBindingCacheLux, bytesOf(cache.lux), "cache's texels");
+    notePeaks(true);
+}
+
+size_t DeviceTables::makeRoom(const GatherJob& job) {
+    const uint64_t taken = std::min(bytesIn(0, kBindingPoints) + kPaddingBytes, budgetBytes_);
+    const size_t each = bytesPerPoint(groups_, job.atProbes);
+    const size_t points = std::max<size_t>(tileFor(job.points.size(), budgetBytes_ - taken, each), 1);
+    if (points <= tilePoints_ && job.atProbes == tileIsOfProbes_) return tilePoints_;
+
+    freeFrom(kBindingPoints);
+    checkRoomFor(points * each, "smallest tile");
+    buffers_[kBindingPoints] = {device_, points * sizeof(GatherPoint), "points"};
+    buffers_[kBindingStates] = {device_, points * sizeof(PointState), "paths"};
+    buffers_[kBindingSums] = {device_, points * sumBytes(groups_, job.atProbes), "sums"};
+    buffers_[kBindingSquares] = {device_, points * sizeof(float), "sums of squares"};
+    buffers_[kBindingLists] = {device_, 2 * points * sizeof(uint32_t), "lists of points"};
+    buffers_[kBindingTally] = {device_, sizeof(Tally), "tally"};
+    notePeaks(!job.atProbes);
+    tileIsOfProbes_ = job.atProbes;
+    return tilePoints_ = points;
+}
+
+DeviceLimits DeviceTables::limits(const SceneSize& size) const {
+    const uint64_t fixed = kPaddingBytes + size.triangles * kBytesPerTriangle + size.otherTableBytes +
+                           size.texels * size.groups * sizeof(vec3);
+    const size_t each = bytesPerPoint(size.groups, false);
+    const size_t points = tileFor(size.texels, budgetBytes_ - std::min(fixed, budgetBytes_), each);
+    const uint64_t least = fixed + kFewestPoints * bytesPerPoint(size.groups, true);
+    return {budgetBytes_, least, std::max(least, fixed + points * each), points};
+}
+
+GatherStatistics DeviceTables::statistics() const {
+    const std::lock_guard lock(mutex_);
+    return peaks_;
+}
+
+void DeviceTables::upload(uint32_t binding, ByteSpan bytes, std::string_view contents) {
+    checkRoomFor(bytes.size(), contents);
+    buffers_.at(binding) = courier_.upload(bytes, contents);
+}
+
+void DeviceTables::freeFrom(uint32_t binding) {
+    for (; binding < kBindingCount; ++binding) buffers_.at(binding) = {};
+    tilePoints_ = 0;
+}
+
+uint64_t DeviceTables::bytesIn(uint32_t firstBinding, uint32_t endBinding) const {
+    uint64_t bytes = 0;
+    for (uint32_t i = firstBinding; i < endBinding; ++i) bytes += buffers_.at(i).allocatedBytes();
+    return bytes;
+}
+
+void DeviceTables::checkRoomFor(uint64_t bytes, std::string_view contents) const {
+    if (const uint64_t total = bytesIn(0, kBindingCount) + bytes; total > budgetBytes_) {
+        refuse("with the {}, {} would hold {}, and its budget is {}", contents, device_.info().name, formatBytes(total),
+               formatBytes(budgetBytes_));
+    }
+}
+
+void DeviceTables::notePeaks(bool ofTexels) {
+    const uint64_t triangleBytes =
+        buffers_[kBindingTriangles].allocatedBytes() + bytesIn(kBindingNodes, kBindingCacheLux);
+    const std::lock_guard lock(mutex_);
+    peaks_.triangleBytes = std::max(peaks_.triangleBytes, triangleBytes);
+    if (ofTexels) peaks_.texelBytes = std::max(peaks_.texelBytes, bytesIn(kBindingCacheLux, kBindingCount));
+    peaks_.deviceBytes = std::max(peaks_.deviceBytes, bytesIn(0, kBindingCount));
+}
+
+}  // namespace kiln

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "kiln/bake/gatherer.hpp"
+#include "kiln/gather/vulkan/bvh.hpp"
+#include "kiln/gpu/courier.hpp"
+
+namespace kiln {
+
+/// The buffers that the gather shaders bind, kept within a budget. Each function may throw a Failure.
+class DeviceTables {
+public:
+    DeviceTables(const gpu::Device& device, gpu::Courier& courier, uint64_t budgetBytes)
+        : device_(device), courier_(courier), budgetBytes_(budgetBytes) {}
+
+    std::span<const gpu::Buffer> all() const { return buffers_; }
+    const gpu::Buffer& operator[](uint32_t binding) const { return buffers_.at(binding); }
+
+    /// Frees all that was here before.
+    void setScene(const TraceScene& scene, const GpuBvh& bvh);
+    void setCache(const RadianceCache& cache);
+
+    /// Makes room for a tile of `job`, and returns how many points it holds.
+    size_t makeRoom(const GatherJob& job);
+
+    DeviceLimits limits(const SceneSize& size) const;
+
+    /// The peaks since setScene, without frames. May be called on any thread.
+    GatherStatistics statistics() const;
+
+private:
+    void upload(uint32_t binding, ByteSpan bytes, std::string_view contents);
+    void freeFrom(uint32_t binding);
+    uint64_t bytesIn(uint32_t firstBinding, uint32_t endBinding) const;
+    void checkRoomFor(uint64_t bytes, std::string_view contents) const;
+    void notePeaks(bool ofTexels);
+
+    const gpu::Device& device_;
+    gpu::Courier& courier_;
+    uint64_t budgetBytes_;
+    std::array<gpu::Buffer, kernel::kBindingCount> buffers_;
+    uint32_t groups_ = 1;
+    size_t tilePoints_ = 0;
+    bool tileIsOfProbes_ = false;
+    mutable std::mutex mutex_;
+    GatherStatistics peaks_;
+};
+
+}  // namespace kiln

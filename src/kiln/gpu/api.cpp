@@ -1,0 +1,42 @@
+#include "kiln/gpu/api.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+namespace kiln::gpu {
+
+void Api::loadInstance(PFN_vkGetInstanceProcAddr find, VkInstance instance) {
+#define KILN_LOAD_FUNCTION(name) name = reinterpret_cast<PFN_##name>(find(instance, #name));
+    KILN_INSTANCE_FUNCTIONS(KILN_LOAD_FUNCTION)
+#undef KILN_LOAD_FUNCTION
+}
+
+void Api::loadDevice(VkDevice device) {
+#define KILN_LOAD_FUNCTION(name) name = reinterpret_cast<PFN_##name>(vkGetDeviceProcAddr(device, #name));
+    KILN_DEVICE_FUNCTIONS(KILN_LOAD_FUNCTION)
+#undef KILN_LOAD_FUNCTION
+}
+
+PFN_vkGetInstanceProcAddr openLoader() {
+    static void* const kEntry = []() -> void* {
+        for (const char* name : {"libvulkan.so.1", "libvulkan.so", "libvulkan.1.dylib", "libMoltenVK.dylib"}) {
+            if (void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL)) return dlsym(library, "vkGetInstanceProcAddr");
+        }
+        return nullptr;
+    }();
+    return reinterpret_cast<PFN_vkGetInstanceProcAddr>(kEntry);
+}
+
+std::string describe(VkResult result) {
+    switch (result) {
+        case VK_ERROR_OUT_OF_HOST_MEMORY: return "out of host memory";
+        case VK_ERROR_OUT_OF_DEVICE_MEMORY: return "out of device memory";
+        case VK_ERROR_INITIALIZATION_FAILED: return "the driver failed to start";
+        case VK_ERROR_DEVICE_LOST: return "the device was lost";
+        case VK_ERROR_LAYER_NOT_PRESENT: return "the validation layer is not installed";
+        case VK_ERROR_INCOMPATIBLE_DRIVER: return "no Vulkan driver is installed";
+        default: return fmt::format("Vulkan error {}", int(result));
+    }
+}
+
+}  // namespace kiln::gpu

@@ -1,0 +1,37 @@
+#include "kiln/gpu/courier.hpp"
+
+#include <algorithm>
+
+namespace kiln::gpu {
+
+Buffer Courier::upload(ByteSpan bytes, std::string_view contents) {
+    Buffer buffer(scheduler_.device(), bytes.size(), contents);
+    write(buffer, bytes);
+    return buffer;
+}
+
+void Courier::write(const Buffer& to, ByteSpan bytes) {
+    for (std::size_t offset = 0; offset < bytes.size(); offset += kBytesPerFrame) {
+        const std::size_t size = std::min(kBytesPerFrame, bytes.size() - offset);
+        std::memcpy(staging_.mapped(), bytes.data() + offset, size);
+        copy(staging_, to, {0, offset, size});
+    }
+}
+
+void Courier::read(const Buffer& from, std::span<std::byte> bytes) {
+    for (std::size_t offset = 0; offset < bytes.size(); offset += kBytesPerFrame) {
+        const std::size_t size = std::min(kBytesPerFrame, bytes.size() - offset);
+        copy(from, staging_, {offset, 0, size});
+        std::memcpy(bytes.data() + offset, staging_.mapped(), size);
+    }
+}
+
+void Courier::copy(const Buffer& from, const Buffer& to, const VkBufferCopy& region) {
+    const auto record = [&](VkCommandBuffer commands) {
+        scheduler_.device().vk().vkCmdCopyBuffer(commands, from.handle(), to.handle(), 1, &region);
+    };
+    scheduler_.issue(0, record).value();
+    scheduler_.finish().value();
+}
+
+}  // namespace kiln::gpu

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <functional>
+
+namespace kiln::gpu {
+
+/// A host's own device, for Kiln to work on. It needs Vulkan 1.2 with scalarBlockLayout enabled, and must outlive all
+/// that is made from it. Kiln uses the queue only during a call from the host, and on that call's thread.
+struct HostDevice {
+    PFN_vkGetInstanceProcAddr getInstanceProcAddr = nullptr;
+    VkInstance instance = VK_NULL_HANDLE;
+    VkPhysicalDevice physicalDevice = VK_NULL_HANDLE;
+    VkDevice device = VK_NULL_HANDLE;
+    VkQueue queue = VK_NULL_HANDLE;  ///< One that can compute.
+    uint32_t queueFamily = 0;
+
+    /// Optional: false once the host has moved to another device, which fails the work. Called on any thread.
+    std::function<bool()> isCurrent;
+};
+
+}  // namespace kiln::gpu

@@ -1,0 +1,103 @@
+#include "kiln/gpu/scheduler.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace kiln::gpu {
+
+Status Scheduler::gate(const std::shared_future<Status>& compiled) const {
+    return compiled.get() ? check() : compiled.get();
+}
+
+Status Scheduler::issue(std::uint64_t rays, const std::function<void(VkCommandBuffer)>& work) {
+    return attempt([&] {
+        check().value();
+        if (!ledger_.hasRoomFor(rays)) {
+            submitFrame();
+            beginFrame();
+        }
+        ledger_.add(rays);
+        work(frames_[current_].commands);
+        device_.barrier(frames_[current_].commands);
+    });
+}
+
+Status Scheduler::finish() {
+    return attempt([&] {
+        check().value();
+        submitFrame();
+        for (Frame& frame : frames_) waitFor(frame);
+    });
+}
+
+Status Scheduler::check() const {
+    if (!device_.isCurrent()) return fail("the host has replaced its device, {}", device_.info().name);
+    return Pass(device_.faults()).outcome();
+}
+
+void Scheduler::close() {
+    ledger_.endFrame();
+    for (Frame& frame : frames_) {
+        // A wait that fails is in the device's log, where `check` finds it.
+        if (!device_.faults().has(FaultKind::Unresponsive)) std::ignore = attempt([&] { waitFor(frame); });
+        frame = {};
+    }
+}
+
+Scheduler::Frame Scheduler::makeFrame() const {
+    constexpr std::string_view kDoing = "making a frame";
+    const Api& vk = device_.vk();
+    Frame frame{device_.make(vk.vkCreateCommandPool, vk.vkDestroyCommandPool,
+                             {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, 0, device_.queueFamily()}, kDoing)};
+    const VkCommandBufferAllocateInfo allocate{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr,
+                                               frame.pool.get(), VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+    device_.check(vk.vkAllocateCommandBuffers(device_.handle(), &allocate, &frame.commands), kDoing);
+    frame.fence = device_.make(vk.vkCreateFence, vk.vkDestroyFence, {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, kDoing);
+    return frame;
+}
+
+void Scheduler::beginFrame() {
+    constexpr std::string_view kDoing = "beginning a frame";
+    const Api& vk = device_.vk();
+    Frame& frame = frames_[current_];
+    if (!frame.fence) frame = makeFrame();
+    waitFor(frame);
+    VkFence fence = frame.fence.get();
+    const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
+                                         VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT};
+    device_.check(vk.vkResetFences(device_.handle(), 1, &fence), kDoing);
+    device_.check(vk.vkResetCommandPool(device_.handle(), frame.pool.get(), 0), kDoing);
+    device_.check(vk.vkBeginCommandBuffer(frame.commands, &begin), kDoing);
+}
+
+void Scheduler::submitFrame() {
+    if (!ledger_.frameIsOpen()) return;
+    ledger_.endFrame();
+    Frame& frame = frames_[current_];
+    const VkSubmitInfo submission{
+        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &frame.commands};
+    VkResult result = device_.vk().vkEndCommandBuffer(frame.commands);
+    const auto submit = [&] {
+        result = device_.vk().vkQueueSubmit(device_.queue(), 1, &submission, frame.fence.get());
+    };
+    if (result == VK_SUCCESS) pacer_ ? pacer_->inNextFrame(submit).value() : submit();
+    device_.check(result, "submitting a frame's dispatches", FaultKind::FailedDispatch);
+    frame.inFlight = true;
+    current_ = (current_ + 1) % kFramesInFlight;
+}
+
+void Scheduler::waitFor(Frame& frame) {
+    if (!std::exchange(frame.inFlight, false)) return;
+    VkFence fence = frame.fence.get();
+    const auto nanoseconds = std::uint64_t(std::clamp(longestWaitSeconds_, 0.0, 1e9) * 1e9);
+    VkResult result = device_.vk().vkWaitForFences(device_.handle(), 1, &fence, VK_TRUE, nanoseconds);
+    if (result == VK_TIMEOUT) result = device_.vk().vkGetFenceStatus(device_.handle(), fence);
+    if (result != VK_NOT_READY) return device_.check(result, "running a frame's dispatches", FaultKind::FailedDispatch);
+    ledger_.noteGiveUp();
+    throw Failure(device_.faults().add(
+        FaultKind::Unresponsive,
+        fail("{} did not finish a frame within {:g} s: it is not lost, but its fence has not signalled",
+             device_.info().name, longestWaitSeconds_)));
+}
+
+}  // namespace kiln::gpu
