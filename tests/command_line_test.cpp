@@ -166,8 +166,8 @@ TEST_F(Program, StoresAndExportsTheExtraMapsAndEmbedsAProfile) {
 
 TEST_F(Program, StoresSamplesAndExportsProbes) {
     ASSERT_EQ(bake("--sun 1,0,0:8 --sky 0 --probe-spacing 0.5 --export maps"), 0) << err;
-    EXPECT_NEAR(sample("--probes --at=0,0.3,0 --normal=1,0,0").g, 8.5, 0.01);
-    EXPECT_NEAR(sample("--probes --at=0,0.3,0 --normal=-1,0,0").g, 0.5, 0.01);
+    EXPECT_NEAR(sample("--probes --at=0,0.3,0 --normal=1,0,0").g, 8, 0.01);
+    EXPECT_NEAR(sample("--probes --at=0,0.3,0 --normal=-1,0,0").g, 0, 0.01);
     ASSERT_EQ(run("inspect out.glb"), 0);
     EXPECT_THAT(out, HasSubstr("16 (4x1x4), 0.5 m apart"));
 
@@ -181,9 +181,9 @@ TEST_F(Program, StoresSamplesAndExportsProbes) {
     std::memcpy(&cubes[24], flat.data(), sizeof(flat));
     const Image<vec3> nits =
         decodeHdr({decodeKtx2(cubes, Ktx2Format::Rgb9e5).value(), probes["ambientCubes"]["intensity"]});
-    EXPECT_NEAR(nits.at(1, 2).g * kPi, 8.5, 0.03);
-    EXPECT_NEAR(nits.at(1, 3).g * kPi, 0.5, 0.01);
-    EXPECT_NEAR(nits.at(1, 10).g * kPi, 0.75, 0.01);
+    EXPECT_NEAR(nits.at(1, 2).g * kPi, 8, 0.03);
+    EXPECT_NEAR(nits.at(1, 3).g * kPi, 0, 0.01);
+    EXPECT_NEAR(nits.at(1, 10).g * kPi, 0, 0.01);
 
     ASSERT_EQ(bake("--probe-spacing 0"), 0);
     EXPECT_EQ(run("sample out.glb --probes --at=0,0,0 --normal=0,1,0"), 1);

@@ -46,7 +46,8 @@ TEST_P(Probes, HoldASunInTheStatedOrderAndSigns) {
                             1.0925f * d.x * d.z,
                             0.5463f * (d.x * d.x - d.y * d.y)};
     for (size_t i = 0; i < 9; ++i) EXPECT_NEAR(stage.baked.probes.probes.at(0).radiance[i].g, 2 * wanted[i], 1e-3) << i;
-    EXPECT_TRUE(isNear(stage.probeLux({50, 9, 0}, d), 2 * 1.0625f, 1e-3f));
+    for (const vec3 axis : kAxes)
+        EXPECT_TRUE(isNear(stage.probeLux({50, 9, 0}, axis), 2 * std::max(0.0f, glm::dot(axis, d)), 0, 1e-3f));
 }
 
 TEST_P(Probes, TakeOnlyTheBounceOfAMixedLight) {
@@ -74,7 +75,7 @@ TEST_P(Probes, LightASmallBoxAsItsLightmappedTwinIsLit) {
     stage.bake(48);
 
     for (const vec3 axis : kAxes)
-        EXPECT_TRUE(isNear(stage.probeLux(centre, axis), still.lux(centre + 0.05f * axis, axis), 0.05f));
+        EXPECT_TRUE(isNear(stage.probeLux(centre + 0.05f * axis, axis), still.lux(centre + 0.05f * axis, axis), 0.05f));
 }
 
 TEST(ProbeVisibility, LendsNothingThroughAThinWallAtAnyAngle) {

@@ -19,11 +19,20 @@ export interface StoredPage {
   shadowMask?: { bufferView: number };
 }
 
+export interface StoredProbes {
+  corner: Triple;
+  spacing: number;
+  counts: Triple;
+  harmonics: { bufferView: number };
+  visibility: { bufferView: number };
+}
+
 export interface Lighting {
   version: number;
   pageSize: number;
   texelsPerMetre: number;
   pages: StoredPage[];
+  probes?: StoredProbes;
   sky?: { radiance: Triple; picture?: StoredImage };
 }
 

@@ -16,9 +16,9 @@ export function decodeImage(bytes: Uint8Array, format: keyof typeof FORMATS): Pa
   const level = file.levels[0];
   const { pixelWidth: width, pixelHeight: height } = file;
   if (file.vkFormat !== FORMATS[format] || file.supercompressionScheme !== KHR_SUPERCOMPRESSION_ZSTD) {
-    throw new Error(`a lightmap page is not ${format} compressed with Zstandard`);
+    throw new Error(`the image is not ${format} compressed with Zstandard`);
   }
   const plain = level && decompress(level.levelData);
-  if (plain?.length !== 4 * width * height) throw new Error('a lightmap page has the wrong size');
+  if (plain?.length !== 4 * width * height) throw new Error('the image has the wrong size');
   return { width, height, texels: new Uint32Array(plain.slice().buffer) };
 }

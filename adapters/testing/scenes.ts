@@ -64,6 +64,15 @@ export function bake(scene, flags = '') {
   return output;
 }
 
+/** What `kiln sample --probes` reads. */
+export function sampleProbes(file, at, normal) {
+  const flags = ['--probes', `--at=${at}`, `--normal=${normal}`];
+  return execFileSync(join(programs, 'kiln'), ['sample', file, ...flags], { encoding: 'utf8' })
+    .trim()
+    .split(' ')
+    .map(Number);
+}
+
 export function documentOf(path) {
   const bytes = readFileSync(path);
   return JSON.parse(bytes.subarray(20, 20 + bytes.readUInt32LE(12)).toString());

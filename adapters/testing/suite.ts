@@ -94,6 +94,7 @@ export function showsBakedLight(engine) {
           { type: 'directional', color: [0, 1, 0], intensity: Math.PI },
         ],
       }),
+      '--probe-spacing 0',
     );
     const [still, moving] = await engine.radiance(
       file,

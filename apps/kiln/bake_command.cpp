@@ -62,8 +62,7 @@ void bakeAndWrite(const BakeCommand& command) {
     const BakeInput input = readInput(command, [&] { checkOutputs(command); });
     const SceneSize size = estimateSize(input.scene, command.settings);
     std::unique_ptr<Gatherer> gpu = device.takeGpu(size);
-    const std::unique_ptr<Spill> spill =
-        keepWithinCap(command, memoryNeeds(input.scene, command.settings, size, gpu.get()));
+    const std::unique_ptr<Spill> spill = keepWithinCap(command, memoryNeeds(input.scene, command, size, gpu.get()));
     TerminalProgress progress;
     std::unique_ptr<Gatherer> gatherer = orTheCpu(std::move(gpu), progress);
     RunFacts facts{.triangles = placedTriangles(input.scene), .loadSeconds = total.seconds()};

@@ -1,9 +1,7 @@
 #include "memory_needs.hpp"
 
 #include <sys/resource.h>
-#include <unistd.h>
 
-#include <fstream>
 #include <numeric>
 
 #include "kiln/bake/probe_grid.hpp"
@@ -14,13 +12,20 @@
 namespace kiln::cli {
 namespace {
 
-// Measured on scenes of 10 thousand to 1 million triangles and pages of 256 to 4096, and rounded up.
+// Fitted to measured peaks, and rounded up.
 constexpr uint64_t kBytesPerTriangle = 500;
-constexpr uint64_t kBytesPerTexel = 40;       // The cache, and later the pages and their encodings.
-constexpr uint64_t kBulkBytesPerTexel = 360;  // That can be spilled.
+constexpr uint64_t kBulkBytesPerTexel = 300;  // That can be spilled.
 constexpr uint64_t kBytesPerProbe = 4096;
-constexpr uint64_t kBytesPerThread = 2 << 20;
+
 constexpr uint64_t kBytesForGpu = 160 << 20;  // Its compiler, and the staging buffer.
+
+// The cache, and later the pages and their encodings.
+uint64_t bytesPerTexel(const BakeCommand& command, const SceneSize& size) {
+    const BakeSettings& settings = command.settings;
+    const uint64_t extraMaps = settings.directional + settings.contactOcclusionMetres.has_value() + (size.groups > 1);
+    return 40 + 8 * extraMaps + (command.exportFolder.empty() ? 0 : 24) +
+           (settings.denoiser == Denoiser::Oidn ? 48 : 0);
+}
 
 // Each thread decodes one at a time.
 uint64_t decodingBytes(const Scene& scene) {
@@ -37,23 +42,17 @@ uint64_t decodingBytes(const Scene& scene) {
 
 }  // namespace
 
-MemoryNeeds memoryNeeds(const Scene& scene, const BakeSettings& settings, const SceneSize& size, const Gatherer* gpu) {
-    const uint64_t probes = layOutProbes(scene, settings.probeSpacingMetres)->cellCount();
-    const uint64_t baking = placedTriangles(scene) * kBytesPerTriangle + size.texels * size.groups * kBytesPerTexel +
+MemoryNeeds memoryNeeds(const Scene& scene, const BakeCommand& command, const SceneSize& size, const Gatherer* gpu) {
+    const uint64_t probes = layOutProbes(scene, command.settings.probeSpacingMetres)->cellCount();
+    const uint64_t baking = placedTriangles(scene) * kBytesPerTriangle + size.texels * bytesPerTexel(command, size) +
                             probes * kBytesPerProbe;
     // In coarse steps, so that the amount that one run asks for is enough for the next.
     const uint64_t held = roundUp(peakResidentBytes(), 16 << 20);
-    const uint64_t fixed = held + 4 * size.otherTableBytes + threadCount() * kBytesPerThread +
-                           (gpu ? kBytesForGpu : 0) + std::max(decodingBytes(scene), baking);
-    const uint64_t least = fixed + Spill::kWorkingBytes;
+    const uint64_t fixed =
+        held + 4 * size.otherTableBytes + (gpu ? kBytesForGpu : 0) + std::max(decodingBytes(scene), baking);
+    const uint64_t least = fixed + Spill::workingBytes();
     return {std::max(least, fixed + size.texels * kBulkBytesPerTexel),
             std::max(least, gpu ? gpu->deviceLimits(size).leastBytes : 0)};
-}
-
-uint64_t residentBytes() {
-    uint64_t mapped = 0, resident = 0;
-    std::ifstream("/proc/self/statm") >> mapped >> resident;
-    return resident * uint64_t(sysconf(_SC_PAGESIZE));
 }
 
 uint64_t peakResidentBytes() {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "commands.hpp"
 #include "kiln/bake/gatherer.hpp"
-#include "kiln/baked/settings.hpp"
 
 namespace kiln::cli {
 
@@ -11,12 +11,9 @@ struct MemoryNeeds {
 };
 
 /// An estimate for this process, which has read `scene`. `gpu` is null for a bake on the CPU.
-MemoryNeeds memoryNeeds(const Scene& scene, const BakeSettings& settings, const SceneSize& size, const Gatherer* gpu);
+MemoryNeeds memoryNeeds(const Scene& scene, const BakeCommand& command, const SceneSize& size, const Gatherer* gpu);
 
-/// What this process holds now. 0 where the system does not say.
-uint64_t residentBytes();
-
-/// The most that it has held.
+/// The most memory that this process has held.
 uint64_t peakResidentBytes();
 
 }  // namespace kiln::cli

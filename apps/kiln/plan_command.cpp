@@ -14,7 +14,7 @@ void showPlan(const BakeCommand& command) {
     const BakeInput input = readInput(command);
     const SceneSize size = estimateSize(input.scene, command.settings);
     const std::unique_ptr<Gatherer> gpu = starting.takeGpu(size), cpu = makeCpuGatherer();
-    const MemoryNeeds needs = memoryNeeds(input.scene, command.settings, size, gpu.get());
+    const MemoryNeeds needs = memoryNeeds(input.scene, command, size, gpu.get());
     TerminalProgress progress;
     const BakePlan plan = planBake(input.scene, command.settings, *cpu, progress).value();
     const Gatherer& device = gpu ? *gpu : *cpu;
@@ -28,7 +28,7 @@ void showPlan(const BakeCommand& command) {
     row("Rays", "{} at most: {} for lightmaps, {} for probes", plan.lightmapRays + plan.probeRays, plan.lightmapRays,
         plan.probeRays);
     row("Chunks", "{} at most, of up to {} rays", plan.chunks, ChunkLimits().rayBudget);
-    row("Memory", "about {} on the host; --memory can go down to {}", formatBytes(needs.bytes),
+    row("Memory", "up to about {} on the host; --memory can go down to {}", formatBytes(needs.bytes),
         formatBytes(needs.leastBytes));
     if (gpu) {
         row("GPU memory", "about {} of {}, in tiles of {} texels", formatBytes(limits.bytes),

@@ -7,17 +7,29 @@
 #include <malloc.h>
 #endif
 
+#include <fstream>
+
 #include "kiln/core/bytes.hpp"
-#include "memory_needs.hpp"
+#include "kiln/core/parallel.hpp"
+#include "kiln/core/result.hpp"
 
 namespace kiln::cli {
 namespace {
 
 constexpr size_t kSmallestSpilled = 256 << 10;
 
-// Memory can be filled at a few gigabytes a second, so this much may be added between two looks.
 constexpr auto kBetweenLooks = std::chrono::milliseconds(1);
-constexpr uint64_t kMarginBytes = Spill::kWorkingBytes * 2 / 3;
+
+// Each thread can fill a few gigabytes a second, so this much may be added between two looks.
+uint64_t marginBytes() { return uint64_t(24 + 4 * threadCount()) << 20; }
+
+// Files' pages count twice, so that they take only half of the room that is left, and a late look does no harm.
+// 0 where the system does not say, and then it pages the files out as it needs to.
+uint64_t pressureBytes() {
+    uint64_t mapped = 0, resident = 0, ofFiles = 0;
+    std::ifstream("/proc/self/statm") >> mapped >> resident >> ofFiles;
+    return (resident + ofFiles) * uint64_t(sysconf(_SC_PAGESIZE));
+}
 
 // The room is claimed at once, so that a full disk is an error here and not a signal later.
 void* mapNewFile(const std::filesystem::path& folder, size_t bytes) {
@@ -39,11 +51,13 @@ void* mapNewFile(const std::filesystem::path& folder, size_t bytes) {
 
 }  // namespace
 
+uint64_t Spill::workingBytes() { return marginBytes() + (16 << 20); }
+
 Spill::Spill(std::filesystem::path folder, uint64_t capBytes)
     : folder_(std::move(folder)),
       before_(std::pmr::set_default_resource(this)),
-      watcher_([this, capBytes](const std::stop_token& stop) {
-          for (; !stop.stop_requested(); std::this_thread::sleep_for(kBetweenLooks)) trim(capBytes);
+      watcher_([this, limit = capBytes - marginBytes()](const std::stop_token& stop) {
+          for (; !stop.stop_requested(); std::this_thread::sleep_for(kBetweenLooks)) trimAbove(limit);
       }) {
 #ifdef __GLIBC__
     // Otherwise this threshold rises, and freed blocks stay with the process.
@@ -63,16 +77,17 @@ void* Spill::do_allocate(size_t bytes, size_t alignment) {
 
 void Spill::do_deallocate(void* address, size_t bytes, size_t alignment) {
     if (bytes < kSmallestSpilled) return before_->deallocate(address, bytes, alignment);
-    const std::lock_guard lock(mutex_);
+    std::unique_lock lock(mutex_);
     mappings_.erase(address);
+    lock.unlock();
     munmap(address, bytes);
 }
 
 // A shared mapping's pages go back to the file, which the system keeps cached only while it has room.
-void Spill::trim(uint64_t capBytes) {
-    if (residentBytes() + kMarginBytes < capBytes) return;
+void Spill::trimAbove(uint64_t bytes) {
+    if (pressureBytes() < bytes) return;
     const std::lock_guard lock(mutex_);
-    for (const auto& [address, bytes] : mappings_) madvise(address, bytes, MADV_DONTNEED);
+    for (const auto& [address, size] : mappings_) madvise(address, size, MADV_DONTNEED);
 }
 
 }  // namespace kiln::cli

@@ -13,7 +13,7 @@ namespace kiln::cli {
 class Spill : private std::pmr::memory_resource {
 public:
     /// The least room that it needs under the cap.
-    static constexpr std::uint64_t kWorkingBytes = 48 << 20;
+    static std::uint64_t workingBytes();
 
     Spill(std::filesystem::path folder, std::uint64_t capBytes);
     ~Spill() override;
@@ -22,7 +22,7 @@ private:
     void* do_allocate(std::size_t bytes, std::size_t alignment) override;
     void do_deallocate(void* address, std::size_t bytes, std::size_t alignment) override;
     bool do_is_equal(const memory_resource& other) const noexcept override { return this == &other; }
-    void trim(std::uint64_t capBytes);
+    void trimAbove(std::uint64_t bytes);
 
     std::filesystem::path folder_;
     std::pmr::memory_resource* before_;

@@ -34,7 +34,7 @@ export async function readBakedFile(bytes: ArrayBuffer, renderer: WebGLRenderer)
   try {
     const gltf = await new GLTFLoader(embeddedOnly).setKTX2Loader(basis).register(kilnLighting()).parseAsync(bytes, '');
     const lighting = lightingOf(gltf);
-    if (!lighting?.pages.length) throw new Error('Nothing in it has a lightmap.');
+    if (!lighting || !(lighting.pages.length || lighting.probes)) throw new Error('It has no lightmap and no probes.');
     return { root: gltf.scene, lighting };
   } finally {
     basis.dispose();

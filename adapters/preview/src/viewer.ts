@@ -52,6 +52,7 @@ export class Viewer {
     const file = await readBakedFile(bytes, this.renderer);
     this.views?.dispose();
     this.file?.lighting.sky.picture?.dispose();
+    this.file?.lighting.probes?.dispose();
     this.file = file;
     this.views = new Views(file);
     this.scene = new Scene().add(file.root);

@@ -22,7 +22,7 @@ function standIn(source: MeshStandardMaterial, view: SurfaceView): Material {
     depthWrite,
     map: alphaTest > 0 || transparent ? source.map : null,
   };
-  const material = lightMap ? copyLighting(source, new MeshBasicMaterial(shape)) : new MeshLambertMaterial(shape);
+  const material = copyLighting(source, lightMap ? new MeshBasicMaterial(shape) : new MeshLambertMaterial(shape));
   const checked = view === 'texels' && lightMap !== null;
   const addLighting = material.onBeforeCompile.bind(material);
   material.onBeforeCompile = (shader, renderer) => {
@@ -45,7 +45,8 @@ export class Views {
       if (object instanceof Mesh) this.originals.set(object as Mesh, object.material as MeshStandardMaterial);
     });
     const allLightmapped = [...this.originals.values()].every((material) => material.lightMap);
-    if (allLightmapped) for (const light of file.lighting.bakedLights) light.layers.disableAll();
+    if (allLightmapped || file.lighting.probes)
+      for (const light of file.lighting.bakedLights) light.layers.disableAll();
   }
 
   show(view: SurfaceView): void {

@@ -1,24 +1,24 @@
-import {
-  Color,
-  EquirectangularReflectionMapping,
-  Light,
-  type Material,
-  Mesh,
-  type Object3D,
-  type Texture,
-} from 'three';
+import { Color, EquirectangularReflectionMapping, Light, type Material, Mesh, type Object3D, Texture } from 'three';
 import type { GLTF, GLTFLoaderPlugin, GLTFParser } from 'three/addons/loaders/GLTFLoader.js';
 import * as format from '../../shared/format.js';
-import { type Options, type Page, PageLoader } from '../../shared/pages.js';
+import { type Engine, type Options, type Page, PageLoader } from '../../shared/pages.js';
 import { LightMask } from './light_mask.js';
-import { type Binding, bindLighting, type Lightmappable } from './material.js';
+import { type Binding, bindLighting, bindProbes, type Lightmappable } from './material.js';
+import { loadProbes } from './probes.js';
 import { type ExtraMaps, loadExtraMaps, threeEngine } from './textures.js';
 
 export interface SceneLighting {
   /** Each page's texels times its `lux` are irradiance. */
   pages: (Page<Texture> & ExtraMaps)[];
-  /** They light only what has no lightmap. If nothing needs them, hide them: shaders get much shorter. */
+  /** They light only what has neither a lightmap nor probes. If nothing needs them, hide them: shaders get much shorter. */
   bakedLights: Light[];
+  /** Absent if the file has none. */
+  probes?: {
+    /** Lights the materials under `object` by the probes, wherever it goes. The file's own meshes already are. */
+    light(object: Object3D): void;
+    /** Frees their textures on the GPU. */
+    dispose(): void;
+  };
   /** What the scene was baked under, in cd/m². `radiance` multiplies the picture, if there is one. */
   sky: { radiance: Color; picture?: Texture };
 }
@@ -74,7 +74,9 @@ export class KilnPlugin implements GLTFLoaderPlugin {
         if (object instanceof Mesh) await this.lightMesh(object as Mesh, rectangle, loader, binding);
     }
     const pages = [...this.pages].map(([page, maps]) => ({ ...page, ...maps }));
-    results.set(gltf, { pages, bakedLights, sky: await loadSky(lighting, loader) });
+    const probes = lighting?.probes && (await loadProbeLighting(engine, lighting.probes, binding));
+    for (const scene of gltf.scenes) probes?.light(scene);
+    results.set(gltf, { pages, bakedLights, probes, sky: await loadSky(lighting, loader) });
   }
 
   private async loadedNodes(): Promise<LoadedNode[]> {
@@ -113,6 +115,25 @@ export class KilnPlugin implements GLTFLoaderPlugin {
     material.lightMap.repeat.fromArray(rectangle?.scale ?? [1, 1]);
     material.lightMapIntensity = page.lux;
     bindLighting(material, { ...binding, ...maps });
+  }
+}
+
+async function loadProbeLighting(
+  engine: Engine<Texture>,
+  stored: format.StoredProbes,
+  common: Binding,
+): Promise<SceneLighting['probes']> {
+  try {
+    const binding = { ...common, probes: await loadProbes(engine, stored) };
+    return {
+      light: (object) => bindProbes(object, binding),
+      dispose() {
+        for (const { value } of Object.values(binding.probes.uniforms)) if (value instanceof Texture) value.dispose();
+      },
+    };
+  } catch (problem) {
+    engine.warn(`Kiln: the probes cannot be read (${String(problem)}), so the file's lights stand in for them`);
+    return undefined;
   }
 }
 

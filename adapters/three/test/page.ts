@@ -1,4 +1,4 @@
-import { copyLighting, kilnLighting } from 'kiln-three';
+import { copyLighting, kilnLighting, lightingOf } from 'kiln-three';
 import * as THREE from 'three';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { HALF_METRES as H, serve, SIDE } from '../../testing/measure.js';
@@ -14,9 +14,18 @@ const white = new THREE.DataTexture(new Uint8Array(128 * 64 * 4).fill(255), 128,
 white.mapping = THREE.EquirectangularReflectionMapping;
 white.needsUpdate = true;
 
-async function draw(glb, { exposure, environment, hdr, clone, lambert, bump }) {
+async function draw(glb, { exposure, environment, hdr, clone, lambert, bump, guest, shift = 0 }) {
   const loader = new GLTFLoader().register(kilnLighting({ hdr }));
-  const scene = new THREE.Scene().add((await loader.parseAsync(glb.buffer, '')).scene);
+  const gltf = await loader.parseAsync(glb.buffer, '');
+  const scene = new THREE.Scene().add(gltf.scene);
+  gltf.scene.position.x = shift;
+  if (guest) {
+    const plane = new THREE.Mesh(new THREE.PlaneGeometry(2 * H, 2 * H), new THREE.MeshLambertMaterial());
+    plane.position.y = guest.height;
+    plane.rotation.x = -Math.PI / 2;
+    scene.add(plane);
+    lightingOf(gltf).probes.light(plane);
+  }
   scene.environment = environment ? white : null;
   scene.traverse((object) => {
     if (!object.isMesh) return;

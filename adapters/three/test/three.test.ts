@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { after, describe, it } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { openEngine } from '../../testing/engine.js';
-import { bake, documentOf, lightNode, tiles } from '../../testing/scenes.js';
+import { bake, documentOf, lightNode, matte, sampleProbes, tiles } from '../../testing/scenes.js';
 import { assertDimAndBright, assertNear, dimAndBright, showsBakedLight } from '../../testing/suite.js';
 
 const engine = await openEngine(fileURLToPath(new URL('page.ts', import.meta.url)));
@@ -42,6 +42,54 @@ describe('three.js', () => {
     );
     assertNear(lit, 0.5);
     assertNear(shaded, 0, 0.002);
+  });
+
+  it('lights what moves by the probes, and by no baked light or environment besides', async () => {
+    const nodes = [
+      { mesh: 0 },
+      { mesh: 0, translation: [0, 0.5, 0], extras: { kiln_static: false } },
+      lightNode(0, [0, 0, 0]),
+    ];
+    const file = bake(tiles({ nodes, lights: [{ type: 'directional', intensity: 2 }] }));
+    const wanted = (0.5 / Math.PI) * sampleProbes(file, [0, 0.5, 0], [0, 1, 0])[0];
+    assertNear([wanted * Math.PI], 1);
+    for (const options of [{ environment: true }, { clone: true }, { lambert: true }]) {
+      assertNear((await engine.radiance(file, [[0, 0]], options))[0], wanted);
+    }
+  });
+
+  it("reads the probes as the program does, on both sides of a wall, for an object of the user's own", async () => {
+    const wall = {
+      mesh: 0,
+      translation: [0.25, 0, 0],
+      rotation: [0, 0, Math.SQRT1_2, Math.SQRT1_2],
+      scale: [0.9, 1, 9],
+    };
+    const nodes = [{ mesh: 0, scale: [3, 1, 3] }, wall, lightNode(0, [-1, 0.7, 0.4])];
+    const lights = [{ type: 'point', intensity: 2, color: [1, 0.6, 0.3] }];
+    const file = bake(tiles({ nodes, lights, materials: [matte()] }), '--probe-spacing 1');
+    const points = [
+      [-2, -1],
+      [-0.5, 1.25],
+      [0.125, 0],
+      [0.375, 0],
+      [1, 2],
+      [-3.5, 3.5],
+    ];
+    const shift = 0.25;
+    const bump = [0.6, 0.48, 0.64];
+    // The plane is turned, so its own +Z is up.
+    const options = { guest: { height: 0.4 }, shift, bump: [bump[0], -bump[2], bump[1]] };
+    const seen = await engine.radiance(
+      file,
+      points.map(([x, z]) => [x + shift, z]),
+      options,
+    );
+    for (const [i, [x, z]] of points.entries()) {
+      const wanted = sampleProbes(file, [x, 0.42, z], bump).map((lux) => lux / Math.PI);
+      assertNear(seen[i], wanted, 0.003);
+    }
+    assert.ok(seen[3][0] < 0.02 * seen[2][0]);
   });
 
   for (const layout of ['', '--texels-per-metre 7 --max-page 16']) {

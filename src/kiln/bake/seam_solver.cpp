@@ -34,7 +34,7 @@ float& channelOf(LightSum& light, size_t channel) {
 void stitchSeams(std::span<const SeamSample> seams, std::span<LightSum> light) {
     constexpr size_t kChannels = 6;
     const auto rootOf = [](const LightSum& value) { return std::sqrt(kernel::brightnessOf(value.lux)); };
-    std::vector<uint32_t> unknownOf(light.size(), kNone), points;
+    BulkVector<uint32_t> unknownOf(light.size(), kNone), points;
     std::vector<Eigen::Triplet<float>> entries;
     Eigen::MatrixXf mismatch = Eigen::MatrixXf::Zero(Eigen::Index(seams.size()), kChannels);
     for (int row = 0; row < int(seams.size()); ++row) {

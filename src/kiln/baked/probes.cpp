@@ -7,7 +7,7 @@ namespace kiln {
 namespace {
 
 // A point is wholly hidden from this far behind a wall, in cells, and the probe's weight has then halved so many times.
-// That is so steep that one texel in four is enough to hide, and still a partly hidden probe beats a wholly hidden one.
+// The halvings go by the square of what is hidden: edges are soft, and one texel in four is still enough to hide.
 constexpr float kHiddenDepth = 1.0f / 16, kHalvings = 64;
 
 // Keeps a probe in play where the nearer ones are all hidden.
@@ -27,13 +27,29 @@ float hiddenShare(const ProbeGrid& grid, size_t probe, vec3 fromProbe) {
     return hidden;
 }
 
+vec3 luxOfBands(const Harmonics& radiance, vec3 normal, uint32_t first) {
+    vec3 lux(0);
+    for (uint32_t i = first; i < kernel::kHarmonics; ++i)
+        lux += radiance[i] * (kernel::cosineLobe(i) * kernel::harmonic(i, normal));
+    return lux;
+}
+
+// Three bands ring round a sun or a lamp, which would paint a dark stripe and a lit back on a ball. Where one small
+// source gives most of the light, this adds the bands that it lacks: a clamped cosine, less the first three.
+vec3 lostToRinging(const Harmonics& radiance, vec3 normal) {
+    const vec3 axis = unitOr({luminance(radiance[3]), luminance(radiance[1]), luminance(radiance[2])}, vec3(0));
+    const float wholeLux = luminance(radiance[0]) / kernel::harmonic(0, axis);
+    if (axis == vec3(0) || !(wholeLux > 0)) return vec3(0);
+    const vec3 sourceLux = glm::max(luxOfBands(radiance, axis, 4) * (16.0f / 5), 0.0f);
+    const float cosine = glm::dot(axis, normal),
+                dominance = glm::smoothstep(0.5f, 1.0f, luminance(sourceLux) / wholeLux);
+    return sourceLux * dominance * (std::abs(cosine) / 2 - (3 + 15 * cosine * cosine) / 32);
+}
+
 }  // namespace
 
 vec3 irradiance(const Harmonics& radiance, vec3 normal) {
-    vec3 lux(0);
-    for (uint32_t i = 0; i < kernel::kHarmonics; ++i)
-        lux += radiance[i] * (kernel::cosineLobe(i) * kernel::harmonic(i, normal));
-    return glm::max(lux, 0.0f);
+    return glm::max(luxOfBands(radiance, normal, 0) + lostToRinging(radiance, normal), 0.0f);
 }
 
 Harmonics sampleProbes(const ProbeGrid& grid, dvec3 position) {
@@ -49,7 +65,7 @@ Harmonics sampleProbes(const ProbeGrid& grid, dvec3 position) {
         const Probe& probe = grid.probes[grid.indexOf(cell)];
         const float hidden = probe.valid ? hiddenShare(grid, grid.indexOf(cell), point - vec3(cell) - probe.offset) : 1;
         const float weight =
-            std::max(share.x * share.y * share.z, kLeastWeight) * std::exp2(kHalvings * (0.5f - hidden));
+            std::max(share.x * share.y * share.z, kLeastWeight) * std::exp2(kHalvings * (0.5f - hidden * hidden));
         for (size_t i = 0; i < sum.size(); ++i) sum[i] += weight * probe.radiance[i];
         total += weight;
     }

@@ -9,7 +9,8 @@ namespace kiln {
 /// yz, 3z² - 1, xz, x² - y².
 using Harmonics = std::array<vec3, 9>;
 
-/// The lux on a surface that faces along the unit vector `normal`. Never negative.
+/// The lux on a surface that faces along the unit vector `normal`, without the ringing of a strong, small
+/// source. Never negative. It is not linear, so blend and add harmonics first.
 vec3 irradiance(const Harmonics& radiance, vec3 normal);
 
 struct Probe {
