@@ -16,6 +16,10 @@ using namespace kernel;
 // Mesa's software driver silently ends an invocation's loops after 65,535 turns in all.
 constexpr uint32_t kMaxStepsInSoftware = 8;
 
+// A frame lasts as long as its slowest invocation, however few there are, and one slow ray takes a millisecond. So
+// beside a host, an invocation gets only four rays of the default budget.
+constexpr uint64_t kBudgetPerPacedRay = kFrameRayBudget / 4;
+
 // The rest is left to the driver and to other programs.
 uint64_t usableBytes(const gpu::DeviceInfo& device) { return device.memoryBytes / 8 * 7; }
 
@@ -118,13 +122,12 @@ private:
         sweepClock_.lap();
         clear(kBindingTally);
 
-        // A frame lasts as long as its slowest invocation, however few there are.
         ChunkLimits limits{scheduler_.budget()};
         const uint32_t stepRays = raysPerStep(slice_.scene, GatherPass(slice_.pass));
         const bool software = device_.info().kind == gpu::DeviceKind::Software;
+        const uint64_t share = limits.rayBudget / (paced_ ? kBudgetPerPacedRay : limits.invocations);
         limits.raysPerInvocation = software ? kMaxStepsInSoftware * stepRays
-                                            : uint32_t(std::clamp<uint64_t>(limits.rayBudget / limits.invocations,
-                                                                            stepRays, limits.raysPerInvocation));
+                                            : uint32_t(std::clamp<uint64_t>(share, stepRays, limits.raysPerInvocation));
         return limits;
     }
 
