@@ -194,5 +194,19 @@ TEST_F(Writing, AFileOfFormatOneStillOpensAndBakes) {
     EXPECT_TRUE(isNear(luxIn("new.glb", {0, 3.2f, -2.7f}, kUp), kPi, 0.01f));
 }
 
+TEST_F(Writing, StoredProbesStillReadAndDamagedOnesAreRefused) {
+    const ProbeGrid grid = readGltf(KILN_TEST_DATA "/format-1-probes.glb")->lighting.value().probes;
+    EXPECT_EQ(grid.counts, ivec3(3));
+    EXPECT_TRUE(isNear(irradiance(sampleProbes(grid, {-2, 1, -2.8}), {1, 0, 0}), {1.911f, 1.376f, 0.982f}, 0.002f));
+
+    const std::string whole(textOf(readFile(KILN_TEST_DATA "/format-1-probes.glb").value()));
+    for (const auto& [from, to, message] : {std::tuple("[3,3,3]", "[3,3,4]", "do not hold 36 probes"),
+                                            {"[3,3,3]", "[3,0,3]", "probes.counts"},
+                                            {R"("spacing":3)", R"("spacing":0)", "probes.spacing"}}) {
+        writeText("bad.glb", std::string(whole).replace(whole.find(from), std::strlen(from), to));
+        EXPECT_THAT(readGltf(path("bad.glb")).error().message, testing::HasSubstr(message));
+    }
+}
+
 }  // namespace
 }  // namespace kiln::test

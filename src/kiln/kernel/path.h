@@ -81,21 +81,27 @@ KILN_FN Sampler samplerFor(KILN_IN(GatherPoint) point, uint seed, uint index) {
     return makeSampler(key, own + (point.flags >> kPointFirstSampleShift));
 }
 
-// Where in a point's footprint, and on which side, sample `index` is taken.
-KILN_FN SurfacePoint placeSample(KILN_IN(GatherPoint) point, Sampler numbers, uint index) {
+// Where in a point's footprint, and on which side, sample `index` is taken. `u` is of kDimensionFootprint.
+KILN_FN SurfacePoint placeSample(KILN_IN(GatherPoint) point, vec2 u, uint index) {
     float side = isBackSample(point, index) ? -1.0f : 1.0f;
-    vec2 u = random2(numbers, kDimensionFootprint) * 2.0f - 1.0f;
+    u = u * 2.0f - 1.0f;
     SurfacePoint place = {
         point.position + point.halfU * u.x + point.halfV * u.y + point.faceNormal * (side * point.lift),
         point.normal * side, point.faceNormal * side};
     return place;
 }
 
-// Sends the path on from `point`. The cosine cancels against the density, so throughput stays as it is.
-KILN_FN void scatter(KILN_INOUT(Path) path, KILN_IN(SurfacePoint) point, Sampler numbers) {
-    vec2 u = random2(numbers, dimensionOf(path.bounces, kDimensionDirection));
-    vec3 direction = isProbe(point.normal) ? sampleCone(vec3(0.0f, 0.0f, 1.0f), 2.0f, u)
-                                           : foldAbove(sampleCosine(point.normal, u), point.faceNormal);
+// The direction of a path's next ray, about +Z: what can be worked out before its surface is known.
+KILN_FN vec3 drawDirection(Sampler numbers, uint bounces) {
+    vec2 u = random2(numbers, dimensionOf(bounces, kDimensionDirection));
+    return vec3(sqrt(u.x) * onCircle(u.y), sqrt(1.0f - u.x));
+}
+
+// Sends the path on from `point`. The cosine cancels against the density, so throughput stays as it is. At a probe,
+// doubling the polar angle of a cosine ray makes it uniform over the sphere.
+KILN_FN void scatter(KILN_INOUT(Path) path, KILN_IN(SurfacePoint) point, vec3 drawn) {
+    vec3 direction = isProbe(point.normal) ? drawn * (2.0f * drawn.z) - vec3(0.0f, 0.0f, 1.0f)
+                                           : foldAbove(aroundAxis(point.normal, drawn), point.faceNormal);
     Ray ray = {point.position, 0.0f, direction, kFar};
     path.ray = ray;
     path.density = lobeDensity(point, ray.direction);
@@ -103,11 +109,11 @@ KILN_FN void scatter(KILN_INOUT(Path) path, KILN_IN(SurfacePoint) point, Sampler
     path.layers = 0u;
 }
 
-KILN_FN Path startPath(KILN_IN(SurfacePoint) point, Sampler numbers) {
+KILN_FN Path startPath(KILN_IN(SurfacePoint) point, vec3 drawn) {
     Path path;
     path.throughput = vec3(kPi);
     path.bounces = 0u;
-    scatter(path, point, numbers);
+    scatter(path, point, drawn);
     path.arrival = path.ray.direction;
     return path;
 }

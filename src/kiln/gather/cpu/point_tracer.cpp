@@ -1,3 +1,8 @@
+// That pass keeps the loops that draw directions from being vectorised, which costs a tenth of the speed.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("no-tree-pre")
+#endif
+
 #include "kiln/gather/cpu/point_tracer.hpp"
 
 #include "kiln/kernel/shadow_passes.h"
@@ -5,6 +10,41 @@
 namespace kiln {
 
 using namespace kernel;
+
+// Random numbers for all lanes at once, in plain loops that the compiler turns into vector code.
+class PointTracer::Draws {
+public:
+    void set(size_t lane, Sampler numbers, uint32_t bounces) {
+        keys_[lane] = numbers.key;
+        reversedIndices_[lane] = numbers.reversedIndex;
+        bounces_[lane] = bounces;
+    }
+
+    void drawFootprints() {
+        for (size_t i = 0; i < kLanes; ++i) {
+            const vec2 u = random2({keys_[i], reversedIndices_[i]}, kDimensionFootprint);
+            u_[i] = u.x;
+            v_[i] = u.y;
+        }
+    }
+
+    void drawDirections() {
+        for (size_t i = 0; i < kLanes; ++i) {
+            const vec3 drawn = drawDirection({keys_[i], reversedIndices_[i]}, bounces_[i]);
+            x_[i] = drawn.x;
+            y_[i] = drawn.y;
+            z_[i] = drawn.z;
+        }
+    }
+
+    Sampler numbers(size_t lane) const { return {keys_[lane], reversedIndices_[lane]}; }
+    vec2 footprint(size_t lane) const { return {u_[lane], v_[lane]}; }
+    vec3 direction(size_t lane) const { return {x_[lane], y_[lane], z_[lane]}; }
+
+private:
+    std::array<uint32_t, kLanes> keys_{}, reversedIndices_{}, bounces_{};
+    std::array<float, kLanes> u_{}, v_{}, x_{}, y_{}, z_{};
+};
 
 // The kernel passes small vectors by value, which is slow through calls and free once inlined. Where the toolchain can
 // choose by CPU at load time, there is also an AVX2 copy. It gives the same bits, since nothing is contracted.
@@ -31,13 +71,21 @@ void PointTracer::traceShadows(Lane& lane) {
     if (job_.pass == GatherPass::Direct && facesAwayFromAllLight(tables_, job_.points[lane.point])) {
         tally_.samples += job_.sampleCount - std::exchange(done, job_.sampleCount);
     }
-    for (; lane.stepsLeft > 0 && done < job_.sampleCount; --lane.stepsLeft) {
-        const SurfacePoint place = beginSample(lane);
+    const GatherPoint& point = job_.points[lane.point];
+    const auto pass = uint32_t(job_.pass);
+    Draws draws;
+    for (uint32_t step = 0; step < lane.stepsLeft && done < job_.sampleCount; ++step) {
+        const uint32_t index = job_.firstSample + done;
+        if (step % kLanes == 0) {
+            for (uint32_t i = 0; i < kLanes; ++i) draws.set(i, samplerFor(point, job_.seed, index + i), 0);
+            draws.drawFootprints();
+        }
+        const SurfacePoint place = placeSample(point, draws.footprint(step % kLanes), index);
+        const Sampler numbers = draws.numbers(step % kLanes);
         for (uint32_t source = 0; source < kSourceCount; ++source) {
-            if (!tracesSource(tables_, uint32_t(job_.pass), source)) continue;
-            const ShadowRay shadow =
-                aimForPass(tables_, uint32_t(job_.pass), source, job_.light, job_.reachMetres, place, lane.numbers);
-            add(lane, sumsForPass(uint32_t(job_.pass), shadow, unshadowed(shadow)), shadow.ray.direction);
+            if (!tracesSource(tables_, pass, source)) continue;
+            const ShadowRay shadow = aimForPass(tables_, pass, source, job_.light, job_.reachMetres, place, numbers);
+            add(lane, sumsForPass(pass, shadow, unshadowed(shadow)), shadow.ray.direction);
         }
         endSample(lane);
     }
@@ -47,10 +95,8 @@ void PointTracer::tracePaths(std::span<const uint32_t> points, uint32_t steps) {
     std::array<Lane, kLanes> lanes;
     size_t busy = 0;
     for (size_t next = 0; next < points.size() || busy > 0;) {
-        for (; busy < kLanes && next < points.size(); ++next) {
-            Lane& lane = lanes[busy++] = {points[next], steps, &tile_.states[points[next]]};
-            lane.numbers = samplerFor(job_.points[lane.point], job_.seed, job_.firstSample + lane.state->samplesDone);
-        }
+        for (; busy < kLanes && next < points.size(); ++next)
+            lanes[busy++] = {points[next], steps, &tile_.states[points[next]]};
         stepPaths({lanes.data(), busy});
         for (size_t i = busy; i-- > 0;) {
             if (--lanes[i].stepsLeft == 0 || lanes[i].state->samplesDone == job_.sampleCount) lanes[i] = lanes[--busy];
@@ -59,12 +105,7 @@ void PointTracer::tracePaths(std::span<const uint32_t> points, uint32_t steps) {
 }
 
 void PointTracer::stepPaths(std::span<Lane> lanes) {
-    for (Lane& lane : lanes) {
-        if (lane.state->pathIsLive) continue;
-        const SurfacePoint place = beginSample(lane);
-        lane.state->path = startPath(place, lane.numbers);
-        lane.state->pathIsLive = 1;
-    }
+    startPaths(lanes);
     for (Lane& lane : lanes) {
         tally_.rays += lane.state->path.layers == 0;
         lane.hit = scene_.closestHit(lane.state->path.ray);
@@ -85,18 +126,37 @@ void PointTracer::stepPaths(std::span<Lane> lanes) {
             add(lane, {reflected(path, unshadowed(lane.shadow)), lane.shadow.group}, path.arrival);
         }
     }
-    for (Lane& lane : lanes) {
-        if (!lane.reflects) continue;
-        Path& path = lane.state->path;
-        survives(tables_, path, lane.numbers, job_.maxBounces) ? scatter(path, lane.vertex, lane.numbers)
-                                                               : endSample(lane);
+    scatterPaths(lanes);
+}
+
+void PointTracer::startPaths(std::span<Lane> lanes) {
+    Draws draws;
+    for (size_t i = 0; i < lanes.size(); ++i) {
+        Lane& lane = lanes[i];
+        lane.numbers = samplerFor(job_.points[lane.point], job_.seed, job_.firstSample + lane.state->samplesDone);
+        draws.set(i, lane.numbers, 0);
+    }
+    draws.drawFootprints();
+    draws.drawDirections();
+    for (size_t i = 0; i < lanes.size(); ++i) {
+        PointState& state = *lanes[i].state;
+        if (std::exchange(state.pathIsLive, 1)) continue;
+        const uint32_t index = job_.firstSample + state.samplesDone;
+        state.path = startPath(placeSample(job_.points[lanes[i].point], draws.footprint(i), index), draws.direction(i));
     }
 }
 
-SurfacePoint PointTracer::beginSample(Lane& lane) const {
-    const uint32_t index = job_.firstSample + lane.state->samplesDone;
-    lane.numbers = samplerFor(job_.points[lane.point], job_.seed, index);
-    return placeSample(job_.points[lane.point], lane.numbers, index);
+void PointTracer::scatterPaths(std::span<Lane> lanes) {
+    Draws draws;
+    for (size_t i = 0; i < lanes.size(); ++i) draws.set(i, lanes[i].numbers, lanes[i].state->path.bounces);
+    draws.drawDirections();
+    for (size_t i = 0; i < lanes.size(); ++i) {
+        Lane& lane = lanes[i];
+        if (!lane.reflects) continue;
+        Path& path = lane.state->path;
+        survives(tables_, path, lane.numbers, job_.maxBounces) ? scatter(path, lane.vertex, draws.direction(i))
+                                                               : endSample(lane);
+    }
 }
 
 void PointTracer::endSample(Lane& lane) {
@@ -167,7 +227,7 @@ vec3 PointTracer::unshadowed(const ShadowRay& shadow) {
     return vec3(0);
 }
 
-void PointTracer::add(Lane& lane, const Contribution& light, vec3 direction) {
+void PointTracer::add(Lane& lane, const Contribution& light, vec3 direction) const {
     const float brightness = brightnessOf(light.lux);
     if (!isCountable(brightness)) return;
     lane.state->runBrightness += brightness;

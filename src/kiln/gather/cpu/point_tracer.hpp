@@ -38,16 +38,19 @@ private:
         kernel::ShadowRay shadow{};
     };
 
+    class Draws;
+
     void traceShadows(Lane& lane);
     void tracePaths(std::span<const uint32_t> points, uint32_t steps);
     void stepPaths(std::span<Lane> lanes);
-    kernel::SurfacePoint beginSample(Lane& lane) const;
+    void startPaths(std::span<Lane> lanes);
+    void scatterPaths(std::span<Lane> lanes);
     void endSample(Lane& lane);
     void prefetchShading(const kernel::Hit& hit) const;
     void meetSurface(Lane& lane);
     bool readCache(Lane& lane);
     vec3 unshadowed(const kernel::ShadowRay& shadow);
-    void add(Lane& lane, const kernel::Contribution& light, vec3 direction);
+    void add(Lane& lane, const kernel::Contribution& light, vec3 direction) const;
 
     const EmbreeScene& scene_;
     const kernel::Tables& tables_;

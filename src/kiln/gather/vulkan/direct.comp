@@ -11,7 +11,7 @@ void main() {
     for (uint end = min(done + slice.steps, slice.sampleCount); done < end; endSample(++done)) {
         uint index = slice.firstSample + done;
         Sampler numbers = samplerFor(points[point], slice.seed, index);
-        SurfacePoint place = placeSample(points[point], numbers, index);
+        SurfacePoint place = placeSample(points[point], random2(numbers, kDimensionFootprint), index);
         for (uint source = 0u; source < kSourceCount; ++source) {
             if (!tracesSource(scene, slice.pass, source)) continue;
             ShadowRay shadow = aimForPass(scene, slice.pass, source, slice.light, slice.reachMetres, place, numbers);

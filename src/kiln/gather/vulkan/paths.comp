@@ -37,7 +37,7 @@ bool advance(Tables scene, inout Path path, Sampler numbers) {
         add(Contribution(reflected(path, unshadowed(shadow)), shadow.group), path.arrival);
     }
     if (!survives(scene, path, numbers, slice.maxBounces)) return false;
-    scatter(path, vertex, numbers);
+    scatter(path, vertex, drawDirection(numbers, path.bounces));
     return true;
 }
 
@@ -50,7 +50,10 @@ void main() {
     for (uint steps = 0u; steps < slice.steps && done < slice.sampleCount; ++steps) {
         uint index = slice.firstSample + done;
         Sampler numbers = samplerFor(points[point], slice.seed, index);
-        if (!live) path = startPath(placeSample(points[point], numbers, index), numbers);
+        if (!live) {
+            SurfacePoint place = placeSample(points[point], random2(numbers, kDimensionFootprint), index);
+            path = startPath(place, drawDirection(numbers, 0u));
+        }
         live = advance(scene, path, numbers);
         if (!live) endSample(++done);
     }
