@@ -46,11 +46,12 @@ describe('three.js', () => {
 
   it('lights what moves by the probes, and by no baked light or environment besides', async () => {
     const nodes = [
-      { mesh: 0 },
+      { mesh: 1 },
       { mesh: 0, translation: [0, 0.5, 0], extras: { kiln_static: false } },
       lightNode(0, [0, 0, 0]),
     ];
-    const file = bake(tiles({ nodes, lights: [{ type: 'directional', intensity: 2 }] }));
+    const materials = [matte(), matte([0, 0, 0])];
+    const file = bake(tiles({ nodes, materials, lights: [{ type: 'directional', intensity: 2 }] }));
     const wanted = (0.5 / Math.PI) * sampleProbes(file, [0, 0.5, 0], [0, 1, 0])[0];
     assertNear([wanted * Math.PI], 1);
     for (const options of [{ environment: true }, { clone: true }, { lambert: true }]) {
