@@ -9,3 +9,7 @@ kiln_compile_options(kiln-bench-scaling)
 add_executable(kiln-bench-frames frames.cpp)
 target_link_libraries(kiln-bench-frames PRIVATE kiln_toy_engine kiln::gather_vulkan kiln::io)
 kiln_compile_options(kiln-bench-frames)
+
+add_executable(kiln-bench-draw draw.cpp allocations.cpp)
+target_link_libraries(kiln-bench-draw PRIVATE kiln_toy_engine kiln::render kiln::io)
+kiln_compile_options(kiln-bench-draw)

@@ -7,3 +7,7 @@ kiln_compile_options(kiln_toy_engine)
 add_executable(kiln-example-progressive progressive.cpp)
 target_link_libraries(kiln-example-progressive PRIVATE kiln_toy_engine kiln::gather_cpu kiln::gather_vulkan kiln::io)
 kiln_compile_options(kiln-example-progressive)
+
+add_executable(kiln-example-renderer renderer.cpp)
+target_link_libraries(kiln-example-renderer PRIVATE kiln_toy_engine kiln::render kiln::io)
+kiln_compile_options(kiln-example-renderer)

@@ -26,7 +26,7 @@ ToyEngine::ToyEngine() {
     check(vkCreateInstance(&create, nullptr, &host_.instance));
     host_.getInstanceProcAddr = vkGetInstanceProcAddr;
     openDevice();
-    recordTimestamps();
+    makeCommandBuffers();
 }
 
 ToyEngine::~ToyEngine() {
@@ -36,12 +36,17 @@ ToyEngine::~ToyEngine() {
     vkDestroyInstance(host_.instance, nullptr);
 }
 
-void ToyEngine::beginFrame() {
+VkCommandBuffer ToyEngine::beginFrame() {
     frameBegan_ = std::chrono::steady_clock::now();
     submit(stamps_[0]);
+    const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+    check(vkBeginCommandBuffer(commands_, &begin));
+    return commands_;
 }
 
 double ToyEngine::endFrame() {
+    check(vkEndCommandBuffer(commands_));
+    submit(commands_);
     submit(stamps_[1]);
     check(vkQueueWaitIdle(host_.queue));
     std::array<uint64_t, 2> ticks{};
@@ -65,7 +70,8 @@ void ToyEngine::openDevice() {
 
     std::vector<VkQueueFamilyProperties> families(count = 16);
     vkGetPhysicalDeviceQueueFamilyProperties(host_.physicalDevice, &count, families.data());
-    while (!(families.at(host_.queueFamily).queueFlags & VK_QUEUE_COMPUTE_BIT)) ++host_.queueFamily;
+    constexpr VkQueueFlags kWork = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
+    while ((families.at(host_.queueFamily).queueFlags & kWork) != kWork) ++host_.queueFamily;
 
     const float priority = 1;
     const VkDeviceQueueCreateInfo queue{
@@ -78,15 +84,17 @@ void ToyEngine::openDevice() {
     vkGetDeviceQueue(host_.device, host_.queueFamily, 0, &host_.queue);
 }
 
-void ToyEngine::recordTimestamps() {
+void ToyEngine::makeCommandBuffers() {
     const VkQueryPoolCreateInfo queries{VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP,
                                         2};
     check(vkCreateQueryPool(host_.device, &queries, nullptr, &timestamps_));
-    const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, 0, host_.queueFamily};
+    const VkCommandPoolCreateInfo pool{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
+                                       VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT, host_.queueFamily};
     check(vkCreateCommandPool(host_.device, &pool, nullptr, &pool_));
     const VkCommandBufferAllocateInfo allocate{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool_,
-                                               VK_COMMAND_BUFFER_LEVEL_PRIMARY, 2};
-    check(vkAllocateCommandBuffers(host_.device, &allocate, stamps_.data()));
+                                               VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
+    for (VkCommandBuffer* each : {&commands_, &stamps_.front(), &stamps_.back()})
+        check(vkAllocateCommandBuffers(host_.device, &allocate, each));
     for (uint32_t i = 0; i < 2; ++i) {
         const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
         check(vkBeginCommandBuffer(stamps_[i], &begin));

@@ -4,18 +4,20 @@ find_package(rapidcheck REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
 add_executable(kiln-tests ${sources})
 target_include_directories(kiln-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(kiln-tests PRIVATE kiln::gather_cpu kiln::gather_vulkan kiln_scenegen kiln_toy_engine
+target_link_libraries(kiln-tests PRIVATE kiln::gather_cpu kiln::gather_vulkan kiln::render kiln_scenegen kiln_toy_engine
                                          GTest::gmock_main rapidcheck draco::draco meshoptimizer::meshoptimizer)
 target_compile_definitions(kiln-tests PRIVATE KILN_PROGRAM="$<TARGET_FILE:kiln>"
                                               KILN_EXAMPLE="$<TARGET_FILE:kiln-example-progressive>"
+                                              KILN_RENDERER_EXAMPLE="$<TARGET_FILE:kiln-example-renderer>"
                                               KILN_LAYERS="${PROJECT_BINARY_DIR}/layers"
                                               KILN_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 # The work is done in the library, and test bodies are slow to optimise.
 target_compile_options(kiln-tests PRIVATE -O0)
 kiln_compile_options(kiln-tests)
-add_dependencies(kiln-tests kiln kiln-example-progressive kiln_fault_layer)
+add_dependencies(kiln-tests kiln kiln-example-progressive kiln-example-renderer kiln_fault_layer)
 
-# One process for all GPU tests, since a software driver takes seconds to compile each shader.
+# Few processes, since a software driver takes seconds to compile each shader.
+add_test(NAME gpu COMMAND kiln-tests --gtest_brief=1 --gtest_filter=*Gpu*-GpuDrawing*)
+add_test(NAME gpu-drawing COMMAND kiln-tests --gtest_brief=1 --gtest_filter=GpuDrawing*)
 add_test(NAME cpu COMMAND kiln-tests --gtest_brief=1 --gtest_filter=-*Gpu*)
-add_test(NAME gpu COMMAND kiln-tests --gtest_brief=1 --gtest_filter=*Gpu*)
-set_tests_properties(cpu gpu PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=40")
+set_tests_properties(cpu gpu gpu-drawing PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=40")

@@ -3,7 +3,7 @@
 
 #include "kiln/bake/chunks.hpp"
 #include "kiln/bake/instance_list.hpp"
-#include "kiln/bake/light_packing.hpp"
+
 #include "kiln/bake/plan.hpp"
 #include "kiln/scene/transform.hpp"
 #include "support/on_every_device.hpp"
@@ -138,8 +138,8 @@ TEST(GatherLights, PutsSunsFirstAndPacksFromAnOrigin) {
     const std::vector<uint32_t> lights = gatherLights(stage.scene);
     ASSERT_EQ(lights, (std::vector{3u, 0u}));
     const PackedLights packed = packLights(stage.scene, lights, {1, 0, 0});
-    EXPECT_EQ(packed.records.at(1).position, vec3(0, 2, 3));
-    EXPECT_EQ(packed.records.at(0).intensity, vec3(2));
+    EXPECT_EQ(packed.records().at(1).position, vec3(0, 2, 3));
+    EXPECT_EQ(packed.records().at(0).intensity, vec3(2));
 }
 
 TEST(ComposeTransform, ScalesThenTurnsThenMoves) {

@@ -12,11 +12,6 @@ using Text = const std::string&;
 bool parseSwitch(Text text) { return parseChoice(text, std::array{"false", "true", "0", "1"}) % 2 == 1; }
 int parseSide(Text text) { return int(parseWhole(text, 1, kMaxImageSide)); }
 
-template <class Enum>
-Enum parseEnum(Text text) {
-    return Enum(parseChoice(text, namesOf(Enum())));
-}
-
 }  // namespace
 
 const std::vector<BakeFlag>& bakeFlags() {

@@ -6,6 +6,7 @@
 #include "kiln/bake/bake.hpp"
 #include "kiln/core/version.hpp"
 #include "settings_file.hpp"
+#include "shot_flags.hpp"
 #include "values.hpp"
 
 namespace kiln::cli {
@@ -13,6 +14,7 @@ namespace {
 
 constexpr const char* kExamples = R"(Examples:
   kiln bake level.gltf -o level.glb
+  kiln render level.glb -o level.png
   kiln inspect level.glb
   kiln bake --help)";
 
@@ -28,13 +30,6 @@ Exit status: 0 done, 1 bad input or a failed bake, 2 wrong usage.)";
 
 constexpr const char* kSampleExample = R"(Example:
   kiln sample level.glb --at=2,0,-1 --normal=0,1,0)";
-
-template <class Work>
-auto forFlag(std::string_view name, Work work) {
-    auto result = attempt(work);
-    if (!result) refuse("--{}: {}", name, result.error().message);
-    return std::move(result).value();
-}
 
 CLI::App* withBakeFlags(CLI::App* bake) {
     bake->add_option("SCENE", "A .gltf or .glb file")->required()->type_name("");
@@ -92,7 +87,7 @@ SampleCommand readSample(const CLI::App& sample) {
 }  // namespace
 
 Command parseCommandLine(int argc, const char* const* argv) {
-    CLI::App app("Kiln bakes the lighting of glTF scenes.", "kiln");
+    CLI::App app("Kiln bakes the lighting of glTF scenes, and draws them.", "kiln");
     app.set_version_flag("--version", fmt::format("kiln {}", version()));
     app.get_formatter()->column_width(34);
     app.require_subcommand(0, 1);
@@ -100,6 +95,8 @@ Command parseCommandLine(int argc, const char* const* argv) {
         withBakeFlags(app.add_subcommand("bake", "Bake lightmaps and probes into a glTF scene")->footer(kBakeExamples));
     const CLI::App* plan =
         withBakeFlags(app.add_subcommand("plan", "Show what a bake with these flags would take, and write nothing"));
+    const CLI::App* render = declareRender(app);
+    const CLI::App* view = declareView(app);
     const CLI::App* sample = declareSample(app);
     CLI::App* inspect = app.add_subcommand("inspect", "Show what a file holds, and what is suspect in it");
     inspect->add_option("FILE", "A .gltf or .glb file, baked or not")->required()->type_name("");
@@ -114,10 +111,12 @@ Command parseCommandLine(int argc, const char* const* argv) {
         return Answered{};
     }
     if (*bake || *plan) return readBake(*bake ? *bake : *plan, bool(*plan));
+    if (*render) return readRender(*render);
+    if (*view) return readView(*view);
     if (*sample) return readSample(*sample);
     if (*inspect) return InspectCommand{(*inspect)["FILE"]->as<std::string>()};
     if (*devices) return DevicesCommand{};
-    refuse("give a command: bake, plan, sample, inspect or devices");
+    refuse("give a command: bake, plan, render, view, sample, inspect or devices");
 }
 
 }  // namespace kiln::cli

@@ -6,7 +6,7 @@
 
 #include "kiln/baked/settings.hpp"
 #include "kiln/io/tag_rule.hpp"
-#include "kiln/scene/light.hpp"
+#include "kiln/render/frame.hpp"
 
 namespace kiln::cli {
 
@@ -34,6 +34,36 @@ struct PlanCommand {
     BakeCommand bake;
 };
 
+/// What `render` and `view` have in common.
+struct Shot {
+    std::filesystem::path file;
+    std::optional<std::string> camera;
+    std::optional<dvec3> eye, target;
+    std::optional<float> fovDegrees, exposure;
+    ivec2 size = ivec2(1280, 720);
+    double seconds = 0;
+    ToneMap toneMap = ToneMap::Neutral;
+    Shading shading = Shading::Scene;
+    bool showsProbes = false;
+    vec3 wind = vec3(2, 0, 1);
+    std::vector<Light> suns;
+    std::optional<SkyChoice> sky;
+    std::optional<size_t> gpu;
+};
+
+struct RenderCommand {
+    Shot shot;
+    std::filesystem::path output;
+    std::optional<uint32_t> frames;
+    double framesPerSecond = 30;
+};
+
+struct ViewCommand {
+    Shot shot;
+    std::filesystem::path output;  ///< Where a bake is saved.
+    bool showsPanel = true;
+};
+
 struct SampleCommand {
     std::filesystem::path file;
     dvec3 position = dvec3(0);
@@ -49,6 +79,8 @@ struct DevicesCommand {};
 
 void run(const BakeCommand& command);
 void run(const PlanCommand& command);
+void run(const RenderCommand& command);
+void run(const ViewCommand& command);
 void run(const SampleCommand& command);
 void run(const InspectCommand& command);
 void run(const DevicesCommand& command);

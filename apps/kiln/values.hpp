@@ -4,8 +4,17 @@
 #include <span>
 
 #include "commands.hpp"
+#include "kiln/core/result.hpp"
 
 namespace kiln::cli {
+
+/// Runs `work`, and puts the flag's name before any Failure.
+template <class Work>
+auto forFlag(std::string_view name, Work work) {
+    auto result = attempt(work);
+    if (!result) refuse("--{}: {}", name, result.error().message);
+    return std::move(result).value();
+}
 
 double parseNumber(std::string_view text);
 uint32_t parseWhole(std::string_view text, uint32_t least, uint32_t most);
@@ -19,6 +28,11 @@ vec3 parseDirection(std::string_view text);
 
 /// The index of `text` in `names`, in any letter case.
 size_t parseChoice(std::string_view text, std::span<const char* const> names);
+
+template <class Enum>
+Enum parseEnum(std::string_view text) {
+    return Enum(parseChoice(text, namesOf(Enum())));
+}
 
 /// auto, cpu, gpu or gpu:N
 DeviceChoice parseDevice(std::string_view text);

@@ -1,6 +1,5 @@
 #include "kiln/bake/cost_model.hpp"
 
-#include "kiln/bake/light_packing.hpp"
 #include "kiln/bake/occlusion_maps.hpp"
 
 namespace kiln {

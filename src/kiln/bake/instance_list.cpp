@@ -12,7 +12,7 @@ InstanceList gatherInstances(const Scene& scene, TextureCache& textures, Progres
     for (const Caster& caster : casters.casters()) list.instances_.push_back({caster});
     for (const Instance& instance : scene.instances) {
         if (instance.glows() && instance.still && !instance.casts && !leftOut.contains(instance.id.object))
-            list.instances_.push_back({instance, {}, false});
+            list.instances_.push_back({instance});
     }
 
     std::vector<std::shared_ptr<const Texture>> used;

@@ -7,10 +7,9 @@
 
 namespace kiln {
 
-/// Its material is never null.
+/// Its material is never null. One that does not cast is here because it glows.
 struct GatheredInstance : Caster {
     SurfaceAttributes attributes;
-    bool casts = true;  ///< If not, it is here because it glows.
 };
 
 /// All that light meets in a bake. It shares the scene's meshes until it is released or destroyed.

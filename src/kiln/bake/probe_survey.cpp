@@ -6,7 +6,7 @@ Backstage surveyWalls(vec3 position, float spacing, const RayQuery& rays, Image<
     uint32_t fronts = 0, backs = 0, singleSidedBacks = 0;
     for (int i = 0; i < int(kProbeSurveyRays); ++i) {
         const ivec2 texel(i % kVisibilitySide, i / kVisibilitySide);
-        const vec3 direction = fromOctahedron(vec2(texel) * (2.0f / (kVisibilitySide - 1)) - 1.0f);
+        const vec3 direction = kernel::fromOctahedron(vec2(texel) * (2.0f / (kVisibilitySide - 1)) - 1.0f);
         const std::optional<RayHit> hit = rays.closest(position, direction, kVisibilityReach * spacing);
         if (!hit) continue;
         visibility.at(tile.x + texel.x, tile.y + texel.y) =

@@ -3,14 +3,10 @@
 #include <set>
 
 #include "kiln/core/progress.hpp"
-#include "kiln/kernel/tables.h"
-#include "kiln/scene/scene.hpp"
+#include "kiln/scene/packed_lights.hpp"
 #include "kiln/scene/texture_cache.hpp"
 
 namespace kiln {
-
-/// The light group of mixed lights, whose direct light is gathered but not stored. All other light is in group 0.
-inline constexpr uint32_t kMixedGroup = 1;
 
 /// A scene flattened for tracing. Its triangles come in three runs: opaque ones, then cutouts and translucent ones,
 /// then those that glow but cast no shadow. It holds nothing of the meshes that it was made from.

@@ -47,11 +47,15 @@ vec3 unpackRgb9e5(uint32_t bits) {
            std::ldexp(1.0f, int(bits >> 27) - kExponentBias - kMantissaBits);
 }
 
-Scaled<uint32_t> encodeHdr(const Image<vec3>& linear) {
+float hdrScaleOf(const Image<vec3>& linear) {
     float brightest = 0;
     for (const vec3& pixel : linear.pixels) brightest = std::max(brightest, largest(pixel));
-    const float scale = brightest > 0 ? std::ldexp(1.0f, std::max(std::ilogb(brightest) - 14, -100)) : 1;
-    return {mapPixels<uint32_t>(linear, [&](vec3 pixel) { return packRgb9e5(pixel / scale); }), scale};
+    return brightest > 0 ? std::ldexp(1.0f, std::max(std::ilogb(brightest) - 14, -100)) : 1;
+}
+
+Scaled<uint32_t> encodeHdr(const Image<vec3>& linear, std::optional<float> scale) {
+    const float unit = scale ? *scale : hdrScaleOf(linear);
+    return {mapPixels<uint32_t>(linear, [&](vec3 pixel) { return packRgb9e5(pixel / unit); }), unit};
 }
 
 Image<vec3> decodeHdr(const Scaled<uint32_t>& encoded) {

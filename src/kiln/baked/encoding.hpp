@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "kiln/core/image.hpp"
 
 namespace kiln {
@@ -15,8 +17,11 @@ struct Scaled {
 uint32_t packRgb9e5(vec3 colour);
 vec3 unpackRgb9e5(uint32_t bits);
 
-/// RGB9E5, scaled by a power of two so that the brightest pixel also fits a half float.
-Scaled<uint32_t> encodeHdr(const Image<vec3>& linear);
+/// The power of two that makes the brightest pixel fit a half float.
+float hdrScaleOf(const Image<vec3>& linear);
+
+/// RGB9E5, at that scale unless another is given.
+Scaled<uint32_t> encodeHdr(const Image<vec3>& linear, std::optional<float> scale = {});
 Image<vec3> decodeHdr(const Scaled<uint32_t>& encoded);
 
 /// 8-bit sRGB. So that a few texels beside a lamp do not crush the rest, the range ends at the lesser of the brightest

@@ -23,6 +23,11 @@ ByteSpan bytesOf(const Container& items) {
     return {reinterpret_cast<const std::uint8_t*>(std::data(items)), std::size(items) * sizeof(*std::data(items))};
 }
 
+template <class T>
+ByteSpan bytesOfOne(const T& item) {
+    return bytesOf(std::span(&item, 1));
+}
+
 inline std::string_view textOf(ByteSpan bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 
 inline void append(Bytes& bytes, ByteSpan more) { bytes.insert(bytes.end(), more.begin(), more.end()); }

@@ -10,7 +10,7 @@ std::uint64_t hashBytes(ByteSpan bytes, std::uint64_t seed = 0);
 /// Chains values, which must have no padding, onto the hash `seed`.
 template <class... Values>
 std::uint64_t hashValues(std::uint64_t seed, const Values&... values) {
-    ((seed = hashBytes(bytesOf(std::span(&values, 1)), seed)), ...);
+    ((seed = hashBytes(bytesOfOne(values), seed)), ...);
     return seed;
 }
 

@@ -9,19 +9,28 @@
 // clang-format off
 #define KILN_INSTANCE_FUNCTIONS(F) \
     F(vkCreateDebugUtilsMessengerEXT) F(vkCreateDevice) F(vkDestroyDebugUtilsMessengerEXT) F(vkDestroyInstance) \
-    F(vkEnumeratePhysicalDevices) F(vkGetDeviceProcAddr) F(vkGetPhysicalDeviceFeatures2) \
+    F(vkDestroySurfaceKHR) F(vkEnumeratePhysicalDevices) F(vkGetDeviceProcAddr) F(vkGetPhysicalDeviceFeatures2) \
     F(vkGetPhysicalDeviceMemoryProperties) F(vkGetPhysicalDeviceProperties) F(vkGetPhysicalDeviceProperties2) \
-    F(vkGetPhysicalDeviceQueueFamilyProperties)
+    F(vkGetPhysicalDeviceQueueFamilyProperties) F(vkGetPhysicalDeviceSurfaceCapabilitiesKHR) \
+    F(vkGetPhysicalDeviceSurfaceFormatsKHR) F(vkGetPhysicalDeviceSurfaceSupportKHR)
 
 #define KILN_DEVICE_FUNCTIONS(F) \
-    F(vkAllocateCommandBuffers) F(vkAllocateDescriptorSets) F(vkAllocateMemory) F(vkBeginCommandBuffer) \
-    F(vkBindBufferMemory) F(vkCmdBindDescriptorSets) F(vkCmdBindPipeline) F(vkCmdCopyBuffer) F(vkCmdDispatch) \
-    F(vkCmdFillBuffer) F(vkCmdPipelineBarrier) F(vkCmdPushConstants) F(vkCreateBuffer) F(vkCreateCommandPool) \
+    F(vkAcquireNextImageKHR) F(vkAllocateCommandBuffers) F(vkAllocateDescriptorSets) F(vkAllocateMemory) \
+    F(vkBeginCommandBuffer) F(vkBindBufferMemory) F(vkBindImageMemory) F(vkCmdBeginRenderPass) \
+    F(vkCmdBindDescriptorSets) F(vkCmdBindIndexBuffer) F(vkCmdBindPipeline) F(vkCmdBlitImage) F(vkCmdCopyBuffer) \
+    F(vkCmdCopyBufferToImage) F(vkCmdCopyImageToBuffer) F(vkCmdDispatch) F(vkCmdDraw) F(vkCmdDrawIndexed) \
+    F(vkCmdEndRenderPass) F(vkCmdFillBuffer) F(vkCmdPipelineBarrier) F(vkCmdPushConstants) F(vkCmdResetQueryPool) \
+    F(vkCmdSetScissor) F(vkCmdSetViewport) F(vkCmdWriteTimestamp) F(vkCreateBuffer) F(vkCreateCommandPool) \
     F(vkCreateComputePipelines) F(vkCreateDescriptorPool) F(vkCreateDescriptorSetLayout) F(vkCreateFence) \
-    F(vkCreatePipelineLayout) F(vkCreateShaderModule) F(vkDestroyBuffer) F(vkDestroyCommandPool) \
+    F(vkCreateFramebuffer) F(vkCreateGraphicsPipelines) F(vkCreateImage) F(vkCreateImageView) \
+    F(vkCreatePipelineLayout) F(vkCreateQueryPool) F(vkCreateRenderPass) F(vkCreateSampler) F(vkCreateSemaphore) \
+    F(vkCreateShaderModule) F(vkCreateSwapchainKHR) F(vkDestroyBuffer) F(vkDestroyCommandPool) \
     F(vkDestroyDescriptorPool) F(vkDestroyDescriptorSetLayout) F(vkDestroyDevice) F(vkDestroyFence) \
-    F(vkDestroyPipeline) F(vkDestroyPipelineLayout) F(vkDestroyShaderModule) F(vkEndCommandBuffer) F(vkFreeMemory) \
-    F(vkGetBufferMemoryRequirements) F(vkGetDeviceQueue) F(vkGetFenceStatus) F(vkMapMemory) F(vkQueueSubmit) \
+    F(vkDestroyFramebuffer) F(vkDestroyImage) F(vkDestroyImageView) F(vkDestroyPipeline) F(vkDestroyPipelineLayout) \
+    F(vkDestroyQueryPool) F(vkDestroyRenderPass) F(vkDestroySampler) F(vkDestroySemaphore) F(vkDestroyShaderModule) \
+    F(vkDestroySwapchainKHR) F(vkEndCommandBuffer) F(vkFreeMemory) F(vkGetBufferMemoryRequirements) \
+    F(vkGetDeviceQueue) F(vkGetFenceStatus) F(vkGetImageMemoryRequirements) F(vkGetQueryPoolResults) \
+    F(vkGetSwapchainImagesKHR) F(vkMapMemory) F(vkQueuePresentKHR) F(vkQueueSubmit) F(vkQueueWaitIdle) \
     F(vkResetCommandPool) F(vkResetFences) F(vkUpdateDescriptorSets) F(vkWaitForFences)
 // clang-format on
 

@@ -20,7 +20,7 @@ Buffer::Buffer(const Device& device, std::size_t bytes, std::string_view content
     const VkBufferCreateInfo create{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                                     .size = size_,
                                     .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
-                                             VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+                                             VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT};
     buffer_ = device.make(vk.vkCreateBuffer, vk.vkDestroyBuffer, create, doing);
 
     VkMemoryRequirements needs;
@@ -31,12 +31,7 @@ Buffer::Buffer(const Device& device, std::size_t bytes, std::string_view content
         onHost ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0;
     const VkMemoryPropertyFlags wished =
         onHost ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
-    std::optional<std::uint32_t> type = device.memoryType(needs.memoryTypeBits, required | wished);
-    if (!type) type = device.memoryType(needs.memoryTypeBits, required);
-    if (!type) refuse("{} has no kind of memory for the {}", device.info().name, contents);
-
-    memory_ = device.make(vk.vkAllocateMemory, vk.vkFreeMemory,
-                          {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size, *type}, doing);
+    memory_ = device.allocate(needs, required, wished, doing);
     device.check(vk.vkBindBufferMemory(device.handle(), handle(), memory_.get(), 0), doing);
     if (onHost) device.check(vk.vkMapMemory(device.handle(), memory_.get(), 0, VK_WHOLE_SIZE, 0, &mapped_), doing);
 }

@@ -5,7 +5,7 @@
 
 namespace kiln::gpu {
 
-/// A storage buffer with memory of its own.
+/// A storage or index buffer with memory of its own.
 class Buffer {
 public:
     enum class Place { Device, Host };

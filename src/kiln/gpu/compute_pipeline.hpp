@@ -1,32 +1,34 @@
 #pragma once
 
-#include "kiln/gpu/buffer.hpp"
+#include "kiln/gpu/descriptors.hpp"
 
 namespace kiln::gpu {
 
-/// A compute shader whose bindings are storage buffers, numbered from 0.
+using Spirv = std::span<const std::uint32_t>;
+
+Owned<VkShaderModule> makeShader(const Device& device, Spirv spirv);
+
+/// A compute shader with one set of descriptors.
 class ComputePipeline {
 public:
     struct Description {
-        std::span<const std::uint32_t> spirv;
-        std::uint32_t bufferCount = 0;
+        Spirv spirv;
+        std::vector<VkDescriptorType> bindings;
         std::uint32_t pushConstantBytes = 0;
         std::span<const std::uint32_t> specialisation;  ///< Constant i has the id i.
     };
 
     ComputePipeline(const Device& device, const Description& description);
 
-    /// Not while a dispatch is under way.
-    void bind(std::span<const Buffer> buffers);
+    DescriptorSet makeSet() const { return {device_, setLayout_}; }
 
-    void dispatch(VkCommandBuffer commands, ByteSpan pushConstants, std::uint32_t groups) const;
+    void dispatch(VkCommandBuffer commands, const DescriptorSet& set, ByteSpan pushConstants, std::uint32_t columns,
+                  std::uint32_t rows = 1) const;
 
 private:
     const Device& device_;
-    Owned<VkDescriptorSetLayout> setLayout_;
-    Owned<VkDescriptorPool> pool_;
-    VkDescriptorSet set_ = VK_NULL_HANDLE;
-    Owned<VkPipelineLayout> layout_;
+    SetLayout setLayout_;
+    PipelineLayout layout_;
     Owned<VkPipeline> pipeline_;
 };
 

@@ -1,11 +1,15 @@
 #include "kiln/gpu/device.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 namespace kiln::gpu {
 namespace {
 
-PhysicalDevice choose(const std::vector<PhysicalDevice>& devices, const DeviceOptions& options) {
+PhysicalDevice choose(std::vector<PhysicalDevice> devices, const DeviceOptions& options) {
+    for (PhysicalDevice& each : devices) {
+        if (options.mustDraw && !each.info.draws && each.info.problem.empty()) each.info.problem = "it cannot draw";
+    }
     if (devices.empty()) refuse("Vulkan finds no device");
     if (options.index && *options.index >= devices.size()) {
         refuse("there is no gpu:{}; the last is gpu:{}", *options.index, devices.size() - 1);
@@ -25,7 +29,7 @@ PhysicalDevice choose(const std::vector<PhysicalDevice>& devices, const DeviceOp
 }  // namespace
 
 Device::Device(const DeviceOptions& options)
-    : instance_(std::make_unique<Instance>(options.onValidationMessage)),
+    : instance_(std::make_unique<Instance>(options)),
       vk_(instance_->vk()),
       physical_(choose(instance_->physicalDevices(), options)) {
     const float priority = 1;
@@ -35,10 +39,15 @@ Device::Device(const DeviceOptions& options)
                                         .pQueuePriorities = &priority};
     const VkPhysicalDeviceVulkan12Features features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
                                                     .scalarBlockLayout = VK_TRUE};
+    const VkPhysicalDeviceFeatures basics{.samplerAnisotropy = physical_.anisotropy};
+    const char* swapchain = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
     const VkDeviceCreateInfo create{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                     .pNext = &features,
                                     .queueCreateInfoCount = 1,
-                                    .pQueueCreateInfos = &queue};
+                                    .pQueueCreateInfos = &queue,
+                                    .enabledExtensionCount = !options.windowExtensions.empty(),
+                                    .ppEnabledExtensionNames = &swapchain,
+                                    .pEnabledFeatures = &basics};
     check(vk_.vkCreateDevice(physical_.handle, &create, nullptr, &device_), "opening it");
     vk_.loadDevice(device_);
     vk_.vkGetDeviceQueue(device_, physical_.queueFamily, 0, &queue_);
@@ -52,6 +61,7 @@ Device::Device(const HostDevice& host) : device_(host.device), queue_(host.queue
     vk_.loadDevice(device_);
     physical_ = examine(vk_, host.physicalDevice);
     physical_.queueFamily = host.queueFamily;
+    physical_.anisotropy = host.samplerAnisotropy;
     if (!info().problem.empty()) refuse("{} cannot be used: {}", info().name, info().problem);
 }
 
@@ -66,13 +76,30 @@ void Device::check(VkResult result, std::string_view doing, FaultKind kind) cons
                               fail("{} failed while {}: {}", info().name, doing, describe(result))));
 }
 
-std::optional<std::uint32_t> Device::memoryType(std::uint32_t allowed, VkMemoryPropertyFlags flags) const {
+HostDevice Device::asHost() const {
+    assert(instance_);
+    return {openLoader(), instance_->handle(), physical_.handle, device_, queue_, queueFamily(), {}, hasAnisotropy()};
+}
+
+Owned<VkDeviceMemory> Device::allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags required,
+                                       VkMemoryPropertyFlags wished, std::string_view doing) const {
     VkPhysicalDeviceMemoryProperties memory;
     vk_.vkGetPhysicalDeviceMemoryProperties(physical_.handle, &memory);
-    for (std::uint32_t i = 0; i < memory.memoryTypeCount; ++i) {
-        if ((allowed >> i & 1) && (memory.memoryTypes[i].propertyFlags & flags) == flags) return i;
+    for (const VkMemoryPropertyFlags flags : {required | wished, required}) {
+        for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
+            if ((needs.memoryTypeBits >> type & 1) && (memory.memoryTypes[type].propertyFlags & flags) == flags)
+                return make(vk_.vkAllocateMemory, vk_.vkFreeMemory,
+                            {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size, type}, doing);
+        }
     }
-    return std::nullopt;
+    refuse("{} failed while {}: it has no such kind of memory", info().name, doing);
+}
+
+void Device::fullBarrier(VkCommandBuffer commands) const {
+    const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_MEMORY_WRITE_BIT,
+                                 VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_MEMORY_READ_BIT};
+    vk_.vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1,
+                             &memory, 0, nullptr, 0, nullptr);
 }
 
 void Device::barrier(VkCommandBuffer commands) const {

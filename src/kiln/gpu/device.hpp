@@ -12,7 +12,7 @@ namespace kiln::gpu {
 template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, std::function<void(Handle)>>;
 
-/// A logical device with one compute queue: Kiln's own, or a host's.
+/// A logical device with one queue: Kiln's own, or a host's.
 class Device {
 public:
     explicit Device(const DeviceOptions& options);
@@ -28,6 +28,12 @@ public:
     const Api& vk() const { return vk_; }
     FaultLog& faults() const { return faults_; }
     bool isCurrent() const { return !isCurrent_ || isCurrent_(); }
+
+    bool hasAnisotropy() const { return physical_.anisotropy; }
+    float nanosecondsPerTick() const { return physical_.nanosecondsPerTick; }
+
+    /// For other parts of Kiln to share Kiln's own device.
+    HostDevice asHost() const;
 
     /// Unless `result` is a success, logs a fault and throws it as a Failure.
     void check(VkResult result, std::string_view doing, FaultKind kind = FaultKind::Reported) const;
@@ -48,11 +54,15 @@ public:
                 }};
     }
 
-    /// The first memory type among `allowed` that has all of `flags`.
-    std::optional<std::uint32_t> memoryType(std::uint32_t allowed, VkMemoryPropertyFlags flags) const;
+    /// With all of `required`, and all of `wished` if there is such a kind.
+    Owned<VkDeviceMemory> allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags required,
+                                   VkMemoryPropertyFlags wished, std::string_view doing) const;
 
-    /// Makes later commands wait for, and see, what earlier ones wrote.
+    /// Makes later compute, transfers and the host wait for, and see, what earlier compute and transfers wrote.
     void barrier(VkCommandBuffer commands) const;
+
+    /// The same for all commands.
+    void fullBarrier(VkCommandBuffer commands) const;
 
 private:
     // A device that has stopped answering may still be using its objects, and destroying them could block for ever.

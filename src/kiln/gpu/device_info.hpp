@@ -19,6 +19,8 @@ struct DeviceInfo {
     DeviceKind kind = DeviceKind::Software;
     std::uint64_t memoryBytes = 0;
     std::uint64_t maxBufferBytes = 0;
+    std::uint32_t maxImageSide = 0, maxImageLayers = 0;
+    bool draws = false;   ///< It has a queue for graphics too.
     std::string problem;  ///< Why Kiln cannot use it. Empty if it can.
 };
 
@@ -31,6 +33,11 @@ struct DeviceOptions {
 
     /// If set, the Khronos validation layer must be installed, and its warnings and errors come here.
     std::function<void(std::string_view)> onValidationMessage;
+
+    bool mustDraw = false;
+
+    /// The instance extensions that a window needs. With any, the device gets swapchains too.
+    std::vector<const char*> windowExtensions;
 };
 
 }  // namespace kiln::gpu

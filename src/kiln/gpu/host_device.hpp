@@ -13,11 +13,13 @@ struct HostDevice {
     VkInstance instance = VK_NULL_HANDLE;
     VkPhysicalDevice physicalDevice = VK_NULL_HANDLE;
     VkDevice device = VK_NULL_HANDLE;
-    VkQueue queue = VK_NULL_HANDLE;  ///< One that can compute.
+    VkQueue queue = VK_NULL_HANDLE;  ///< One that can compute, and for the renderer also draw.
     uint32_t queueFamily = 0;
 
     /// Optional: false once the host has moved to another device, which fails the work. Called on any thread.
     std::function<bool()> isCurrent;
+
+    bool samplerAnisotropy = false;  ///< Whether that feature is enabled, for the renderer to use.
 };
 
 }  // namespace kiln::gpu

@@ -39,13 +39,13 @@ std::uint64_t largestLocalHeap(const Api& vk, VkPhysicalDevice device) {
     return bytes;
 }
 
-std::optional<std::uint32_t> computeQueueFamily(const Api& vk, VkPhysicalDevice device) {
+std::optional<std::uint32_t> queueFamilyFor(const Api& vk, VkPhysicalDevice device, VkQueueFlags work) {
     std::uint32_t count = 0;
     vk.vkGetPhysicalDeviceQueueFamilyProperties(device, &count, nullptr);
     std::vector<VkQueueFamilyProperties> families(count);
     vk.vkGetPhysicalDeviceQueueFamilyProperties(device, &count, families.data());
     for (std::uint32_t i = 0; i < count; ++i) {
-        if (families[i].queueFlags & VK_QUEUE_COMPUTE_BIT) return i;
+        if ((families[i].queueFlags & work) == work) return i;
     }
     return std::nullopt;
 }
@@ -63,6 +63,8 @@ PhysicalDevice examine(const Api& vk, VkPhysicalDevice handle) {
     info.kind = kindOf(basics.deviceType);
     info.memoryBytes = largestLocalHeap(vk, handle);
     info.maxBufferBytes = basics.limits.maxStorageBufferRange;
+    info.maxImageSide = basics.limits.maxImageDimension2D;
+    info.maxImageLayers = basics.limits.maxImageArrayLayers;
     if (basics.apiVersion < VK_API_VERSION_1_2) {
         info.problem = "it needs Vulkan 1.2";
         return device;
@@ -76,7 +78,11 @@ PhysicalDevice examine(const Api& vk, VkPhysicalDevice handle) {
     VkPhysicalDeviceFeatures2 features{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &newer};
     vk.vkGetPhysicalDeviceFeatures2(handle, &features);
 
-    const std::optional<std::uint32_t> family = computeQueueFamily(vk, handle);
+    device.anisotropy = features.features.samplerAnisotropy;
+    device.nanosecondsPerTick = basics.limits.timestampPeriod;
+    std::optional<std::uint32_t> family = queueFamilyFor(vk, handle, VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT);
+    info.draws = family.has_value();
+    if (!family) family = queueFamilyFor(vk, handle, VK_QUEUE_COMPUTE_BIT);
     device.queueFamily = family.value_or(0);
     if (!family) info.problem = "it has no compute queue";
     if (!newer.scalarBlockLayout) info.problem = "it lacks scalarBlockLayout";
@@ -86,8 +92,7 @@ PhysicalDevice examine(const Api& vk, VkPhysicalDevice handle) {
     return device;
 }
 
-Instance::Instance(std::function<void(std::string_view)> onValidationMessage)
-    : onValidationMessage_(std::move(onValidationMessage)) {
+Instance::Instance(const DeviceOptions& options) : onValidationMessage_(options.onValidationMessage) {
     const PFN_vkGetInstanceProcAddr find = openLoader();
     if (!find) refuse("no Vulkan library is installed");
     const auto versionOf =
@@ -100,16 +105,18 @@ Instance::Instance(std::function<void(std::string_view)> onValidationMessage)
         .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Kiln", .apiVersion = VK_API_VERSION_1_2};
     VkInstanceCreateInfo create{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
     const char* layer = "VK_LAYER_KHRONOS_validation";
-    const std::array extensions{VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
+    std::vector<const char*> extensions = options.windowExtensions;
     const VkValidationFeatureEnableEXT hazards = VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT;
     const VkValidationFeaturesEXT features{VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT, nullptr, 1, &hazards};
     if (onValidationMessage_) {
         create.pNext = &features;
         create.enabledLayerCount = 1;
         create.ppEnabledLayerNames = &layer;
-        create.enabledExtensionCount = extensions.size();
-        create.ppEnabledExtensionNames = extensions.data();
+        extensions.insert(extensions.end(),
+                          {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME});
     }
+    create.enabledExtensionCount = std::uint32_t(extensions.size());
+    create.ppEnabledExtensionNames = extensions.data();
     const auto createInstance = reinterpret_cast<PFN_vkCreateInstance>(find(nullptr, "vkCreateInstance"));
     const VkResult created = createInstance(&create, nullptr, &instance_);
     if (created == VK_ERROR_INCOMPATIBLE_DRIVER) refuse("{}", describe(created));

@@ -9,6 +9,8 @@ struct PhysicalDevice {
     VkPhysicalDevice handle = VK_NULL_HANDLE;
     std::uint32_t queueFamily = 0;
     DeviceInfo info;
+    bool anisotropy = false;
+    float nanosecondsPerTick = 0;
 };
 
 PhysicalDevice examine(const Api& vk, VkPhysicalDevice handle);
@@ -16,11 +18,12 @@ PhysicalDevice examine(const Api& vk, VkPhysicalDevice handle);
 /// Kiln's own instance. Like the rest of this layer's constructors, it throws a Failure.
 class Instance {
 public:
-    explicit Instance(std::function<void(std::string_view)> onValidationMessage = {});
+    explicit Instance(const DeviceOptions& options = {});
     ~Instance();
     Instance(const Instance&) = delete;
     Instance& operator=(const Instance&) = delete;
 
+    VkInstance handle() const { return instance_; }
     const Api& vk() const { return vk_; }
     std::vector<PhysicalDevice> physicalDevices() const;
 

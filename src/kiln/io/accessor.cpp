@@ -133,6 +133,12 @@ float Accessor::component(size_t index) const {
     return float(scaled ? std::max(value / largestValue(type_.component), -1.0) : value);
 }
 
+std::vector<float> Accessor::floats() const {
+    std::vector<float> values(count() * type_.width);
+    for (size_t i = 0; i < values.size(); ++i) values[i] = component(i);
+    return values;
+}
+
 std::vector<mat4> Accessor::matrices() const {
     expectWidth(16, 16);
     std::vector<mat4> values(count());

@@ -39,6 +39,8 @@ public:
         }
         return values;
     }
+    /// Every component, one element after another.
+    std::vector<float> floats() const;
     std::vector<mat4> matrices() const;
     std::vector<uint32_t> indices() const;
 

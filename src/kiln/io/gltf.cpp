@@ -5,6 +5,8 @@
 #include "kiln/io/light_reader.hpp"
 #include "kiln/io/lighting_reader.hpp"
 #include "kiln/io/lighting_writer.hpp"
+#include "kiln/io/model_reader.hpp"
+#include "kiln/io/moved_lights.hpp"
 #include "kiln/io/scene_reader.hpp"
 #include "kiln/io/sweep.hpp"
 #include "kiln/io/unbake.hpp"
@@ -78,6 +80,7 @@ Status writeBaked(const std::filesystem::path& path, const BakeInput& input, con
     if (!output) return output.error();
     const Status written = aboutFile(path, [&] {
         GltfDocument document = *input.document;
+        storeMovedLights(document, input.scene);
         writeLighting(document, input.scene, lighting);
         sweep(document);
         writeGlb(std::move(document), output.value());
@@ -93,6 +96,19 @@ Result<GltfContents> readGltf(const std::filesystem::path& path) {
         contents.formatVersion = uint32_t(document.root().extension(kKilnLighting)["version"].whole());
         return contents;
     });
+}
+
+Result<DrawInput> readForDrawing(const std::filesystem::path& path) {
+    return readDocument<DrawInput>(path, [](const GltfDocument& document) {
+        Scene scene = readScene(document);
+        auto lighting =
+            hasLighting(document) ? std::make_shared<const BakedLighting>(readLighting(document, scene)) : nullptr;
+        return DrawInput{readModel(document, std::move(scene)), std::move(lighting)};
+    });
+}
+
+Result<Model> modelOf(const BakeInput& input) {
+    return attempt([&] { return readModel(*input.document, input.scene); });
 }
 
 }  // namespace kiln

@@ -5,7 +5,7 @@
 #include "kiln/baked/baked_lighting.hpp"
 #include "kiln/io/file.hpp"
 #include "kiln/io/tag_rule.hpp"
-#include "kiln/scene/scene.hpp"
+#include "kiln/scene/model.hpp"
 
 namespace kiln {
 
@@ -13,7 +13,7 @@ struct GltfDocument;
 
 /// A .gltf or .glb file that is about to be baked.
 struct BakeInput {
-    /// Suns and a sky may be added before baking. The instances must stay as they are.
+    /// Suns and a sky may be added before baking, and lights moved. The instances must stay as they are.
     Scene scene;
 
     /// The whole file, less the lighting of any earlier bake.
@@ -37,5 +37,17 @@ struct GltfContents {
 };
 
 Result<GltfContents> readGltf(const std::filesystem::path& path);
+
+/// A .gltf or .glb file that is about to be drawn.
+struct DrawInput {
+    Model model;
+    std::shared_ptr<const BakedLighting> lighting;  ///< Null if it is not baked.
+};
+
+/// All of its animations play, but for those that would move something that an earlier one moves.
+Result<DrawInput> readForDrawing(const std::filesystem::path& path);
+
+/// The model of a file that is about to be baked, to show that bake on.
+Result<Model> modelOf(const BakeInput& input);
 
 }  // namespace kiln

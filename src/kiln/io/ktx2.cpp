@@ -83,7 +83,7 @@ Bytes encodeKtx2(const Image<uint32_t>& image, Ktx2Format format, uint32_t depth
 
     Bytes file;
     file.reserve(header.levelOffset + size);
-    for (const ByteSpan part : {bytesOf(std::span(&header, 1)), bytesOf(descriptor), ByteSpan(level).first(size)}) {
+    for (const ByteSpan part : {bytesOfOne(header), bytesOf(descriptor), ByteSpan(level).first(size)}) {
         append(file, part);
     }
     return file;

@@ -17,7 +17,7 @@ void readPunctual(const Field& source, Light& light) {
 
 }  // namespace
 
-void LightReader::readProfiled(const Field& use, const Field& source, const dmat4& worldFromNode, Light& light) {
+void LightReader::readProfiled(const Field& use, const Field& source, Light& light) {
     std::shared_ptr<const LightProfile>& profile = profiles_[use["light"].whole()];
     if (!profile) {
         Result<LightProfile> parsed = parseIes(textOf(document_.view(source["bufferView"])));
@@ -25,7 +25,6 @@ void LightReader::readProfiled(const Field& use, const Field& source, const dmat
         profile = std::make_shared<const LightProfile>(std::move(parsed).value());
     }
     light.profile = profile;
-    light.profileAxes = {unitOr(worldFromNode[0], vec3(1, 0, 0)), unitOr(worldFromNode[1], vec3(0, 1, 0))};
     light.intensity =
         glm::clamp(use["color"].vector(dvec3(1)), 0.0, 1.0) * (use["multiplier"].number(1) * profile->peakCandela);
 }
@@ -37,10 +36,8 @@ std::optional<Light> LightReader::read(const PlacedNode& placed) {
     const Field source = node.extension(kind)["light"].follow(root.extension(kind)["lights"]);
 
     Light light{node["name"] || !source["name"] ? node.name() : source.name(), placed.index};
-    light.position = placed.worldFromNode[3];
-    light.direction = unitOr(-dvec3(placed.worldFromNode[2]), vec3(0, 0, -1));
-    node.extension(kIesLights) ? readProfiled(node.extension(kind), source, placed.worldFromNode, light)
-                               : readPunctual(source, light);
+    light.place(placed.worldFromNode);
+    node.extension(kIesLights) ? readProfiled(node.extension(kind), source, light) : readPunctual(source, light);
 
     // The nearest tag wins: the node's own, then the light's, then an ancestor's.
     const Tags ofNode = ownTags(document_, node), ofLight = ownTags(document_, source);

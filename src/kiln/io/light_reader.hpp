@@ -16,7 +16,7 @@ public:
     std::optional<Light> read(const PlacedNode& placed);
 
 private:
-    void readProfiled(const Field& use, const Field& source, const dmat4& worldFromNode, Light& light);
+    void readProfiled(const Field& use, const Field& source, Light& light);
 
     const GltfDocument& document_;
     std::map<uint64_t, std::shared_ptr<const LightProfile>> profiles_;

@@ -39,17 +39,32 @@ public:
             glm::clamp((glossy ? glossy["diffuseFactor"] : pbr["baseColorFactor"]).vector(dvec4(1)), 0.0, 1.0);
         material.baseColourTexture = textureUse(glossy ? glossy["diffuseTexture"] : pbr["baseColorTexture"]);
         material.emissionNits = source["emissiveFactor"].vector(dvec3(0)) * strength;
-        if (source.extension("KHR_materials_unlit")) material.emissionNits = vec3(0);
+        material.unlit = bool(source.extension("KHR_materials_unlit"));
+        if (material.unlit) material.emissionNits = vec3(0);
         if (material.emissionNits != vec3(0)) material.emissionTexture = textureUse(source["emissiveTexture"]);
         if (source["alphaMode"])
             material.alphaMode = AlphaMode(source["alphaMode"].choice(std::array{"OPAQUE", "MASK", "BLEND"}));
         material.alphaCutoff = float(source["alphaCutoff"].number(0.5));
         material.transmission = float(std::clamp(transmission, 0.0, 1.0));
         material.doubleSided = source["doubleSided"].flag(false);
+        readFinish(source, glossy, material);
         return material;
     }
 
 private:
+    void readFinish(const Field& source, const Field& glossy, Material& material) {
+        const auto share = [](const Field& value) { return float(std::clamp(value.number(1), 0.0, 1.0)); };
+        const Field pbr = source["pbrMetallicRoughness"];
+        material.metallic = glossy ? 0 : share(pbr["metallicFactor"]);
+        material.roughness = glossy ? 1 - share(glossy["glossinessFactor"]) : share(pbr["roughnessFactor"]);
+        if (!glossy) material.metallicRoughnessTexture = textureUse(pbr["metallicRoughnessTexture"]);
+        material.specular = share(source.extension("KHR_materials_specular")["specularFactor"]);
+        material.normalTexture = textureUse(source["normalTexture"]);
+        material.normalScale = float(source["normalTexture"]["scale"].number(1));
+        material.occlusionTexture = textureUse(source["occlusionTexture"]);
+        material.occlusionStrength = share(source["occlusionTexture"]["strength"]);
+        material.mirror = source["extras"].isObject() && source["extras"]["kiln_mirror"].flag(false);
+    }
     TextureUse textureUse(const Field& info) {
         if (!info) return {};
         const Field texture = info["index"].follow(root_["textures"]);

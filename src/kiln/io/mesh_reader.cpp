@@ -99,6 +99,9 @@ Mesh readPrimitive(const GltfDocument& document, const Field& primitive, std::st
         checkAttributeCounts(document.root(), target, mesh.positions.size());
 
     if (attributes["NORMAL"]) mesh.normals = Accessor(document, attributes["NORMAL"]).vectors<3>();
+    if (attributes["TANGENT"]) mesh.tangents = Accessor(document, attributes["TANGENT"]).vectors<4>(3, 1);
+    // Exporters write these for triangles without area, and the UVs can stand in for them.
+    if (!std::all_of(mesh.tangents.begin(), mesh.tangents.end(), isFinite<vec4>)) mesh.tangents.clear();
     if (attributes["COLOR_0"]) mesh.colours = Accessor(document, attributes["COLOR_0"]).vectors<4>(3, 1);
     for (uint32_t set = 0; set < 2 || attributes[uvSetName(set)]; ++set) {
         const Field uvs = attributes[uvSetName(set)];
@@ -115,12 +118,28 @@ Mesh readPrimitive(const GltfDocument& document, const Field& primitive, std::st
     return mesh;
 }
 
+Mesh readDeformable(const GltfDocument& document, const Field& primitive, std::string name) {
+    Mesh mesh = readPrimitive(document, primitive, std::move(name));
+    if (const Field attributes = primitive["attributes"]; attributes["JOINTS_0"]) {
+        mesh.joints = Accessor(document, attributes["JOINTS_0"]).vectors<4>();
+        mesh.weights = Accessor(document, attributes["WEIGHTS_0"]).vectors<4>();
+    }
+    const auto offsets = [&](const Field& index) {
+        return index ? Accessor(document, index).vectors<3>() : std::vector<vec3>();
+    };
+    for (const Field& target : primitive["targets"].items())
+        mesh.morphTargets.push_back({offsets(target["POSITION"]), offsets(target["NORMAL"])});
+    validate(mesh).value();
+    return mesh;
+}
+
 void applyPose(Mesh& mesh, const GltfDocument& document, const Field& node, const Field& primitive,
                const std::map<uint32_t, dmat4>& worldFromNode) {
     const Field root = document.root();
     morph(mesh, document, node["weights"] ? node["weights"] : node["mesh"].follow(root["meshes"])["weights"],
           primitive["targets"]);
     if (node["skin"]) {
+        mesh.tangents.clear();
         skin(mesh, document, primitive["attributes"],
              jointPalette(document, node["skin"].follow(root["skins"]), worldFromNode));
     }

@@ -3,7 +3,6 @@
 #include <charconv>
 
 #include "kiln/io/tag_rule.hpp"
-
 #include "kiln/scene/transform.hpp"
 
 namespace kiln {
@@ -120,6 +119,7 @@ std::vector<PlacedNode> placeNodes(const GltfDocument& document) {
         for (const Field& child : node["children"].items()) {
             PlacedNode entry = placed[i];
             entry.index = child.indexInto(nodes);
+            entry.parent = uint32_t(i);
             placed.push_back(std::move(entry));
         }
         placed[i].animated |= deforms(root, node);

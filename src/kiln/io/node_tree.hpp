@@ -9,6 +9,7 @@ using Tags = std::map<std::string, Field>;
 /// A node of the scene that is shown, with what it inherits.
 struct PlacedNode {
     uint32_t index = 0;
+    uint32_t parent = kNone;  ///< Its place among the placed nodes.
     dmat4 worldFromNode = dmat4(1);
     bool animated = false;             ///< It or an ancestor is moved by an animation, or it is skinned or morphs.
     std::shared_ptr<const Tags> tags;  ///< Its own "kiln_" extras, over its ancestors'.

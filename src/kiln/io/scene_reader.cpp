@@ -35,6 +35,7 @@ private:
         instance.name = node["name"] || !mesh["name"] ? node.name() : mesh.name();
         instance.still = placed.isStill();
         instance.casts = placed.tagIsTrue("kiln_cast", true);
+        instance.drawn = placed.tagIsTrue("kiln_draw", true);
         instance.receives = placed.receives();
         if (const auto density = placed.tag("kiln_density")) instance.densityScale = float(density->number());
 

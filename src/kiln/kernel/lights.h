@@ -135,20 +135,24 @@ KILN_FN float profileShare(KILN_IN(Tables) scene, KILN_IN(PackedLight) lamp, vec
                mix(profileAt(scene, j), profileAt(scene, j + 1u), at.x - low.x), at.y - low.y);
 }
 
-// The falloffs of KHR_lights_punctual, on a sphere of the light's radius.
+// What a lamp gives to a surface that faces it, by the falloffs of KHR_lights_punctual. `axis` points at the lamp.
+KILN_FN vec3 lampLux(KILN_IN(Tables) scene, KILN_IN(PackedLight) lamp, vec3 axis, float distanceSquared) {
+    float cone = clamp(-dot(lamp.direction, axis) * lamp.coneScale + lamp.coneOffset, 0.0f, 1.0f);
+    float rangeSquared = distanceSquared * lamp.inverseRange * lamp.inverseRange;
+    float window = max(0.0f, 1.0f - rangeSquared * rangeSquared);
+    return lamp.intensity *
+           (cone * cone * window * profileShare(scene, lamp, -axis) / max(distanceSquared, lamp.radius * lamp.radius));
+}
+
+// The lamp is a sphere of its radius.
 KILN_FN ShadowRay aimAtLamp(KILN_IN(Tables) scene, KILN_IN(SurfacePoint) point, KILN_IN(PackedLight) lamp, vec2 u) {
     vec3 toLamp = lamp.position - point.position;
     float distanceSquared = dot(toLamp, toLamp);
     if (distanceSquared < 1e-12f) return noLight(point);
     float separation = sqrt(distanceSquared);
     vec3 axis = toLamp / separation;
-    float cone = clamp(-dot(lamp.direction, axis) * lamp.coneScale + lamp.coneOffset, 0.0f, 1.0f);
-    float rangeSquared = distanceSquared * lamp.inverseRange * lamp.inverseRange;
-    float window = max(0.0f, 1.0f - rangeSquared * rangeSquared);
+    vec3 lux = lampLux(scene, lamp, axis, distanceSquared);
     float radiusSquared = lamp.radius * lamp.radius;
-    vec3 lux = lamp.intensity *
-               (cone * cone * window * profileShare(scene, lamp, -axis) / max(distanceSquared, radiusSquared));
-
     float sineSquared = min(1.0f, radiusSquared / distanceSquared);
     ShadowRay shadow = aimAtDisc(point, axis, sineSquared / (1.0f + sqrt(1.0f - sineSquared)), lux, lamp.group, u);
     // Stop at the sphere, so that neither a bulb inside it nor a ceiling that the light lies in casts a shadow.

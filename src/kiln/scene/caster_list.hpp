@@ -14,7 +14,7 @@ public:
     explicit CasterList(std::set<uint32_t> leftOut = {}) : leftOut_(std::move(leftOut)) {}
 
     void rigid(const Caster& caster) override {
-        if (caster.still && !leftOut_.contains(caster.id.object)) casters_.push_back(caster);
+        if (caster.still && caster.casts && !leftOut_.contains(caster.id.object)) casters_.push_back(caster);
     }
 
     const std::vector<Caster>& casters() const { return casters_; }

@@ -27,6 +27,8 @@ struct Caster {
     dmat4 worldFromMesh = dmat4(1);            ///< In double, so that a scene far from the origin keeps its precision.
     std::shared_ptr<const Material> material;  ///< May be null: opaque and white.
     bool still = true;                         ///< Only still casters are baked, or kept in a shadow map.
+    bool casts = true;                         ///< Whether it blocks light.
+    bool drawn = true;                         ///< Whether a camera sees it.
 };
 
 /// One copy in a batch. Copy i has the batch's id with i added to its part.
@@ -36,18 +38,18 @@ struct BatchCopy {
 };
 
 struct Pose {
-    std::span<const mat4> jointPalette;
+    std::span<const mat4> jointPalette;  ///< Applied before worldFromMesh.
     std::span<const float> morphWeights;
 };
 
 struct Wind {
     vec3 metresPerSecond = vec3(0);
-    float gust = 0;
+    float gust = 0;  ///< 0 to 1: the share by which it comes and goes.
     double timeSeconds = 0;
 };
 
-/// Receives everything that blocks light. A host enumerates its casters once, and that one enumeration serves the
-/// baker and every other viewpoint. Whether something casts has nothing to do with whether it collides or is drawn.
+/// Receives everything that blocks light or is seen. A host enumerates these once, and that one enumeration serves the
+/// baker and every viewpoint. Whether something casts has nothing to do with whether it collides or is drawn.
 ///
 /// Only `rigid` is required, and nothing required will be added: each other draw falls back on a simpler one.
 /// Spans are valid only during the call.

@@ -36,6 +36,13 @@ struct Light {
     /// If set, `intensity` is that of the brightest direction, and `direction` is a vertical angle of 0.
     std::shared_ptr<const LightProfile> profile;
     std::array<vec3, 2> profileAxes{vec3(1, 0, 0), vec3(0, 0, -1)};  ///< Horizontal angles of 0 and of 90 degrees.
+
+    /// As on a glTF node: it shines along -Z.
+    void place(const dmat4& worldFromNode) {
+        position = worldFromNode[3];
+        direction = unitOr(-dvec3(worldFromNode[2]), vec3(0, 0, -1));
+        profileAxes = {unitOr(worldFromNode[0], vec3(1, 0, 0)), unitOr(worldFromNode[1], vec3(0, 1, 0))};
+    }
 };
 
 struct Sky {

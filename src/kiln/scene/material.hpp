@@ -10,7 +10,8 @@
 
 namespace kiln {
 
-/// An sRGB image with linear alpha. It stays encoded until it is needed, since a bake keeps only a reduced copy.
+/// An image: sRGB where it holds a colour, with linear alpha. It stays encoded until it is needed, since a bake keeps
+/// only a reduced copy.
 struct Texture {
     std::string name;
     uint64_t contentHash = 0;
@@ -42,6 +43,18 @@ struct Material {
     float alphaCutoff = 0.5f;
     float transmission = 0;  ///< The share of light that goes through, tinted by the base colour.
     bool doubleSided = false;
+
+    // The rest is only for drawing.
+    float metallic = 0;
+    float roughness = 1;
+    TextureUse metallicRoughnessTexture;  ///< Roughness in green, and metal in blue.
+    float specular = 1;                   ///< Scales what a non-metal reflects.
+    TextureUse normalTexture;
+    float normalScale = 1;
+    TextureUse occlusionTexture;  ///< Darkens the light of probes and of the sky.
+    float occlusionStrength = 1;
+    bool unlit = false;
+    bool mirror = false;  ///< Its mesh is flat, and reflects the scene itself.
 };
 
 /// All that a depth pass needs of a material: it keeps a fragment if alpha × the texture's alpha >= cutoff.

@@ -30,6 +30,14 @@ Status validate(const Mesh& mesh) {
         checkAttribute(mesh, mesh.normals, "normal");
         checkAttribute(mesh, mesh.colours, "colour");
         for (const auto& uvs : mesh.uvSets) checkAttribute(mesh, uvs, "texture coordinate");
+        checkAttribute(mesh, mesh.tangents, "tangent");
+        checkAttribute(mesh, mesh.joints, "joint");
+        checkAttribute(mesh, mesh.weights, "weight");
+        if (mesh.joints.size() != mesh.weights.size()) refuse("mesh '{}': joints and weights come together", mesh.name);
+        for (const MorphTarget& target : mesh.morphTargets) {
+            checkAttribute(mesh, target.positions, "morphed position");
+            checkAttribute(mesh, target.normals, "morphed normal");
+        }
         if (mesh.indices.size() % 3 != 0) {
             refuse("mesh '{}': {} indices do not make whole triangles", mesh.name, mesh.indices.size());
         }

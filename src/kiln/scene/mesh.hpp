@@ -8,6 +8,11 @@
 
 namespace kiln {
 
+/// Offsets, for each vertex or for none.
+struct MorphTarget {
+    std::vector<vec3> positions, normals;
+};
+
 /// Triangles that share one material, wound counter-clockwise from the front.
 /// Each attribute but `positions` is either empty or has one value for each vertex.
 struct Mesh {
@@ -17,6 +22,12 @@ struct Mesh {
     std::vector<vec4> colours;              ///< Linear; they multiply the base colour.
     std::vector<std::vector<vec2>> uvSets;  ///< TEXCOORD_0, TEXCOORD_1 and so on.
     std::vector<uint32_t> indices;
+
+    // The rest is only for drawing.
+    std::vector<vec4> tangents;  ///< With the bitangent's sign in w. If empty, they follow the UVs.
+    std::vector<vec4> joints;    ///< Four indices into a pose's palette,
+    std::vector<vec4> weights;   ///< and their shares.
+    std::vector<MorphTarget> morphTargets;
 
     size_t triangleCount() const { return indices.size() / 3; }
     bool hasUvSet(uint32_t set) const { return set < uvSets.size() && !uvSets[set].empty(); }

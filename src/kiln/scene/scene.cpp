@@ -3,6 +3,8 @@
 #include <map>
 #include <set>
 
+#include "kiln/scene/transform.hpp"
+
 namespace kiln {
 namespace {
 
@@ -12,15 +14,6 @@ constexpr float kMaxIntensity = 1e12f;
 
 bool isPlausibleLight(vec3 value) { return isFinite(value) && largest(value) <= kMaxIntensity && largest(-value) <= 0; }
 
-Bounds<dvec3> placedBounds(const Bounds<vec3>& local, const dmat4& worldFromMesh) {
-    Bounds<dvec3> bounds;
-    for (int corner = 0; corner < 8 && !local.empty(); ++corner) {
-        const vec3 point = glm::mix(local.low, local.high, glm::bvec3(corner & 1, corner & 2, corner & 4));
-        bounds.add(dvec3(worldFromMesh * dvec4(point, 1)));
-    }
-    return bounds;
-}
-
 class MeshBounds {
 public:
     Bounds<dvec3> of(const Instance& instance) {
@@ -28,7 +21,7 @@ public:
         if (added) {
             for (const uint32_t index : instance.mesh->indices) entry->second.add(instance.mesh->positions[index]);
         }
-        return placedBounds(entry->second, instance.worldFromMesh);
+        return transformed(Bounds<dvec3>{entry->second.low, entry->second.high}, instance.worldFromMesh);
     }
 
 private:
@@ -84,9 +77,7 @@ Status validate(const Scene& scene) {
 }
 
 void enumerateCasters(const Scene& scene, CasterSink& sink) {
-    for (const Instance& instance : scene.instances) {
-        if (instance.casts) sink.rigid(instance);
-    }
+    for (const Instance& instance : scene.instances) sink.rigid(instance);
 }
 
 Bounds<dvec3> boundsOf(const Scene& scene, const std::function<bool(const Instance&)>& counts) {

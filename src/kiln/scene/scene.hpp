@@ -13,7 +13,7 @@ inline constexpr uint64_t kMaxPlacedTriangles = 200'000'000;
 /// A mesh placed in the world. Meshes and materials are immutable and shared.
 struct Instance : Caster {
     std::string name;
-    bool casts = true;
+
     bool receives = true;
     float densityScale = 1;  ///< Multiplies its texels a metre.
 
@@ -31,7 +31,7 @@ struct Scene {
 /// Checks each mesh, that ids are unique, that transforms and lights are finite, and the limit on triangles.
 Status validate(const Scene& scene);
 
-/// Gives each instance that casts to `sink`, in order.
+/// Gives each instance to `sink`, in order.
 void enumerateCasters(const Scene& scene, CasterSink& sink);
 
 /// The world box round every instance that `counts`.

@@ -8,4 +8,16 @@ namespace kiln {
 /// its parent's times this.
 dmat4 composeTransform(dvec3 translation, dvec4 rotation, dvec3 scale);
 
+/// The box round a box that has been moved. Empty stays empty.
+template <class Vector, class Matrix>
+Bounds<Vector> transformed(const Bounds<Vector>& box, const Matrix& matrix) {
+    if (box.empty()) return box;
+    Vector centre(matrix[3]), half(0);
+    for (int axis = 0; axis < 3; ++axis) {
+        centre += Vector(matrix[axis]) * box.centre()[axis];
+        half += glm::abs(Vector(matrix[axis])) * (box.size()[axis] / 2);
+    }
+    return {centre - half, centre + half};
+}
+
 }  // namespace kiln

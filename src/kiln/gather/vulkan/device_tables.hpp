@@ -12,7 +12,6 @@ public:
     DeviceTables(const gpu::Device& device, gpu::Courier& courier, uint64_t budgetBytes)
         : device_(device), courier_(courier), budgetBytes_(budgetBytes) {}
 
-    std::span<const gpu::Buffer> all() const { return buffers_; }
     const gpu::Buffer& operator[](uint32_t binding) const { return buffers_.at(binding); }
 
     /// Frees all that was here before.

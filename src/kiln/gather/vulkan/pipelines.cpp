@@ -31,7 +31,8 @@ GatherPipelines::GatherPipelines(const gpu::Device& device, uint32_t features) {
     const std::array<std::span<const uint32_t>, 2> shaders{kDirectSpirv, kPathsSpirv};
     for (size_t i = 0; i < shaders.size(); ++i) {
         compiled_[i] = std::async(std::launch::async, [&device, features, spirv = shaders[i], &made = pipelines_[i]] {
-            const gpu::ComputePipeline::Description description{spirv, kBindingCount, sizeof(Slice), {&features, 1}};
+            const gpu::ComputePipeline::Description description{
+                spirv, std::vector(kBindingCount, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER), sizeof(Slice), {&features, 1}};
             return attempt([&] { made = std::make_unique<gpu::ComputePipeline>(device, description); });
         });
     }

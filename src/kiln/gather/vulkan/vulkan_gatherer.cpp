@@ -60,7 +60,8 @@ public:
         return asOnePass([&] {
             scheduler_.gate(pipelines_->compiled(job.pass)).value();
             tilePoints_ = uint32_t(tables_.makeRoom(job));
-            (*pipelines_)[job.pass].bind(tables_.all());
+            set_ = (*pipelines_)[job.pass].makeSet();
+            for (uint32_t binding = 0; binding < kBindingCount; ++binding) set_.setBuffer(binding, tables_[binding]);
             return gatherInSweeps(*this, rayQuery_->flat().tables.constants, job, tilePoints_, progress);
         });
     }
@@ -136,7 +137,7 @@ private:
         slice_.pointCount = chunk.pointCount;
         slice_.steps = chunk.sampleCount;
         const auto dispatch = [&](VkCommandBuffer commands) {
-            (*pipelines_)[GatherPass(slice_.pass)].dispatch(commands, bytesOf(std::span(&slice_, 1)),
+            (*pipelines_)[GatherPass(slice_.pass)].dispatch(commands, set_, bytesOfOne(slice_),
                                                             (chunk.pointCount + kGroupSize - 1) / kGroupSize);
         };
         scheduler_.issue(chunk.rays, dispatch).value();
@@ -178,6 +179,7 @@ private:
     std::unique_ptr<EmbreeScene> rayQuery_;
     uint32_t cachePageSize_ = 0;
 
+    gpu::DescriptorSet set_;
     Slice slice_{};
     std::span<std::byte> sums_, squares_;
     uint32_t tilePoints_ = 0, unfinished_ = 0;

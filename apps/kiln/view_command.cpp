@@ -1,0 +1,74 @@
+#include <thread>
+
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+
+#include "terminal.hpp"
+#include "viewer/overlay.hpp"
+#include "viewer/panel.hpp"
+
+namespace kiln::cli {
+namespace {
+
+std::unique_ptr<gpu::Device> openDevice(const Shot& shot) {
+    auto device = attempt([&] {
+        const gpu::DeviceOptions options{
+            .index = shot.gpu, .mustDraw = true, .windowExtensions = Window::vulkanExtensions()};
+        if (options.windowExtensions.empty()) refuse("no Vulkan driver here can show a window");
+        return std::make_unique<gpu::Device>(options);
+    });
+    if (!device) refuseWithoutVulkan(device.error());
+    return std::move(device).value();
+}
+
+// Nothing may be destroyed while a frame in flight uses it.
+struct IdleAtExit {
+    const Presenter& presenter;
+    ~IdleAtExit() { presenter.waitUntilIdle(); }
+};
+
+}  // namespace
+
+void run(const ViewCommand& command) {
+    Stage stage(command.shot);
+    if (auto devices = gpu::listDevices(); !devices) refuseWithoutVulkan(devices.error());
+    const std::string name = printable(command.shot.file.filename().string());
+    Window window(command.shot.size, name);
+    const std::unique_ptr<gpu::Device> device = openDevice(command.shot);
+    const gpu::HostDevice host = device->asHost();
+    TerminalProgress warnings;
+    const std::unique_ptr<Renderer> renderer =
+        Renderer::createOn(host, {.framesInFlight = Presenter::kFramesInFlight, .progress = &warnings}).value();
+    stage.attach(*renderer);
+
+    Presenter presenter(*device, window);
+    Overlay overlay(*device, presenter.overlayPass());
+    Studio studio(stage, *renderer, command, device->info().kind == gpu::DeviceKind::Software ? nullptr : &host);
+    Navigation navigation{stage.target, glm::length(stage.bounds().size()) / 10};
+    Panel panel(stage, studio, navigation, command.showsPanel);
+    const IdleAtExit idle{presenter};
+    const std::array titles{name + " - Kiln", name + " - Kiln (refining)"};
+
+    for (Stopwatch clock; !window.isClosing();) {
+        Input input = window.poll();
+        if (input.pressed[GLFW_KEY_ESCAPE]) break;
+        const double seconds = std::min(clock.lap(), 0.25);
+        studio.step();
+        VkCommandBuffer commands = presenter.beginFrame();
+        if (!commands) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(16));
+            continue;
+        }
+        if (overlay.beginFrame(input, presenter.size(), float(seconds)))
+            input = {.pressed = input.pressed, .held = input.held};
+        panel.run(input, seconds);
+        if (navigation.steer(stage.frame.camera, input, seconds)) stage.camera.reset();
+        stage.frame.size = presenter.size();
+        renderer->record(commands, stage.frame, stage.enumeration()).value();
+        overlay.prepare(commands);
+        presenter.endFrame(renderer->displayImage(), [&] { overlay.draw(commands); });
+        window.setTitle(titles.at(studio.isBaking() || !renderer->counts().settled));
+    }
+}
+
+}  // namespace kiln::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "kiln/scene/camera.hpp"
+#include "window.hpp"
+
+namespace kiln::cli {
+
+/// Dragging with the left button orbits, or in flight looks about. The right one pans and the wheel goes nearer.
+/// W, A, S and D move, Q and E change height, and Shift hurries.
+struct Navigation {
+    dvec3 target = dvec3(0);
+    double metresPerSecond = 1;
+    bool flies = false;
+
+    /// Returns whether the camera has moved.
+    bool steer(Camera& camera, const Input& input, double seconds);
+};
+
+}  // namespace kiln::cli

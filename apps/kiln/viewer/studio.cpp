@@ -1,0 +1,68 @@
+#include "studio.hpp"
+
+#include "../terminal.hpp"
+#include "kiln/gather/cpu/cpu_gatherer.hpp"
+#include "kiln/gather/vulkan/vulkan_gatherer.hpp"
+
+namespace kiln::cli {
+
+void Studio::restart() {
+    cancel();
+    wanted_ = true;
+    finished_ = false;
+    if (stage_.lighting()) stage_.relight(renderer_, nullptr);
+}
+
+void Studio::cancel() {
+    wanted_ = false;
+    if (bake_) bake_->cancel();
+}
+
+// A cancelled bake is stepped until it has ended, so that the window never waits for it.
+void Studio::step() {
+    if (!bake_ && std::exchange(wanted_, false)) {
+        if (const Status begun = attempt([&] { begin(); }); !begun) tell(begun.error().message);
+    }
+    if (!bake_) return;
+    const bool running = bake_->step();
+    for (const std::string& warning : bake_->takeWarnings()) say("warning: " + warning);
+    if (auto picture = bake_->picture(); !wanted_ && picture && picture != stage_.lighting())
+        stage_.relight(renderer_, std::move(picture));
+    if (running) return;
+    finished_ = !wanted_ && bake_->status();
+    if (!wanted_) tell(finished_ ? "baked" : bake_->status().error().message);
+    bake_.reset();
+}
+
+void Studio::save() {
+    if (!finished_ || !input_) return;
+    const Status saved = writeBaked(command_.output, *input_, *stage_.lighting());
+    tell(saved ? fmt::format("wrote {}", command_.output.string()) : saved.error().message);
+}
+
+// A baked file is read again without its lighting, and the stage takes that model, whose meshes the new layout is of.
+void Studio::begin() {
+    if (!input_) {
+        BakeInput input = readForBaking(command_.shot.file, settings).value();
+        Model model = modelOf(input).value();
+        model.scene.lights = std::move(stage_.model.scene.lights);
+        model.scene.sky = stage_.model.scene.sky;
+        stage_.model = std::move(model);
+        stage_.setTime(stage_.wind.timeSeconds);
+        renderer_.releaseCasters();
+        input_ = std::move(input);
+    }
+    if (!gatherer_) gatherer_ = host_ ? makeVulkanGathererOn(*host_).value() : makeCpuGatherer();
+    for (Light& light : stage_.model.scene.lights) {
+        if (light.object == kNone) light.mode = LightMode::Baked;
+    }
+    input_->scene.lights = stage_.model.scene.lights;
+    input_->scene.sky = stage_.model.scene.sky;
+    bake_ = std::make_unique<ProgressiveBake>(input_->scene, settings, *gatherer_,
+                                              ProgressiveOptions{.textures = &textures_});
+    news_ = fmt::format("baking on {}", gatherer_->name());
+}
+
+void Studio::tell(std::string news) { say(news_ = std::move(news)); }
+
+}  // namespace kiln::cli

@@ -1,0 +1,27 @@
+// The viewpoints of lights' shadow maps.
+#pragma once
+
+#include "kiln/draw/viewpoint.hpp"
+#include "kiln/scene/light.hpp"
+
+namespace kiln {
+
+inline constexpr int kCascades = 4;
+
+struct ShadowView {
+    Viewpoint viewpoint;
+    float texelMetres = 0;  ///< For a lamp, at a depth of one metre.
+};
+
+/// From the nearest to the last, which holds all of `scene`. They move in steps of whole texels and do not change as
+/// the camera turns on the spot, so edges do not crawl and still casters can be kept.
+std::array<ShadowView, kCascades> fitCascades(vec3 lightDirection, const Viewpoint& camera, const Bounds<vec3>& scene,
+                                              int mapSide);
+
+/// 1 for a narrow spot light, and else 6, in the order of a cube map's faces.
+int faceCountOf(const Light& lamp);
+
+/// Positions are measured from `origin`.
+ShadowView faceOf(const Light& lamp, int face, dvec3 origin, int mapSide);
+
+}  // namespace kiln

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "kiln/gpu/buffer.hpp"
+
+namespace kiln::gpu {
+
+/// One descriptor at each binding, for all stages.
+struct SetLayout {
+    /// Binding i has types[i].
+    SetLayout(const Device& device, std::vector<VkDescriptorType> bindingTypes);
+
+    std::vector<VkDescriptorType> types;
+    Owned<VkDescriptorSetLayout> handle;
+};
+
+/// Not to be changed while the device may be using it.
+class DescriptorSet {
+public:
+    DescriptorSet() = default;
+    DescriptorSet(const Device& device, const SetLayout& layout);
+
+    VkDescriptorSet handle() const { return set_; }
+    void setBuffer(std::uint32_t binding, const Buffer& buffer);
+    void setSampled(std::uint32_t binding, VkImageView view, VkSampler sampler);
+    void setStorage(std::uint32_t binding, VkImageView view);
+
+private:
+    void write(std::uint32_t binding, VkDescriptorType type, const VkDescriptorImageInfo& image,
+               const VkDescriptorBufferInfo& buffer);
+
+    const Device* device_ = nullptr;
+    Owned<VkDescriptorPool> pool_;
+    VkDescriptorSet set_ = VK_NULL_HANDLE;
+};
+
+/// With push constants for all stages.
+class PipelineLayout {
+public:
+    PipelineLayout(const Device& device, std::initializer_list<const SetLayout*> sets, std::uint32_t pushConstantBytes);
+
+    VkPipelineLayout handle() const { return layout_.get(); }
+    void bind(VkCommandBuffer commands, VkPipelineBindPoint point, std::uint32_t number,
+              const DescriptorSet& set) const;
+    void push(VkCommandBuffer commands, ByteSpan constants) const;
+
+private:
+    const Device& device_;
+    Owned<VkPipelineLayout> layout_;
+};
+
+/// Linear, and clamped to the edge. With `compares`, it passes where the reference is at least the stored depth.
+Owned<VkSampler> makeClampedSampler(const Device& device, bool compares = false);
+
+}  // namespace kiln::gpu

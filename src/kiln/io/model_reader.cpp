@@ -1,0 +1,154 @@
+#include "kiln/io/model_reader.hpp"
+
+#include <set>
+
+#include "kiln/io/accessor.hpp"
+#include "kiln/io/gpu_instancing.hpp"
+#include "kiln/io/mesh_reader.hpp"
+#include "kiln/io/node_tree.hpp"
+#include "kiln/io/scene_reader.hpp"
+#include "kiln/scene/transform.hpp"
+
+namespace kiln {
+namespace {
+
+class ModelReader {
+public:
+    ModelReader(const GltfDocument& document, Model& model)
+        : document_(document), root_(document.root()), placed_(placeNodes(document)), model_(model), rig_(model.rig) {}
+
+    void read() {
+        for (const PlacedNode& placed : placed_) addNode(placed);
+        for (const Instance& instance : model_.scene.instances) addPart(instance);
+        for (const Light& light : model_.scene.lights) {
+            const bool moves = light.object != kNone && !placed_[slots_.at(light.object)].isStill();
+            rig_.lightNodes.push_back(moves ? slots_.at(light.object) : kNone);
+        }
+        for (const Field& animation : root_["animations"].items()) addAnimation(animation);
+    }
+
+private:
+    void addNode(const PlacedNode& placed) {
+        const Field source = root_["nodes"].at(placed.index);
+        slots_[placed.index] = uint32_t(rig_.nodes.size());
+        Rig::Node& node = rig_.nodes.emplace_back(
+            Rig::Node{placed.parent, std::nullopt, source["translation"].vector(dvec3(0)),
+                      source["rotation"].vector(dvec4(0, 0, 0, 1)), source["scale"].vector(dvec3(1))});
+        if (source["matrix"]) source["matrix"].numbers(&node.matrix.emplace()[0][0], 16);
+        if (source["camera"]) addCamera(source, slots_[placed.index]);
+        if (!source["mesh"]) return;
+        const Field mesh = source["mesh"].follow(root_["meshes"]),
+                    weights = source["weights"] ? source["weights"] : mesh["weights"];
+        node.weights.resize(mesh["primitives"].at(0)["targets"].size());
+        for (size_t i = 0; i < node.weights.size(); ++i) node.weights[i] = float(weights.at(i).number(0));
+    }
+
+    void addCamera(const Field& node, uint32_t slot) {
+        const Field source = node["camera"].follow(root_["cameras"]), flat = source["orthographic"];
+        Camera camera{node["name"] || !source["name"] ? node.name() : source.name()};
+        camera.fovRadians = float(source["perspective"]["yfov"].number(camera.fovRadians));
+        camera.orthographicHeight = float(2 * std::abs(flat["ymag"].number(0)));
+        camera.nearMetres = float((flat ? flat : source["perspective"])["znear"].number(camera.nearMetres));
+        model_.cameras.push_back(camera);
+        rig_.cameraNodes.push_back(slot);
+    }
+
+    void addPart(const Instance& instance) {
+        const uint32_t slot = slots_.at(instance.id.object);
+        Rig::Part& part = rig_.parts.emplace_back(Rig::Part{.sways = placed_[slot].tagIsTrue("kiln_sway", false)});
+        if (instance.still) return;
+        const Field node = root_["nodes"].at(instance.id.object), primitive = primitiveOf(document_, instance.id);
+        if (instance.id.object != copiesOf_) copies_ = readGpuInstances(document_, node);
+        copiesOf_ = instance.id.object;
+        const GpuInstance& copy =
+            copies_.at(instance.id.part / node["mesh"].follow(root_["meshes"])["primitives"].size());
+        part.node = slot;
+        part.nodeFromMesh = composeTransform(copy.translation, copy.rotation, copy.scale);
+        if (node["skin"]) part.skin = skinOf(node["skin"]);
+        if (!node["skin"] && primitive["targets"].size() == 0) return;
+        std::shared_ptr<const Mesh>& rest = restMeshes_[&primitive.json()];
+        if (!rest) rest = std::make_shared<const Mesh>(readDeformable(document_, primitive, instance.mesh->name));
+        part.restMesh = rest;
+    }
+
+    // readScene has checked the joints and their matrices.
+    uint32_t skinOf(const Field& index) {
+        const auto [known, added] = skins_.try_emplace(index.whole(), uint32_t(rig_.skins.size()));
+        if (!added) return known->second;
+        const Field source = index.follow(root_["skins"]), inverses = source["inverseBindMatrices"];
+        Rig::Skin& skin = rig_.skins.emplace_back();
+        for (const Field& joint : source["joints"].items()) skin.joints.push_back(slots_.at(uint32_t(joint.whole())));
+        if (skin.joints.empty()) source.reject("it has no joints");
+        skin.jointFromMesh =
+            inverses ? Accessor(document_, inverses).matrices() : std::vector(skin.joints.size(), mat4(1));
+        return known->second;
+    }
+
+    std::optional<Channel> readChannel(const Field& source, const Field& samplers) const {
+        const Field target = source["target"];
+        const auto slot = target["node"] ? slots_.find(target["node"].indexInto(root_["nodes"])) : slots_.end();
+        if (slot == slots_.end()) return std::nullopt;
+        const Field sampler = source["sampler"].follow(samplers);
+        Channel channel{
+            slot->second,
+            Channel::Path(target["path"].choice(std::array{"translation", "rotation", "scale", "weights"}))};
+        if (sampler["interpolation"])
+            channel.interpolation =
+                Channel::Interpolation(sampler["interpolation"].choice(std::array{"LINEAR", "STEP", "CUBICSPLINE"}));
+        channel.times = Accessor(document_, sampler["input"]).floats();
+        channel.values = Accessor(document_, sampler["output"]).floats();
+
+        const std::array<size_t, 4> widths{3, 4, 3, rig_.nodes[channel.node].weights.size()};
+        const size_t perKey =
+            widths.at(size_t(channel.path)) * (channel.interpolation == Channel::Interpolation::CubicSpline ? 3 : 1);
+        if (perKey == 0) return std::nullopt;
+        const auto finite = [](float time) { return std::isfinite(time); };
+        if (channel.times.empty() || !std::ranges::all_of(channel.times, finite) ||
+            !std::ranges::is_sorted(channel.times))
+            sampler["input"].reject("expected times that ascend");
+        if (channel.values.size() != perKey * channel.times.size())
+            sampler["output"].reject("{} numbers for {} keys of {}", channel.values.size(), channel.times.size(),
+                                     perKey);
+        return channel;
+    }
+
+    void addAnimation(const Field& animation) {
+        std::vector<Channel> channels;
+        float seconds = 0;
+        for (const Field& source : animation["channels"].items()) {
+            std::optional<Channel> channel = readChannel(source, animation["samplers"]);
+            if (!channel) continue;
+            if (moved_.contains({channel->node, channel->path})) return;
+            seconds = std::max(seconds, channel->times.back());
+            channels.push_back(std::move(*channel));
+        }
+        for (Channel& channel : channels) {
+            moved_.emplace(channel.node, channel.path);
+            channel.loopSeconds = seconds;
+            rig_.channels.push_back(std::move(channel));
+        }
+    }
+
+    const GltfDocument& document_;
+    Field root_;
+    std::vector<PlacedNode> placed_;
+    Model& model_;
+    Rig& rig_;
+    std::map<uint32_t, uint32_t> slots_;  // By a node's index in the file.
+    std::map<uint64_t, uint32_t> skins_;
+    std::map<const Json*, std::shared_ptr<const Mesh>> restMeshes_;
+    std::set<std::pair<uint32_t, Channel::Path>> moved_;
+    std::vector<GpuInstance> copies_;
+    uint32_t copiesOf_ = kNone;
+};
+
+}  // namespace
+
+Model readModel(const GltfDocument& document, Scene scene) {
+    Model model{std::move(scene)};
+    ModelReader(document, model).read();
+    model.pose(0);
+    return model;
+}
+
+}  // namespace kiln

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "kiln/io/document.hpp"
+#include "kiln/scene/model.hpp"
+
+namespace kiln {
+
+/// Adds the cameras, and what moves it, to a scene that readScene made of `document`.
+Model readModel(const GltfDocument& document, Scene scene);
+
+}  // namespace kiln

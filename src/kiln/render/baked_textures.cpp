@@ -1,0 +1,117 @@
+#include "kiln/render/baked_textures.hpp"
+
+#include "kiln/baked/encoding.hpp"
+#include "kiln/core/disjoint_sets.hpp"
+#include "kiln/kernel/random.h"
+
+namespace kiln {
+namespace {
+
+using namespace kernel;
+
+// A chart is a set of triangles that share vertices.
+std::vector<LitVertex> litVerticesOf(const ReceiverLayout& receiver) {
+    const CutMesh& cut = *receiver.cut;
+    DisjointSets charts(cut.sourceVertices.size());
+    for (size_t corner = 0; corner < cut.indices.size(); ++corner)
+        charts.join(cut.indices[corner], cut.indices[corner / 3 * 3]);
+    std::vector<LitVertex> lit(cut.sourceVertices.size());
+    for (size_t corner = 0; corner < cut.indices.size(); ++corner) {
+        const uint32_t v = cut.indices[corner], chart = combineKeys(receiver.instance, charts.find(v)) & 0x7fff0000u;
+        lit[v] = {cut.sourceVertices[v], receiver.uvs[v], chart | receiver.pages[corner / 3]};
+    }
+    return lit;
+}
+
+}  // namespace
+
+void BakedTextures::set(const Scene& scene, std::shared_ptr<const BakedLighting> lighting) {
+    lighting_ = std::move(lighting);
+    receivers_.clear();
+    ++version_;
+    for (uint32_t r = 0; lighting_ && r < lighting_->layout.receivers.size(); ++r) {
+        const ReceiverLayout& receiver = lighting_->layout.receivers[r];
+        if (receiver.instance >= scene.instances.size()) continue;
+        const Instance& instance = scene.instances[receiver.instance];
+        const auto isOfMesh = [&](uint32_t vertex) { return vertex < instance.mesh->positions.size(); };
+        if (receiver.cut->indices.size() == instance.mesh->indices.size() &&
+            std::ranges::all_of(receiver.cut->sourceVertices, isOfMesh))
+            receivers_[instance.id] = {instance.mesh, r};
+    }
+}
+
+void BakedTextures::flush() {
+    if (uploaded_ == version_) return;
+    const BakedLighting none;
+    for (gpu::DeviceImage* image : {&lightmaps, &extraMaps, &walls}) uploader_.retire(*image);
+    uploadReceivers();
+    uploadPages(lighting_ ? *lighting_ : none);
+    uploadProbes(lighting_ ? lighting_->probes : none.probes);
+    uploaded_ = version_;
+}
+
+const BakedTextures::Receiver* BakedTextures::receiverOf(InstanceId id, const Mesh& mesh) const {
+    const auto found = receivers_.find(id);
+    return found != receivers_.end() && found->second.mesh.get() == &mesh ? &found->second : nullptr;
+}
+
+BakedRecord BakedTextures::record(dvec3 origin) const {
+    BakedRecord placed = record_;
+    if (lighting_) placed.firstProbe = lighting_->probes.corner + 0.5 * lighting_->probes.spacingMetres - origin;
+    return placed;
+}
+
+void BakedTextures::uploadReceivers() {
+    litVertices.clear();
+    indices.clear();
+    std::map<const CutMesh*, uint32_t> firstIndices;
+    for (auto& [id, receiver] : receivers_) {
+        const ReceiverLayout& layout = lighting_->layout.receivers[receiver.number];
+        if (!firstIndices.contains(layout.cut.get()))
+            firstIndices[layout.cut.get()] = indices.append(layout.cut->indices);
+        receiver.firstIndex = firstIndices[layout.cut.get()];
+        receiver.firstLit = litVertices.append(litVerticesOf(layout));
+    }
+}
+
+void BakedTextures::uploadPages(const BakedLighting& lighting) {
+    const auto pages = uint32_t(lighting.pages.size());
+    gpu::ImageShape shape{.format = VK_FORMAT_E5B9G9R9_UFLOAT_PACK32,
+                          .size = ivec2(std::max(lighting.layout.pageSize, 1)),
+                          .type = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
+                          .layers = std::max(pages, 1u)};
+    lightmaps = uploader_.makeImage(shape, "lightmaps");
+    record_.luxScale = 0;
+    for (const LightmapPage& page : lighting.pages)
+        record_.luxScale = std::max(record_.luxScale, hdrScaleOf(page.irradianceLux));
+    for (uint32_t p = 0; p < pages; ++p)
+        uploader_.write(lightmaps, p,
+                        bytesOf(encodeHdr(lighting.pages[p].irradianceLux, record_.luxScale).image.pixels));
+
+    std::vector<const Image<Rgba8>*> layers;
+    const std::array firsts{&record_.firstDirection, &record_.firstOcclusion, &record_.firstMask};
+    for (size_t kind = 0; kind < kExtraMaps.size(); ++kind) {
+        const auto map = kExtraMaps[kind].second;
+        const bool baked = pages > 0 && std::ranges::none_of(lighting.pages, &Image<Rgba8>::empty, map);
+        *firsts.at(kind) = baked ? uint32_t(layers.size()) : kNone;
+        for (uint32_t p = 0; baked && p < pages; ++p) layers.push_back(&(lighting.pages[p].*map));
+    }
+    shape.format = VK_FORMAT_R8G8B8A8_UNORM;
+    shape.layers = std::max(uint32_t(layers.size()), 1u);
+    if (layers.empty()) shape.size = ivec2(1);
+    extraMaps = uploader_.makeImage(shape, "extra maps");
+    for (uint32_t i = 0; i < layers.size(); ++i) uploader_.write(extraMaps, i, bytesOf(layers[i]->pixels));
+}
+
+void BakedTextures::uploadProbes(const ProbeGrid& grid) {
+    std::vector<PackedProbe> packed(grid.probes.size());
+    std::ranges::transform(grid.probes, packed.begin(), pack);
+    probes.assign(packed);
+    walls = uploader_.makeImage({.size = glm::max(ivec2(grid.visibility.width, grid.visibility.height), 1)},
+                                "probes' visibility");
+    if (!grid.empty()) uploader_.write(walls, 0, bytesOf(grid.visibility.pixels));
+    record_.probeSpacing = grid.empty() ? 0 : grid.spacingMetres;
+    record_.probeCounts = grid.counts;
+}
+
+}  // namespace kiln

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+
+#include "kiln/baked/baked_lighting.hpp"
+#include "kiln/render/geometry.hpp"
+#include "kiln/render/records.h"
+#include "kiln/scene/scene.hpp"
+
+namespace kiln {
+
+/// Baked light on the device: pages, probes, and the cut meshes that read the pages.
+class BakedTextures {
+public:
+    /// What to draw in place of a receiver's own triangles.
+    struct Receiver {
+        std::shared_ptr<const Mesh> mesh;
+        uint32_t number = 0;  ///< In the layout.
+        uint32_t firstLit = 0, firstIndex = 0;
+    };
+
+    explicit BakedTextures(gpu::Uploader& uploader)
+        : litVertices(uploader, "lightmap UVs"),
+          indices(uploader, "charts' indices"),
+          probes(uploader, "probes"),
+          uploader_(uploader) {}
+
+    void set(const Scene& scene, std::shared_ptr<const BakedLighting> lighting);
+
+    /// Uploads what was last set, if that is still to do.
+    void flush();
+
+    /// Null if there is none.
+    const BakedLighting* lighting() const { return lighting_.get(); }
+    const Receiver* receiverOf(InstanceId id, const Mesh& mesh) const;
+
+    /// Changes with each `set`.
+    uint64_t version() const { return version_; }
+    kernel::BakedRecord record(dvec3 origin) const;
+
+    gpu::Arena litVertices, indices, probes;
+    gpu::DeviceImage lightmaps, extraMaps, walls;
+
+private:
+    void uploadReceivers();
+    void uploadPages(const BakedLighting& lighting);
+    void uploadProbes(const ProbeGrid& grid);
+
+    gpu::Uploader& uploader_;
+    std::shared_ptr<const BakedLighting> lighting_;
+    std::map<InstanceId, Receiver> receivers_;
+    uint64_t version_ = 1, uploaded_ = 0;
+    kernel::BakedRecord record_{};
+};
+
+}  // namespace kiln

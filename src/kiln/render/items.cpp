@@ -1,0 +1,105 @@
+#include "kiln/render/items.hpp"
+
+#include "kiln/core/hash.hpp"
+#include "kiln/kernel/sway.h"
+#include "kiln/scene/transform.hpp"
+
+namespace kiln {
+namespace {
+
+using namespace kernel;
+
+Bounds<vec3> widened(const Bounds<vec3>& box, float metres) { return {box.low - metres, box.high + metres}; }
+
+// Returns how far it may move a vertex.
+float applyWind(const Wind& wind, dvec3 foot, const Bounds<vec3>& bounds, InstanceRecord& record) {
+    if (!isFinite(wind.metresPerSecond) || !std::isfinite(wind.gust + wind.timeSeconds)) return 0;
+    record.lean = leanIn(wind.metresPerSecond);
+    record.gust = std::clamp(wind.gust, 0.0f, 1.0f);
+    record.swaySeconds = float(std::fmod(wind.timeSeconds, kSwayPeriodSeconds));
+    record.swayPhase = float(std::fmod(1.3 * foot.x + 1.7 * foot.z, 40 * std::numbers::pi));
+    return swayReach(record.lean, record.gust, std::max(bounds.high.y - record.worldFromMesh[3].y, 0.0f));
+}
+
+}  // namespace
+
+void Items::begin(dvec3 origin) {
+    origin_ = origin;
+    all.clear();
+    records.clear();
+    poses.clear();
+    bounds = stillBounds = {};
+    stillLook = hashValues(0, origin);
+}
+
+void Items::rigid(const Caster& caster) { add(caster, {}, 0, nullptr, nullptr); }
+void Items::deformed(const Caster& caster, const Pose& pose) { add(caster, {}, 0, &pose, nullptr); }
+
+void Items::instanced(const Caster& batch, std::span<const BatchCopy> copies) {
+    for (uint32_t i = 0; i < copies.size(); ++i) add(batch, copies[i], i, nullptr, nullptr);
+}
+
+void Items::windBent(const Caster& batch, std::span<const BatchCopy> copies, const Wind& wind) {
+    for (uint32_t i = 0; i < copies.size(); ++i) add(batch, copies[i], i, nullptr, &wind);
+}
+
+void Items::add(const Caster& caster, const BatchCopy& copy, uint32_t number, const Pose* pose, const Wind* wind) {
+    if (!caster.mesh || caster.mesh->indices.empty() || !(caster.casts || caster.drawn)) return;
+    dmat4 matrix = caster.worldFromMesh * dmat4(copy.batchFromMesh);
+    const dvec3 foot = matrix[3];
+    matrix[3] -= dvec4(origin_, 0);
+    Item item{.source = caster.mesh.get(),
+              .mesh = &geometry_.get(caster.mesh),
+              .material = &materials_.get(caster.material),
+              .still = caster.still && !pose && !wind,
+              .casts = caster.casts,
+              .drawn = caster.drawn,
+              .mirrored = glm::determinant(dmat3(matrix)) < 0};
+    InstanceRecord record{.worldFromMesh = matrix,
+                          .tint = copy.tint,
+                          .firstVertex = item.mesh->firstVertex,
+                          .vertexCount = uint32_t(caster.mesh->positions.size())};
+    item.bounds = transformed(pose ? applyPose(item, *pose, record) : item.mesh->bounds, record.worldFromMesh);
+    if (wind) item.bounds = widened(item.bounds, applyWind(*wind, foot, item.bounds, record));
+    if (!isFinite(item.bounds.size())) return;
+
+    const BakedTextures::Receiver* receiver =
+        caster.still ? baked_.receiverOf({caster.id.object, caster.id.part + number}, *caster.mesh) : nullptr;
+    item.lightmapped = receiver != nullptr;
+    item.firstIndex = receiver ? receiver->firstIndex : item.mesh->firstIndex;
+    record.firstLit = receiver ? receiver->firstLit : kNone;
+    item.look = hashValues(item.mesh->look + 3 * item.material->look, record.worldFromMesh, record.tint);
+    bounds.add(item.bounds);
+    if (item.still) {
+        stillBounds.add(item.bounds);
+        stillLook += item.look * (1 + 2 * item.casts + 4 * item.drawn);
+    }
+    all.push_back(item);
+    records.push_back(record);
+}
+
+// Returns bounds in the mesh's space. A skinned vertex lies between the places that its joints would each take it to.
+Bounds<vec3> Items::applyPose(const Item& item, const Pose& pose, InstanceRecord& record) {
+    record.firstTarget = item.mesh->firstTarget;
+    record.firstWeight = uint32_t(poses.size());
+    record.weightCount = uint32_t(std::min(pose.morphWeights.size(), item.mesh->targetReaches.size()));
+    float reach = 0;
+    for (uint32_t t = 0; t < record.weightCount; ++t) {
+        poses.emplace_back(pose.morphWeights[t]);
+        reach += std::abs(pose.morphWeights[t]) * item.mesh->targetReaches[t];
+    }
+    const Bounds<vec3> morphed = widened(item.mesh->bounds, reach);
+    if (item.source->joints.empty() || pose.jointPalette.empty()) return morphed;
+
+    record.firstSkin = item.mesh->firstSkin;
+    record.firstJoint = uint32_t(poses.size());
+    record.jointCount = uint32_t(pose.jointPalette.size());
+    Bounds<vec3> skinned;
+    for (const mat4& joint : pose.jointPalette) {
+        poses.insert(poses.end(), {joint[0], joint[1], joint[2], joint[3]});
+        skinned.add(transformed(morphed, joint));
+    }
+    return skinned;
+}
+
+}  // namespace kiln

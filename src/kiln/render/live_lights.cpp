@@ -1,0 +1,58 @@
+#include "kiln/render/live_lights.hpp"
+
+namespace kiln {
+namespace {
+
+constexpr size_t kMaxShadowedSuns = 2;
+
+uint32_t maskChannelOf(uint32_t light, const BakedLighting* baked) {
+    if (!baked || baked->pages.empty() || baked->pages.front().shadowMask.empty()) return kNone;
+    const auto found = baked->shadowMaskChannels.find(light);
+    return found == baked->shadowMaskChannels.end() ? kNone : found->second;
+}
+
+}  // namespace
+
+void LiveLights::choose(std::span<const Light> lights, const BakedLighting* baked, const Items& items,
+                        const Viewpoint& camera, dvec3 origin) {
+    packed.clear();
+    uses.clear();
+    sunViews.clear();
+    lampViews.clear();
+    if (items.all.empty()) return;
+    const bool allIsBaked = baked && (!baked->probes.empty() || std::ranges::all_of(items.all, [](const Item& i) {
+                                return i.lightmapped || !i.drawn;
+                            }));
+    for (const bool suns : {true, false}) {
+        for (uint32_t i = 0; i < lights.size(); ++i) {
+            const Light& light = lights[i];
+            const bool isBaked = light.mode == LightMode::Baked;
+            const bool shines =
+                largest(light.intensity) > 0 && isFinite(light.intensity + light.direction + vec3(light.position));
+            if ((light.type == LightType::Sun) != suns || !shines || (isBaked && allIsBaked)) continue;
+            packed.add(light, origin);
+            const auto first = uint32_t(sunViews.size() + lampViews.size());
+            addShadows(light, items, camera, origin);
+            uses.push_back({isBaked, light.mode == LightMode::Mixed ? maskChannelOf(i, baked) : kNone, first,
+                            uint32_t(sunViews.size() + lampViews.size()) - first});
+        }
+    }
+}
+
+void LiveLights::addShadows(const Light& light, const Items& items, const Viewpoint& camera, dvec3 origin) {
+    const bool sun = light.type == LightType::Sun;
+    if (sun ? sunViews.size() == kMaxShadowedSuns * kCascades
+            : lampViews.size() + faceCountOf(light) > options_.maxLampFaces) {
+        if (options_.progress && !std::exchange(warned_, true))
+            options_.progress->warn(
+                fmt::format("live lights from '{}' on cast no shadows, since there are too many", light.name));
+    } else if (sun) {
+        std::ranges::copy(fitCascades(light.direction, camera, items.bounds, options_.sunMapSide),
+                          std::back_inserter(sunViews));
+    } else {
+        for (int face = 0; face < faceCountOf(light); ++face)
+            lampViews.push_back(faceOf(light, face, origin, options_.lampMapSide));
+    }
+}
+
+}  // namespace kiln

@@ -1,0 +1,143 @@
+#include "kiln/render/materials.hpp"
+
+#include "kiln/core/hash.hpp"
+#include "kiln/core/parallel.hpp"
+#include "kiln/render/records.h"
+
+namespace kiln {
+namespace {
+
+using namespace kernel;
+
+// In the order of the kMap numbers.
+constexpr std::array<TextureUse Material::*, kMapCount> kMaps{&Material::baseColourTexture, &Material::emissionTexture,
+                                                              &Material::metallicRoughnessTexture,
+                                                              &Material::normalTexture, &Material::occlusionTexture};
+
+VkFormat formatOf(size_t map) { return map <= kMapEmission ? VK_FORMAT_R8G8B8A8_SRGB : VK_FORMAT_R8G8B8A8_UNORM; }
+
+Finish finishOf(const Material& m) {
+    Finish finish{m.baseColour,
+                  m.emissionNits,
+                  m.alphaMode == AlphaMode::Mask ? m.alphaCutoff : 0,
+                  m.metallic,
+                  m.roughness,
+                  m.specular,
+                  m.transmission,
+                  m.normalScale,
+                  m.occlusionStrength,
+                  (m.unlit ? kFinishUnlit : 0) | (m.alphaMode == AlphaMode::Blend ? kFinishBlended : 0)};
+    for (size_t map = 0; map < kMapCount; ++map) {
+        const TextureUse& use = m.*kMaps[map];
+        const glm::mat2x3 rows = glm::transpose(use.textureFromUv);
+        finish.maps[map] = {rows[0], rows[1], use.uvSet};
+    }
+    return finish;
+}
+
+VkSamplerAddressMode modeOf(Wrap wrap) {
+    constexpr std::array kModes{VK_SAMPLER_ADDRESS_MODE_REPEAT, VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+                                VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT};
+    return kModes.at(size_t(wrap));
+}
+
+}  // namespace
+
+const GpuMaterial& Materials::get(const std::shared_ptr<const Material>& material) {
+    static const Material kWhite;
+    const auto [entry, added] = known_.try_emplace(material);
+    GpuMaterial& result = entry->second;
+    if (!added) return result;
+    result = {material ? material.get() : &kWhite, uint32_t(known_.size() - 1)};
+    result.look = hashValues(0, finishOf(*result.source));
+    for (const auto map : kMaps) {
+        if (const auto& texture = (result.source->*map).texture)
+            result.look = hashValues(result.look, texture->contentHash);
+    }
+    waiting_.push_back(&result);
+    return result;
+}
+
+void Materials::flush() {
+    if (waiting_.empty()) return;
+    if (!blank_) blank_ = uploader_.makeImage({}, "blank texture");
+    decodeNewTextures();
+    for (GpuMaterial* material : waiting_) {
+        if (!material->textures.handle()) upload(*material);
+    }
+    waiting_.clear();
+}
+
+void Materials::clear() {
+    uploader_.retire(known_);
+    uploader_.retire(images_);
+    waiting_.clear();
+    finishes.clear();
+}
+
+// A few at a time, so that only those are ever in memory twice.
+void Materials::decodeNewTextures() {
+    std::vector<ImageKey> keys;
+    for (const GpuMaterial* material : waiting_) {
+        for (size_t map = 0; map < kMapCount; ++map) {
+            const ImageKey key{(material->source->*kMaps[map]).texture, formatOf(map)};
+            if (key.first && images_.try_emplace(key).second) keys.push_back(key);
+        }
+    }
+    const size_t atOnce = 2 * size_t(threadCount());
+    for (size_t first = 0; first < keys.size(); first += atOnce) {
+        std::vector<Result<Image<Rgba8>>> decoded(std::min(atOnce, keys.size() - first), Error());
+        parallelFor(decoded.size(), 1, [&](size_t i) { decoded[i] = keys[first + i].first->decode(); });
+        for (size_t i = 0; i < decoded.size(); ++i) {
+            const auto& [texture, format] = keys[first + i];
+            if (!decoded[i] && progress_)
+                progress_->warn(
+                    fmt::format("texture '{}' is not drawn: {}", texture->name, decoded[i].error().message));
+            if (!decoded[i] || decoded[i]->empty()) continue;
+            const ivec2 size(decoded[i]->width, decoded[i]->height);
+            const gpu::DeviceImage& image = images_[keys[first + i]] =
+                uploader_.makeImage({.format = format,
+                                     .size = size,
+                                     .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+                                     .levels = gpu::levelsFor(size)},
+                                    fmt::format("texture '{}'", texture->name));
+            uploader_.write(image, 0, bytesOf(decoded[i]->pixels));
+            image.makeMipmaps(uploader_.commands());
+        }
+    }
+}
+
+void Materials::upload(GpuMaterial& material) {
+    Finish finish = finishOf(*material.source);
+    gpu::DescriptorSet textures(uploader_.device(), layout_);
+    for (uint32_t map = 0; map < kMapCount; ++map) {
+        const TextureUse& use = material.source->*kMaps[map];
+        const gpu::DeviceImage& image = images_[{use.texture, formatOf(map)}];
+        if (!image) finish.maps[map].uvSet = kNone;
+        textures.setSampled(map, (image ? image : blank_).view(), samplerFor(use));
+    }
+    finishes.append(std::span(&finish, 1));
+    material.textures = std::move(textures);
+}
+
+VkSampler Materials::samplerFor(const TextureUse& use) {
+    constexpr float kAnisotropy = 8;
+    gpu::Owned<VkSampler>& sampler = samplers_[{use.wrapU, use.wrapV, use.nearest}];
+    if (sampler) return sampler.get();
+    const gpu::Device& device = uploader_.device();
+    const VkSamplerCreateInfo create{
+        .sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+        .magFilter = use.nearest ? VK_FILTER_NEAREST : VK_FILTER_LINEAR,
+        .minFilter = VK_FILTER_LINEAR,
+        .mipmapMode = VK_SAMPLER_MIPMAP_MODE_LINEAR,
+        .addressModeU = modeOf(use.wrapU),
+        .addressModeV = modeOf(use.wrapV),
+        .anisotropyEnable = device.hasAnisotropy() && !use.nearest && device.info().kind != gpu::DeviceKind::Software,
+        .maxAnisotropy = kAnisotropy,
+        .maxLod = VK_LOD_CLAMP_NONE};
+    return (sampler =
+                device.make(device.vk().vkCreateSampler, device.vk().vkDestroySampler, create, "making a sampler"))
+        .get();
+}
+
+}  // namespace kiln

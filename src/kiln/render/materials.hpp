@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "kiln/core/progress.hpp"
+#include "kiln/gpu/descriptors.hpp"
+#include "kiln/gpu/uploader.hpp"
+#include "kiln/scene/material.hpp"
+
+namespace kiln {
+
+struct GpuMaterial {
+    const Material* source = nullptr;
+    uint32_t index = 0;  ///< Among the finishes.
+    uint64_t look = 0;   ///< A hash of all that shows of it.
+    gpu::DescriptorSet textures;
+};
+
+/// The materials that have been drawn, and their textures.
+class Materials {
+public:
+    Materials(gpu::Uploader& uploader, const gpu::SetLayout& layout, Progress* progress)
+        : finishes(uploader, "materials"), uploader_(uploader), layout_(layout), progress_(progress) {}
+
+    /// Null gives plain white. A new one can be drawn after the next `flush`.
+    const GpuMaterial& get(const std::shared_ptr<const Material>& material);
+
+    /// Decodes the new materials' textures, in parallel, and uploads them.
+    void flush();
+
+    void clear();
+
+    gpu::Arena finishes;
+
+private:
+    using ImageKey = std::pair<std::shared_ptr<const Texture>, VkFormat>;
+
+    void decodeNewTextures();
+    void upload(GpuMaterial& material);
+    VkSampler samplerFor(const TextureUse& use);
+
+    gpu::Uploader& uploader_;
+    const gpu::SetLayout& layout_;
+    Progress* progress_;
+    std::unordered_map<std::shared_ptr<const Material>, GpuMaterial> known_;
+    std::vector<GpuMaterial*> waiting_;
+    std::map<ImageKey, gpu::DeviceImage> images_;  // Empty where a texture could not be decoded.
+    std::map<std::tuple<Wrap, Wrap, bool>, gpu::Owned<VkSampler>> samplers_;
+    gpu::DeviceImage blank_;
+};
+
+}  // namespace kiln

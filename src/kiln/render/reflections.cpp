@@ -1,0 +1,113 @@
+#include "kiln/render/reflections.hpp"
+
+#include "kiln/core/hash.hpp"
+#include "kiln/render/reflection_sites.hpp"
+
+namespace kiln {
+
+using namespace kernel;
+
+bool Reflections::plan(const Situation& situation, uint32_t budget, Passes& passes, FrameRecord& record,
+                       FrameCounts& counts) {
+    if (levels_.size() < kReflectionLevels) makeImages();
+    place(situation);
+    // Half floats are wide enough that a coarse exposure serves, and a slight change of it costs nothing.
+    const float exposure = std::exp2(8 * std::round(std::log2(situation.exposure) / 8));
+    const uint64_t skyKey = hashValues(situation.skyKey, exposure),
+                   sceneKey = hashValues(skyKey, situation.lightsKey, placedKey_);
+    const auto capture = [&](uint32_t site, uint64_t key) {
+        ReflectionRecord& probe = sites_[site].record;
+        Capture& job = captures_.emplace_back(Capture{site, key});
+        for (int face = 0; face < 6; ++face) {
+            const Viewpoint view = perspective(probe.position, axesOfCubeFace(face), vec2(1),
+                                               1e-3f * std::max(largest(probe.high - probe.low), 1e-3f));
+            job.faces.at(face) = site == 0 ? passes.planSky(view, exposure)
+                                           : passes.planColour(view, Purpose::Reflection, exposure, Shading::Scene);
+        }
+        probe.nits = 1 / exposure;
+    };
+    captures_.clear();
+    if (sites_[0].key != skyKey) capture(0, skyKey);
+    // In turns, or a light that never stops moving would keep the first from the rest.
+    bool settled = true;
+    const auto rooms = uint32_t(sites_.size() - 1), firstTurn = turn_;
+    for (uint32_t n = 0; n < rooms; ++n) {
+        const uint32_t site = 1 + (firstTurn + n) % rooms;
+        if (sites_[site].key == sceneKey) continue;
+        settled = counts.reflectionsCaptured < budget;
+        if (!settled) break;
+        capture(site, sceneKey);
+        ++counts.reflectionsCaptured;
+        turn_ = site;
+    }
+    record.reflectionCount = uint32_t(sites_.size());
+    std::ranges::transform(sites_, record.reflections, &Site::record);
+    return settled;
+}
+
+void Reflections::record(VkCommandBuffer commands, const Passes& passes, const Passes::Bindings& bindings) {
+    for (const Capture& capture : captures_) {
+        for (size_t face = 0; face < 6; ++face) passes.record(commands, capture.faces.at(face), faces_[face], bindings);
+        cube_.makeMipmaps(commands);
+        maps_.move(commands, gpu::kResting, VK_IMAGE_LAYOUT_GENERAL);
+        for (int level = 0; level < kReflectionLevels; ++level) {
+            const struct {
+                float roughness;
+                uint32_t layer;
+            } constants{float(level) / (kReflectionLevels - 1), capture.site};
+            const uint32_t groups = ((kReflectionSide >> level) + 7) / 8;
+            pipelines_.prefilter.dispatch(commands, levels_[level].second, bytesOfOne(constants), groups, groups);
+            uploader_.device().barrier(commands);
+        }
+        maps_.move(commands, VK_IMAGE_LAYOUT_GENERAL, gpu::kResting);
+        sites_[capture.site].key = capture.key;
+    }
+}
+
+void Reflections::makeImages() {
+    constexpr ivec2 kMapSize(kReflectionSide), kFaceSize(kReflectionSide / 2);
+    uploader_.retire(levels_);
+    uploader_.retire(faces_);
+    for (gpu::DeviceImage* image : {&maps_, &cube_, &depth_}) uploader_.retire(*image);
+    maps_ = uploader_.makeImage({kHdrFormat, kMapSize, VK_IMAGE_USAGE_STORAGE_BIT, VK_IMAGE_VIEW_TYPE_2D_ARRAY,
+                                 kMaxReflections + 1, kReflectionLevels},
+                                "reflections");
+    cube_ = uploader_.makeImage(
+        {kHdrFormat, kFaceSize,
+         VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+         VK_IMAGE_VIEW_TYPE_CUBE, 6, gpu::levelsFor(kFaceSize)},
+        "reflections");
+    depth_ = uploader_.makeImage({VK_FORMAT_D32_SFLOAT, kFaceSize, VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT},
+                                 "reflections");
+    for (uint32_t face = 0; face < 6; ++face)
+        faces_.push_back(
+            pipelines_.pass(Target::Plain).makeFramebuffer(kFaceSize, cube_.viewOfLayer(face), depth_.viewOfLayer(0)));
+    for (uint32_t level = 0; level < kReflectionLevels; ++level) {
+        auto& [view, set] = levels_.emplace_back(maps_.viewOfLevel(level), pipelines_.prefilter.makeSet());
+        set.setSampled(0, cube_.view(), sampler_);
+        set.setStorage(1, view.get());
+    }
+}
+
+// A site that moves goes on showing its old capture until its turn comes.
+void Reflections::place(const Situation& situation) {
+    const uint64_t key = hashBytes(bytesOf(situation.boxes), situation.layoutKey);
+    if (key == placedKey_) return;
+    if (situation.boxes.size() > kMaxReflections)
+        refuse("{} reflection boxes, and the limit is {}", situation.boxes.size(), kMaxReflections);
+    const dvec3 origin = situation.origin;
+    std::vector boxes(situation.boxes.begin(), situation.boxes.end());
+    if (boxes.empty())
+        boxes = divideIntoRooms({dvec3(situation.stillBounds.low) + origin, dvec3(situation.stillBounds.high) + origin},
+                                kMaxReflections);
+    const ProbeGrid none;
+    sites_.resize(1 + boxes.size());
+    for (size_t i = 0; i < boxes.size(); ++i) {
+        ReflectionRecord& probe = sites_[1 + i].record;
+        probe = {siteIn(boxes[i], situation.baked ? situation.baked->probes : none) - origin, probe.nits,
+                 boxes[i].low - origin, boxes[i].high - origin};
+    }
+    placedKey_ = key;
+}
+
+}  // namespace kiln

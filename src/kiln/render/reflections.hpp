@@ -1,0 +1,59 @@
+#pragma once
+
+#include "kiln/render/passes.hpp"
+
+namespace kiln {
+
+/// The reflection probes, with the sky as the first. Each is captured again when what it shows has changed.
+class Reflections {
+public:
+    /// What the probes depend on.
+    struct Situation {
+        uint64_t skyKey = 0, lightsKey = 0;
+        uint64_t layoutKey = 0;  ///< Of the still casters and the baked light.
+        std::span<const Bounds<dvec3>> boxes;
+        Bounds<vec3> stillBounds;
+        const BakedLighting* baked = nullptr;
+        dvec3 origin = dvec3(0);
+        float exposure = 1;
+    };
+
+    Reflections(gpu::Uploader& uploader, const Pipelines& pipelines, VkSampler sampler)
+        : uploader_(uploader), pipelines_(pipelines), sampler_(sampler) {}
+
+    /// Plans the sky and up to `budget` captures besides, and fills in their records. Returns false if any is left for
+    /// later.
+    bool plan(const Situation& situation, uint32_t budget, Passes& passes, kernel::FrameRecord& record,
+              FrameCounts& counts);
+
+    void record(VkCommandBuffer commands, const Passes& passes, const Passes::Bindings& bindings);
+
+    const gpu::DeviceImage& image() const { return maps_; }
+
+private:
+    struct Site {
+        kernel::ReflectionRecord record{};
+        uint64_t key = 0;
+    };
+    struct Capture {
+        uint32_t site;
+        uint64_t key;
+        std::array<Pass, 6> faces;
+    };
+
+    void makeImages();
+    void place(const Situation& situation);
+
+    gpu::Uploader& uploader_;
+    const Pipelines& pipelines_;
+    VkSampler sampler_;
+    gpu::DeviceImage maps_, cube_, depth_;
+    std::vector<gpu::Framebuffer> faces_;
+    std::vector<std::pair<gpu::Owned<VkImageView>, gpu::DescriptorSet>> levels_;
+    std::vector<Site> sites_{1};
+    std::vector<Capture> captures_;
+    uint64_t placedKey_ = 0;
+    uint32_t turn_ = 0;
+};
+
+}  // namespace kiln

@@ -1,0 +1,244 @@
+#include "kiln/render/renderer.hpp"
+
+#include "kiln/core/hash.hpp"
+#include "kiln/gpu/scheduler.hpp"
+#include "kiln/render/canvas.hpp"
+#include "kiln/render/live_lights.hpp"
+#include "kiln/render/mirror.hpp"
+#include "kiln/render/pass_timer.hpp"
+#include "kiln/render/reflections.hpp"
+#include "kiln/render/sky_texture.hpp"
+
+namespace kiln {
+namespace {
+
+using namespace kernel;
+
+// A software driver compiles a frame's shaders while it runs it.
+constexpr double kLongestWaitInSoftware = 1200;
+
+// It moves seldom, since that redraws every shadow map.
+dvec3 originNear(dvec3 eye) { return glm::round(eye / 1024.0) * 1024.0; }
+
+void check(const Frame& frame) {
+    const Camera& camera = frame.camera;
+    if (frame.size.x < 1 || frame.size.y < 1) refuse("a picture cannot be {}x{}", frame.size.x, frame.size.y);
+    if (!(frame.exposure > 0) || std::isinf(frame.exposure))
+        refuse("exposure must be a positive number, not {}", frame.exposure);
+    if (!isFinite(camera.eye())) refuse("the camera's position is not finite");
+    if (!(camera.orthographicHeight > 0) &&
+        !(camera.fovRadians > 0 && camera.fovRadians < kPi && camera.nearMetres > 0))
+        refuse("a camera needs a field of view between 0 and 180 degrees, and a near plane beyond 0");
+}
+
+const RendererOptions& checked(const RendererOptions& options) {
+    if (options.framesInFlight < 1 || std::min(options.sunMapSide, options.lampMapSide) < 16 ||
+        options.lampFacesPerFrame < 1)
+        refuse("a renderer needs a frame in flight, a face a frame, and shadow maps of 16 a side or more");
+    return options;
+}
+
+class VulkanRenderer : public Renderer {
+public:
+    template <class Choice>
+    VulkanRenderer(const Choice& choice, const RendererOptions& options) : options_(checked(options)), device_(choice) {
+        for (uint32_t i = 0; i < 2 * options.framesInFlight; ++i) sets_.emplace_back(device_, pipelines_.frameLayout);
+    }
+
+    std::string deviceName() const override { return device_.info().name; }
+    void setLighting(const Scene& scene, std::shared_ptr<const BakedLighting> lighting) override {
+        baked_.set(scene, std::move(lighting));
+    }
+    VkImage displayImage() const override { return canvas_.display.handle(); }
+    VkImage linearImage() const override { return canvas_.linear.handle(); }
+    void releaseCasters() override { releasing_ = true; }
+    FrameCounts counts() const override { return counts_; }
+    PassTimes passTimes() const override { return timer_.times(); }
+
+    Status record(VkCommandBuffer commands, const Frame& frame, const Enumeration& enumerate) override {
+        return attempt([&] { recordFrame(commands, frame, enumerate, false); });
+    }
+
+    Result<Picture> render(const Frame& frame, const Enumeration& enumerate) override {
+        return attempt([&] {
+            const bool software = device_.info().kind == gpu::DeviceKind::Software;
+            gpu::Scheduler scheduler(device_, software ? kLongestWaitInSoftware : gpu::Scheduler::kLongestWaitSeconds);
+            gpu::Buffer copied;
+            Status recorded;
+            const auto work = [&](VkCommandBuffer commands) {
+                recorded = attempt([&] {
+                    recordFrame(commands, frame, enumerate, true);
+                    copied = canvas_.copyOut(device_, commands);
+                });
+            };
+            scheduler.issue(0, work).value();
+            scheduler.finish().value();
+            recorded.value();
+            timer_.collect(uploader_.slot());
+            return canvas_.read(copied);
+        });
+    }
+
+private:
+    void recordFrame(VkCommandBuffer commands, const Frame& frame, const Enumeration& enumerate, bool leavesNothing) {
+        check(frame);
+        uploader_.beginFrame(commands);
+        timer_.beginFrame(commands, uploader_.slot());
+        const dvec3 origin = originNear(frame.camera.eye());
+        listItems(origin, enumerate);
+
+        const Viewpoint camera =
+            viewpointOf(frame.camera, float(frame.size.x) / float(frame.size.y), origin, items_.bounds);
+        FrameRecord record{baked_.record(origin), sky_.use(frame.sky, uploader_)};
+        planLights(frame, camera, origin, leavesNothing, record);
+        const std::optional<vec4> plane = frame.shading == Shading::Scene ? chooseMirror(items_, camera) : std::nullopt;
+        const Pass mirror =
+            plane ? passes_.planColour(mirrored(camera, *plane), Purpose::Mirror, frame.exposure, frame.shading)
+                  : Pass();
+        const Pass picture = passes_.planColour(camera, Purpose::Picture, frame.exposure, frame.shading);
+        counts_.draws = passes_.drawCount();
+        counts_.instancesInView = picture.instances;
+        fitCanvas(frame.size, plane.has_value());
+        upload(record);
+        // The mirror's own pass must not have its picture bound.
+        const Passes::Bindings withoutMirror = bind(0, sky_.image()),
+                               withMirror = bind(1, plane ? canvas_.mirror.colour : sky_.image());
+        timer_.endPass(commands);
+
+        for (ShadowMaps* maps : {&sunMaps_, &lampMaps_}) maps->record(commands, passes_, withoutMirror);
+        timer_.endPass(commands);
+        reflections_.record(commands, passes_, withoutMirror);
+        timer_.endPass(commands);
+        if (plane) passes_.record(commands, mirror, canvas_.mirror.framebuffer, withoutMirror);
+        timer_.endPass(commands);
+        passes_.record(commands, picture, canvas_.samples.framebuffer, withMirror);
+        timer_.endPass(commands);
+        canvas_.resolve(commands, pipelines_, frame.shading > Shading::Light ? ToneMap::None : frame.toneMap);
+        timer_.endPass(commands);
+    }
+
+    void listItems(dvec3 origin, const Enumeration& enumerate) {
+        if (std::exchange(releasing_, false)) {
+            geometry_.clear();
+            materials_.clear();
+        }
+        baked_.flush();
+        items_.begin(origin);
+        enumerate(items_);
+        passes_.begin(materials_.get(nullptr));
+        materials_.flush();
+    }
+
+    void planLights(const Frame& frame, const Viewpoint& camera, dvec3 origin, bool leavesNothing,
+                    FrameRecord& record) {
+        counts_ = {};
+        shadows_.clear();
+        lights_.choose(frame.lights, baked_.lighting(), items_, camera, origin);
+        record.lightCount = uint32_t(lights_.uses.size());
+        sunMaps_.plan(lights_.sunViews, kNone, items_.stillLook, passes_, shadows_, counts_);
+        const bool shadowed = lampMaps_.plan(lights_.lampViews, leavesNothing ? kNone : options_.lampFacesPerFrame,
+                                             items_.stillLook, passes_, shadows_, counts_);
+        const Reflections::Situation situation{hashValues(0, record.sky, frame.sky.picture.get()),
+                                               hashBytes(bytesOf(lights_.packed.records())),
+                                               hashValues(items_.stillLook, baked_.version()),
+                                               frame.reflectionBoxes,
+                                               items_.stillBounds,
+                                               baked_.lighting(),
+                                               origin,
+                                               frame.exposure};
+        counts_.settled =
+            reflections_.plan(situation, leavesNothing ? kNone : shadowed, passes_, record, counts_) && shadowed;
+    }
+
+    void fitCanvas(ivec2 size, bool withMirror) {
+        if (canvas_.samples.framebuffer.size != size) {
+            uploader_.retire(canvas_);
+            canvas_ = {uploader_, pipelines_, clamped_.get(), size};
+        }
+        if (withMirror && !canvas_.mirror.colour) canvas_.mirror = {uploader_, pipelines_, Target::Plain, size};
+    }
+
+    void upload(const FrameRecord& record) {
+        const auto fill = [&](uint32_t slot, const auto& items) {
+            tables_.try_emplace(slot, uploader_, "frame's tables").first->second.assign(items);
+        };
+        fill(kSlotPoses, items_.poses);
+        fill(kSlotInstances, items_.records);
+        fill(kSlotDrawn, passes_.drawn());
+        fill(kSlotViews, passes_.views());
+        fill(kSlotLights, lights_.packed.records());
+        fill(kSlotProfiles, lights_.packed.profiles());
+        fill(kSlotLightUses, lights_.uses);
+        fill(kSlotShadows, shadows_);
+        fill(kSlotFrame, std::span(&record, 1));
+        device_.fullBarrier(uploader_.commands());
+    }
+
+    Passes::Bindings bind(size_t variant, const gpu::DeviceImage& mirror) {
+        gpu::DescriptorSet& set = sets_[2 * uploader_.slot() + variant];
+        for (const auto& [slot, table] : tables_) set.setBuffer(slot, table.buffer());
+        for (const auto& [slot, table] : {std::pair(kSlotVertices, &geometry_.vertices),
+                                          {kSlotDeforms, &geometry_.deforms},
+                                          {kSlotLitVertices, &baked_.litVertices},
+                                          {kSlotProbes, &baked_.probes},
+                                          {kSlotFinishes, &materials_.finishes}})
+            set.setBuffer(slot, table->buffer());
+        for (const auto& [slot, image] : {std::pair(kSlotMirror, &mirror),
+                                          {kSlotLightmaps, &baked_.lightmaps},
+                                          {kSlotExtraMaps, &baked_.extraMaps},
+                                          {kSlotWalls, &baked_.walls},
+                                          {kSlotSky, &sky_.image()},
+                                          {kSlotReflections, &reflections_.image()}})
+            set.setSampled(slot, image->view(), clamped_.get());
+        for (const auto& [slot, image] : {std::pair(kSlotSunStill, &sunMaps_.still()),
+                                          {kSlotSunMoving, &sunMaps_.moving()},
+                                          {kSlotLampStill, &lampMaps_.still()},
+                                          {kSlotLampMoving, &lampMaps_.moving()}})
+            set.setSampled(slot, image->view(), comparing_.get());
+        return {set, geometry_.indices.buffer(), baked_.indices.buffer()};
+    }
+
+    RendererOptions options_;
+    gpu::Device device_;
+    gpu::Owned<VkSampler> clamped_ = gpu::makeClampedSampler(device_),
+                          comparing_ = gpu::makeClampedSampler(device_, true);
+    Pipelines pipelines_{device_};
+    gpu::Uploader uploader_{device_, options_.framesInFlight};
+    PassTimer timer_{device_, options_};
+
+    Geometry geometry_{uploader_};
+    Materials materials_{uploader_, pipelines_.materialLayout, options_.progress};
+    BakedTextures baked_{uploader_};
+    SkyTexture sky_;
+    bool releasing_ = false;
+
+    Items items_{geometry_, materials_, baked_};
+    Passes passes_{device_, pipelines_, items_};
+    LiveLights lights_{options_};
+    ShadowMaps sunMaps_{uploader_, pipelines_.pass(Target::ShadowMap), options_.sunMapSide};
+    ShadowMaps lampMaps_{uploader_, pipelines_.pass(Target::ShadowMap), options_.lampMapSide};
+    std::vector<ShadowRecord> shadows_;
+    Reflections reflections_{uploader_, pipelines_, clamped_.get()};
+    Canvas canvas_;
+    std::map<uint32_t, gpu::Arena> tables_;  // That are filled each frame, by slot.
+    std::vector<gpu::DescriptorSet> sets_;
+    FrameCounts counts_;
+};
+
+template <class Choice>
+Result<std::unique_ptr<Renderer>> make(const Choice& choice, const RendererOptions& options) {
+    return attempt([&]() -> std::unique_ptr<Renderer> { return std::make_unique<VulkanRenderer>(choice, options); });
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Renderer>> Renderer::create(gpu::DeviceOptions device, const RendererOptions& options) {
+    device.mustDraw = true;
+    return make(device, options);
+}
+
+Result<std::unique_ptr<Renderer>> Renderer::createOn(const gpu::HostDevice& host, const RendererOptions& options) {
+    return make(host, options);
+}
+
+}  // namespace kiln

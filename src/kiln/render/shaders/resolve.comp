@@ -1,0 +1,36 @@
+#version 460
+// Averages a pixel's samples. For the display each is tone-mapped first, or a bright edge would stay jagged.
+layout(local_size_x = 8, local_size_y = 8) in;
+layout(push_constant) uniform Constants { uint toneMaps; };
+layout(binding = 0) uniform sampler2DMS samples;
+layout(binding = 1, rgba8) writeonly uniform image2D display;
+layout(binding = 2, rgba16f) writeonly uniform image2D linear;
+
+// Khronos PBR Neutral.
+vec3 neutral(vec3 colour) {
+    const float knee = 0.76f;
+    float least = min(colour.r, min(colour.g, colour.b));
+    colour -= least < 0.08f ? least - 6.25f * least * least : 0.04f;
+    float peak = max(colour.r, max(colour.g, colour.b));
+    if (peak < knee) return colour;
+    float squeezed = 1.0f - (1.0f - knee) * (1.0f - knee) / (peak + 1.0f - 2.0f * knee);
+    return mix(vec3(squeezed), colour * (squeezed / peak), 1.0f / (0.15f * (peak - squeezed) + 1.0f));
+}
+
+vec3 srgb(vec3 colour) {
+    return mix(1.055f * pow(colour, vec3(1.0f / 2.4f)) - 0.055f, 12.92f * colour, lessThan(colour, vec3(0.0031308f)));
+}
+
+void main() {
+    ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
+    if (any(greaterThanEqual(pixel, imageSize(display)))) return;
+    vec4 mean = vec4(0.0f);
+    vec3 shown = vec3(0.0f);
+    for (int i = 0; i < 4; ++i) {
+        vec4 value = min(texelFetch(samples, pixel, i), 65504.0f);
+        mean += 0.25f * value;
+        shown += 0.25f * (toneMaps != 0u ? neutral(value.rgb) : min(value.rgb, 1.0f));
+    }
+    imageStore(linear, pixel, mean);
+    imageStore(display, pixel, vec4(srgb(shown), 1.0f));
+}

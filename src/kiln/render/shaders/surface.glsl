@@ -1,0 +1,177 @@
+// clang-format off
+#include "kiln/render/shaders/common.glsl"
+#include "kiln/kernel/lights.h"
+#include "kiln/render/shaders/material.glsl"
+#define VARYING in
+#include "kiln/render/shaders/varyings.glsl"
+#include "kiln/render/shaders/baked.glsl"
+#include "kiln/render/shaders/shadows.glsl"
+#include "kiln/render/shaders/reflections.glsl"
+// clang-format on
+
+layout(scalar, binding = kSlotLightUses) readonly buffer UseBlock { LightUse lightUses[]; };
+layout(binding = kSlotMirror) uniform sampler2D mirror;
+layout(location = 0) out vec4 result;
+
+const float kGrey = 0.6f;
+
+// Normals are on the side that is seen.
+struct Fragment {
+    vec3 towardsEye;
+    vec3 faceNormal;
+    vec3 surfaceNormal;
+    vec3 normal;
+    float roughness;
+    vec3 reflectance;  // Head on.
+    float grazingReflectance;
+};
+
+struct Arrival {
+    vec3 lux;
+    vec3 glintNits;
+};
+
+vec3 mappedNormal(vec3 normal, vec3 alongX, vec3 alongY) {
+    vec2 uv = mapUvs[kMapNormal];
+    vec2 dx = dFdx(uv);
+    vec2 dy = dFdy(uv);
+    float winding = sign(dx.x * dy.y - dy.x * dx.y);
+    vec3 tangent = vertexTangent.xyz;
+    float handedness = vertexTangent.w;
+    if (handedness == 0.0f) {
+        // A normal map's +Y is towards falling v.
+        tangent = (alongX * dy.y - alongY * dx.y) * winding;
+        handedness = dot(cross(normal, tangent), alongX * dy.x - alongY * dx.x) * winding;
+    }
+    vec3 local = (2.0f * texture(normalMap, uv).xyz - 1.0f) * vec3(finish.normalScale, finish.normalScale, 1.0f);
+    tangent -= normal * dot(normal, tangent);
+    if (!(dot(tangent, tangent) > 1e-36f)) return normal;
+    tangent = normalize(tangent);
+    return normalize(tangent * local.x + cross(normal, tangent) * sign(handedness) * local.y + normal * local.z);
+}
+
+// GGX with height-correlated masking, and Schlick's Fresnel. A source with a size widens the lobe.
+vec3 glint(Fragment f, vec3 towardsLight, float sourceSine) {
+    float alpha = min(max(f.roughness * f.roughness, 0.004f) + 0.5f * sourceSine, 1.0f);
+    float aa = alpha * alpha;
+    vec3 halfway = normalize(towardsLight + f.towardsEye);
+    float nl = dot(f.normal, towardsLight);
+    float nv = max(dot(f.normal, f.towardsEye), 1e-3f);
+    vec3 across = cross(f.normal, halfway);
+    float spread = mix(aa, 1.0f, dot(across, across));
+    float masking = 0.5f / (nl * sqrt(mix(nv * nv, 1.0f, aa)) + nv * sqrt(mix(nl * nl, 1.0f, aa)));
+    float fresnel = pow(clamp(1.0f - dot(halfway, towardsLight), 1e-6f, 1.0f), 5.0f);
+    return mix(f.reflectance, vec3(f.grazingReflectance), fresnel) * (aa / (kPi * spread * spread) * masking);
+}
+
+// The share of even light that the specular lobe reflects (Karis, "Physically Based Shading on Mobile", 2014), with
+// what is scattered more than once given back.
+vec3 specularAlbedo(Fragment f, vec3 reflectance) {
+    vec4 fit = f.roughness * vec4(-1.0f, -0.0275f, -0.572f, 0.022f) + vec4(1.0f, 0.0425f, 1.04f, -0.04f);
+    float grazing = min(fit.x * fit.x, exp2(-9.28f * max(dot(f.normal, f.towardsEye), 0.0f))) * fit.x + fit.y;
+    vec2 terms = vec2(-1.04f, 1.04f) * grazing + fit.zw;
+    return max(reflectance * terms.x + f.grazingReflectance * terms.y, 0.0f) *
+           (1.0f + reflectance * (1.0f / (terms.x + terms.y) - 1.0f));
+}
+
+// On a lightmap, a mixed light's mask stands in for the map of still casters.
+float shadowOf(LightUse use, bool sun, vec3 towardsLight, vec3 faceNormal) {
+    bool masked = hasLightmap() && use.maskChannel != kNone;
+    float share = masked ? readPage(extraMaps, frame.baked.firstMask)[use.maskChannel] : 1.0f;
+    if (use.shadowCount == 0u || share == 0.0f) return share;
+    vec3 lift = faceNormal * sign(dot(faceNormal, towardsLight));
+    return share * (sun ? sunShadow(use, lift, !masked) : lampShadow(use, -towardsLight, lift, !masked));
+}
+
+Arrival liveLight(Fragment f) {
+    Arrival arrival = Arrival(vec3(0.0f), vec3(0.0f));
+    Tables tables;
+    for (uint i = 0u; i < frame.lightCount; ++i) {
+        if (lightUses[i].baked != 0u && (hasLightmap() || hasProbes())) continue;
+        PackedLight light = lights[i];
+        bool sun = light.type == kLightSun;
+        vec3 toLight = sun ? -light.direction : light.position - worldPosition;
+        float distanceSquared = max(dot(toLight, toLight), 1e-12f);
+        vec3 towards = toLight * inversesqrt(distanceSquared);
+        vec3 lux = (sun ? light.intensity : lampLux(tables, light, towards, distanceSquared)) * dot(f.normal, towards);
+        if (!(largest(lux) > 0.0f)) continue;
+        lux *= shadowOf(lightUses[i], sun, towards, f.faceNormal);
+        arrival.lux += lux;
+        arrival.glintNits +=
+            lux *
+            glint(f, towards, sun ? sineFromCosine(1.0f - light.radius) : light.radius * inversesqrt(distanceSquared));
+    }
+    return arrival;
+}
+
+// What the views that explain a bake paint over the light.
+vec3 markings() {
+    if (view.shading == kShadeCascades) {
+        for (uint i = 0u; i < frame.lightCount; ++i) {
+            if (lights[i].type == kLightSun && lightUses[i].shadowCount > 0u)
+                return 0.5f + 0.4f * cos(1.7f * cascadeOf(lightUses[i]) - vec3(0.0f, 2.1f, 4.2f));
+        }
+    }
+    if (view.shading == kShadeCascades || !hasLightmap()) return vec3(0.2f);
+    if (view.shading == kShadeCharts) return 0.1f + 0.8f * unpackUnorm4x8(mixBits(pageAndMirror.x)).rgb;
+    ivec2 texel = ivec2(lightmapUv * vec2(textureSize(lightmaps, 0).xy));
+    vec3 block = ((texel.x >> 3) + (texel.y >> 3)) % 2 == 0 ? vec3(0.9f, 0.55f, 0.25f) : vec3(0.25f, 0.5f, 0.9f);
+    return block * ((texel.x + texel.y) % 2 == 0 ? 0.8f : 0.3f);
+}
+
+void shade(vec4 colour) {
+    bool plain = view.shading != kShadeScene;
+    float side = gl_FrontFacing ? 1.0f : -1.0f;
+    vec3 alongX = dFdx(planePosition);
+    vec3 alongY = dFdy(planePosition);
+    Fragment f;
+    f.towardsEye = normalize(view.eye.xyz - worldPosition * view.eye.w);
+    f.faceNormal = cross(normalize(alongX), normalize(alongY));
+    f.faceNormal = dot(f.faceNormal, f.faceNormal) > 0.0f ? normalize(f.faceNormal) : f.towardsEye;
+    f.faceNormal = faceforward(f.faceNormal, -f.towardsEye, f.faceNormal);
+    f.surfaceNormal = dot(vertexNormal, vertexNormal) > 1e-6f ? side * normalize(vertexNormal) : f.faceNormal;
+    f.normal =
+        hasMap(kMapNormal) && !plain ? side * mappedNormal(side * f.surfaceNormal, alongX, alongY) : f.surfaceNormal;
+
+    vec2 grain = roughAndMetal();
+    float metal = plain ? 0.0f : grain.y;
+    float specular = plain ? 0.0f : finish.specular;
+    if (plain) colour.rgb = vec3(kGrey);
+    f.roughness = grain.x;
+    f.reflectance = mix(vec3(0.04f * specular), colour.rgb, metal);
+    f.grazingReflectance = mix(specular, 1.0f, metal);
+    vec3 emissionNits = plain ? vec3(0.0f) : finish.emissionNits * readMap(emissionMap, kMapEmission).rgb;
+    float openness = mix(1.0f, readMap(occlusionMap, kMapOcclusion).r, finish.occlusionStrength);
+
+    vec3 lux;
+    if (hasLightmap()) {
+        lux = lightmapLux(side * f.surfaceNormal, side * f.normal);
+    } else {
+        lux = openness *
+              (hasProbes() ? probeLux(f.surfaceNormal, f.normal) : irradianceOf(frame.sky.harmonics, f.normal));
+    }
+    vec3 nits = colour.rgb * (hasLightmap() ? lux / kPi : vec3(1.0f));
+    if ((finish.flags & kFinishUnlit) == 0u || plain) {
+        Arrival live = liveLight(f);
+        vec3 around = vec3(0.0f);
+        if (pageAndMirror.y != 0u && view.purpose == kForPicture) {
+            vec2 ripple = 0.05f * (view.clipFromWorld * vec4(f.normal - f.surfaceNormal, 0.0f)).xy;
+            around =
+                textureLod(mirror, gl_FragCoord.xy / vec2(textureSize(mirror, 0)) + ripple, 0.0f).rgb / view.exposure;
+        } else if (f.grazingReflectance > 0.0f) {
+            if (hasLightmap() && frame.baked.firstOcclusion != kNone)
+                openness *= readPage(extraMaps, frame.baked.firstOcclusion).r;
+            vec3 direction = mix(reflect(-f.towardsEye, f.normal), f.normal, f.roughness * f.roughness);
+            around = openness * reflectedNits(normalize(direction), f.normal, f.roughness,
+                                              hasLightmap() || hasProbes() ? luminance(lux) : -1.0f);
+        }
+        vec3 albedo = colour.rgb * ((1.0f - metal) * (1.0f - finish.transmission)) *
+                      (1.0f - specularAlbedo(f, vec3(0.04f * specular)));
+        nits =
+            albedo * (lux + live.lux) / kPi + live.glintNits + specularAlbedo(f, f.reflectance) * around + emissionNits;
+    }
+    vec3 shown = view.shading > kShadeLight ? markings() * (0.6f + 0.4f * dot(f.normal, f.towardsEye)) : exposed(nits);
+
+    // Transmissive glass has already tinted what is behind it.
+    result = vec4(shown, finish.transmission > 0.0f ? 0.0f : 1.0f) * coverageOf(colour);
+}

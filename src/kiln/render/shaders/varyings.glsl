@@ -1,0 +1,9 @@
+// What lighting needs of surface.vert. VARYING is `in` or `out`.
+
+// With multisampling, a pixel on a triangle's edge is otherwise shaded outside it, where UVs lead to other charts.
+layout(location = 6) centroid VARYING vec3 worldPosition;
+layout(location = 7) centroid VARYING vec3 vertexNormal;
+layout(location = 8) centroid VARYING vec2 lightmapUv;
+layout(location = 9) VARYING vec4 vertexTangent;
+layout(location = 10) VARYING vec3 planePosition;        // For derivatives, which a centroid's would spoil.
+layout(location = 11) flat VARYING uvec2 pageAndMirror;  // The first is kNone without a lightmap.

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "kiln/gpu/uploader.hpp"
+#include "kiln/render/records.h"
+#include "kiln/scene/light.hpp"
+
+namespace kiln {
+
+/// The sky on the device: its picture, and the light that it gives where nothing is baked.
+class SkyTexture {
+public:
+    /// Uploads the picture if it is new.
+    kernel::SkyRecord use(const Sky& sky, gpu::Uploader& uploader);
+
+    const gpu::DeviceImage& image() const { return image_; }
+
+private:
+    std::shared_ptr<const Image<vec3>> picture_;
+    gpu::DeviceImage image_;
+    kernel::SkyRecord atOneNit_{};
+};
+
+}  // namespace kiln

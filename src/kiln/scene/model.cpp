@@ -1,0 +1,76 @@
+#include "kiln/scene/model.hpp"
+
+#include "kiln/scene/transform.hpp"
+
+namespace kiln {
+namespace {
+
+void animate(Rig::Node& node, const Channel& channel, double seconds) {
+    if (channel.path == Channel::Path::Weights) return channel.sample(seconds, node.weights);
+    std::array<float, 4> v{};
+    channel.sample(seconds, std::span(v).first(channel.path == Channel::Path::Rotation ? 4 : 3));
+    if (channel.path == Channel::Path::Rotation) {
+        node.rotation = {v[0], v[1], v[2], v[3]};
+    } else {
+        (channel.path == Channel::Path::Scale ? node.scale : node.translation) = {v[0], v[1], v[2]};
+    }
+}
+
+// A palette about the world's origin would lose its precision far from there.
+dmat4 worldFromSkin(const Rig& rig, const Rig::Skin& skin) {
+    dmat4 matrix(1);
+    matrix[3] = rig.nodes[skin.joints.front()].worldFromNode[3];
+    return matrix;
+}
+
+void poseNodes(Rig& rig, double seconds) {
+    for (const Channel& channel : rig.channels) animate(rig.nodes[channel.node], channel, seconds);
+    for (Rig::Node& node : rig.nodes) {
+        const dmat4 local = node.matrix ? *node.matrix : composeTransform(node.translation, node.rotation, node.scale);
+        node.worldFromNode = node.parent == kNone ? local : rig.nodes[node.parent].worldFromNode * local;
+    }
+    for (Rig::Skin& skin : rig.skins) {
+        const dmat4 skinFromWorld = glm::inverse(worldFromSkin(rig, skin));
+        skin.palette.resize(skin.joints.size());
+        for (size_t j = 0; j < skin.joints.size(); ++j)
+            skin.palette[j] = skinFromWorld * rig.nodes[skin.joints[j]].worldFromNode * dmat4(skin.jointFromMesh[j]);
+    }
+}
+
+}  // namespace
+
+void Model::pose(double seconds) {
+    poseNodes(rig, seconds);
+    for (size_t i = 0; i < rig.parts.size(); ++i) {
+        const Rig::Part& part = rig.parts[i];
+        if (part.node != kNone && part.skin == kNone)
+            scene.instances[i].worldFromMesh = rig.nodes[part.node].worldFromNode * part.nodeFromMesh;
+    }
+    for (size_t i = 0; i < rig.lightNodes.size(); ++i) {
+        if (rig.lightNodes[i] != kNone) scene.lights[i].place(rig.nodes[rig.lightNodes[i]].worldFromNode);
+    }
+    for (size_t i = 0; i < rig.cameraNodes.size(); ++i)
+        cameras[i].worldFromCamera = rig.nodes[rig.cameraNodes[i]].worldFromNode;
+}
+
+void Model::enumerate(CasterSink& sink, const Wind& wind) const {
+    static const Rig::Part kFixed;
+    static const BatchCopy kItself;
+    for (size_t i = 0; i < scene.instances.size(); ++i) {
+        const Rig::Part& part = i < rig.parts.size() ? rig.parts[i] : kFixed;
+        if (!part.restMesh) {
+            part.sways ? sink.windBent(scene.instances[i], {&kItself, 1}, wind) : sink.rigid(scene.instances[i]);
+            continue;
+        }
+        Caster caster = static_cast<const Caster&>(scene.instances[i]);
+        caster.mesh = part.restMesh;
+        Pose pose{{}, rig.nodes[part.node].weights};
+        if (part.skin != kNone) {
+            caster.worldFromMesh = worldFromSkin(rig, rig.skins[part.skin]);
+            pose.jointPalette = rig.skins[part.skin].palette;
+        }
+        sink.deformed(caster, pose);
+    }
+}
+
+}  // namespace kiln

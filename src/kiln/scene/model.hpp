@@ -1,0 +1,54 @@
+#pragma once
+
+#include "kiln/scene/animation.hpp"
+#include "kiln/scene/camera.hpp"
+#include "kiln/scene/scene.hpp"
+
+namespace kiln {
+
+/// What moves a scene. Nodes are named by their place in `nodes`, where parents come first.
+struct Rig {
+    struct Node {
+        uint32_t parent = kNone;
+        std::optional<dmat4> matrix;  ///< In place of the next three.
+        dvec3 translation = dvec3(0);
+        dvec4 rotation = dvec4(0, 0, 0, 1);
+        dvec3 scale = dvec3(1);
+        std::vector<float> weights;
+        dmat4 worldFromNode = dmat4(1);  ///< As it was last posed.
+    };
+    struct Skin {
+        std::vector<uint32_t> joints;
+        std::vector<mat4> jointFromMesh;
+        std::vector<mat4> palette;  ///< As it was last posed, about its first joint's position.
+    };
+    /// How one of the scene's instances moves.
+    struct Part {
+        uint32_t node = kNone;  ///< Or it stays where it is.
+        dmat4 nodeFromMesh = dmat4(1);
+        std::shared_ptr<const Mesh> restMesh;  ///< Null unless it is skinned or morphs.
+        uint32_t skin = kNone;
+        bool sways = false;
+    };
+
+    std::vector<Node> nodes;
+    std::vector<Skin> skins;
+    std::vector<Channel> channels;
+    std::vector<Part> parts;                        ///< For each instance, or empty.
+    std::vector<uint32_t> lightNodes, cameraNodes;  ///< For the first so many lights and cameras, or kNone.
+};
+
+/// A scene that can be played. Neither function allocates.
+struct Model {
+    Scene scene;
+    std::vector<Camera> cameras;
+    Rig rig;
+
+    /// Moves what is not still to that moment, lights and cameras too.
+    void pose(double seconds);
+
+    /// Gives each instance to `sink` as the kind of draw that it is.
+    void enumerate(CasterSink& sink, const Wind& wind = {}) const;
+};
+
+}  // namespace kiln
