@@ -36,6 +36,19 @@ TEST_F(GpuDrawing, ALightIsAsBrightLiveAsBakedOrMixed) {
     }
 }
 
+TEST_F(GpuDrawing, EdgesOfTrianglesReadTheirOwnChartsInPerspective) {
+    stage.put(shapes::grid(24, 24, [](float s, float t) { return std::pair(vec3(4 * s - 2, 0, 2 - 4 * t), kUp); }),
+              chalk(vec3(1)));
+    stage.put(shapes::floor(2, {9, 0, 0}), chalk(vec3(1))).drawn = false;
+    stage.put(shapes::floor(2.3f, {0, 2, 0}), {}).drawn = false;
+    stage.sun(kUp, 100);
+    stage.settings.bounces = 0;
+    frame.camera = {};
+    frame.camera.lookAt({0, 0.1, 2}, dvec3(0));
+    bakeAndDraw();
+    for (const vec4 pixel : picture.linear.pixels) ASSERT_EQ(pixel.g, 0);
+}
+
 TEST_F(GpuDrawing, WhatMovesTakesTheProbesAndNoLightTwice) {
     stage.put(shapes::floor(2), chalk({0.8f, 0.2f, 0.1f}));
     stage.put(shapes::box({0.1f, 0.5f, 0}, {0.025f, 1, 2.5f}), chalk(vec3(0)));

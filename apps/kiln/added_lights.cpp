@@ -17,10 +17,10 @@ Sky loadSky(const SkyChoice& choice) {
 
 }  // namespace
 
-void addLights(std::span<const Light> suns, const std::optional<SkyChoice>& sky, Scene& scene) {
+void addLights(std::span<const Light> suns, const std::optional<SkyChoice>& sky, bool lit, Scene& scene) {
     scene.lights.insert(scene.lights.end(), suns.begin(), suns.end());
     if (sky) scene.sky = loadSky(*sky);
-    if (sky || hasLight(scene)) return;
+    if (lit || sky || !suns.empty()) return;
     // About pi lux on open ground, which engines show as the albedo itself at an exposure of 1.
     scene.lights.push_back({.name = "daylight",
                             .type = LightType::Sun,

@@ -5,7 +5,7 @@
 
 namespace kiln::cli {
 
-/// Adds --sun and --sky or, with a notice, daylight where there would be no light. Throws a Failure.
-void addLights(std::span<const Light> suns, const std::optional<SkyChoice>& sky, Scene& scene);
+/// Adds --sun and --sky or, with a notice, daylight if there are none and the scene is not `lit`. Throws a Failure.
+void addLights(std::span<const Light> suns, const std::optional<SkyChoice>& sky, bool lit, Scene& scene);
 
 }  // namespace kiln::cli

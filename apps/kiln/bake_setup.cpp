@@ -12,7 +12,7 @@ BakeInput readInput(const BakeCommand& command, const std::function<void()>& onc
     onceRead();
     for (const std::string& pattern : input.unmatchedPatterns)
         say(fmt::format("warning: no node or light is named '{}'", pattern));
-    addLights(command.suns, command.sky, input.scene);
+    addLights(command.suns, command.sky, hasLight(input.scene), input.scene);
     return input;
 }
 

@@ -48,7 +48,8 @@ Stage::Stage(const Shot& shot)
     model = std::move(input.model);
     lighting_ = std::move(input.lighting);
     if (!lighting_) {
-        addLights(shot.suns, shot.sky, model.scene);
+        // Emitters light nothing until they are baked.
+        addLights(shot.suns, shot.sky, !model.scene.lights.empty(), model.scene);
     } else if (shot.sky) {
         refuse("{} is baked, so its sky is fixed; bake it again with another", shot.file.string());
     } else {

@@ -58,8 +58,10 @@ void Studio::begin() {
     }
     input_->scene.lights = stage_.model.scene.lights;
     input_->scene.sky = stage_.model.scene.sky;
+    // Rays on the CPU hold up no frame, so there a slow window need not slow the bake.
+    const uint64_t budget = host_ ? kFrameRayBudget : 32 * kFrameRayBudget;
     bake_ = std::make_unique<ProgressiveBake>(input_->scene, settings, *gatherer_,
-                                              ProgressiveOptions{.textures = &textures_});
+                                              ProgressiveOptions{.rayBudget = budget, .textures = &textures_});
     news_ = fmt::format("baking on {}", gatherer_->name());
 }
 

@@ -4,6 +4,8 @@
 #include "kiln/render/shaders/material.glsl"
 #define VARYING in
 #include "kiln/render/shaders/varyings.glsl"
+vec3 worldPosition = centroidPosition.xyz / centroidPosition.w;
+vec2 lightmapUv = centroidUv / centroidPosition.w;
 #include "kiln/render/shaders/baked.glsl"
 #include "kiln/render/shaders/shadows.glsl"
 #include "kiln/render/shaders/reflections.glsl"
