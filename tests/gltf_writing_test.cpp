@@ -181,6 +181,25 @@ TEST_F(Writing, KeptUvsOfAnEarlierBakeAreBakedIntoAgain) {
     EXPECT_EQ(after.lighting.value().layout.receivers.at(1).uvs, before.lighting.value().layout.receivers.at(1).uvs);
 }
 
+TEST_F(Writing, ALightThatWasMovedIsStoredWhereItWasBaked) {
+    file.put(shapes::floor(1), {});
+    const uint32_t lamp = file.light({{"type", "spot"}}, {0, 1, 0});
+    file.json()["scenes"][0]["nodes"].erase(lamp);
+    file.node({{"children", {lamp}}, {"translation", {3, 0, 0}}, {"scale", {2, 2, 2}}});
+    BakeInput input = read().value();
+    input.scene.lights[0].position = {1, 2, 3};
+    input.scene.lights[0].direction = {0.6f, -0.8f, 0};
+    ASSERT_TRUE(writeBaked(path("out.glb"), input, {}));
+    const Light stored = readGltf(path("out.glb"))->scene.lights.at(0);
+    EXPECT_LT(glm::distance(stored.position, dvec3(1, 2, 3)) + glm::distance(stored.direction, vec3(0.6f, -0.8f, 0)),
+              1e-5);
+
+    file.json()["nodes"][lamp]["children"] = {file.document().add("nodes", {{"mesh", 0}})};
+    input = read().value();
+    input.scene.lights[0].position.x += 1;
+    EXPECT_THAT(writeBaked(path("out.glb"), input, {}).error().message, testing::HasSubstr("also carries a mesh"));
+}
+
 // tests/data/README.md says how the file was made. It must never be made again.
 TEST_F(Writing, AFileOfFormatOneStillOpensAndBakes) {
     std::filesystem::copy(KILN_TEST_DATA "/format-1.glb", path("old.glb"));

@@ -70,7 +70,7 @@ TEST_F(GpuDrawingShadows, ASwayingCrownsShadowMovesWithIt) {
 TEST_F(GpuDrawingShadows, ASkinnedAndMorphedCastersShadowFollowsItsPose) {
     Mesh limb = shapes::floor(0.2f, kUp);
     limb.joints.assign(4, {0, 1, 0, 0});
-    limb.weights.assign(4, {0.5f, 0.5f, 0, 0});
+    limb.weights.assign(4, {0.2f, 0.2f, 0, 0});
     limb.morphTargets = {{std::vector(4, vec3(0, 0, 2))}};
     const Caster caster = unseen(limb);
     for (const float x : {-1.0f, 1.0f}) {
@@ -136,14 +136,24 @@ TEST(GpuDrawingOnAHost, SpreadsLampFacesOverFrames) {
     Stage stage;
     stage.put(shapes::floor(1), {}).drawn = false;
     for (const float x : {0.0f, 1.0f}) stage.lamp({x, 1, 0}, 1);
-    for (const auto& [faces, settled] : {std::pair(5u, false), {5u, false}, {2u, true}, {0u, true}}) {
+    const auto facesDrawn = [&] {
         const Status recorded = renderer->record(engine.beginFrame(), {.size = {8, 8}, .lights = stage.scene.lights},
                                                  [&](CasterSink& sink) { enumerateCasters(stage.scene, sink); });
         engine.endFrame();
         EXPECT_TRUE(recorded);
-        EXPECT_EQ(renderer->counts().stillMapsDrawn, faces);
-        EXPECT_EQ(renderer->counts().settled, settled);
+        return renderer->counts().stillMapsDrawn;
+    };
+    for (const uint32_t faces : {5, 5, 2, 0}) {
+        EXPECT_EQ(facesDrawn(), faces);
+        EXPECT_EQ(renderer->counts().settled, faces < 5);
     }
+    for (Light& lamp : stage.scene.lights) lamp.position.z += 0.1;
+    EXPECT_EQ(facesDrawn(), 5u);
+    EXPECT_EQ(renderer->counts().reflectionsCaptured, 1u) << "moving lamps do not starve the reflections";
+    stage.lamp({2, 1, 0}, 1);
+    EXPECT_EQ(facesDrawn(), 5u + 12) << "lamps that were lit stay lit when the maps grow";
+    stage.scene.lights[0].intensity = vec3(0);
+    EXPECT_EQ(facesDrawn(), 12u) << "no lamp takes on another's map";
 }
 
 }  // namespace

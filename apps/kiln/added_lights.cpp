@@ -17,10 +17,10 @@ Sky loadSky(const SkyChoice& choice) {
 
 }  // namespace
 
-void addLights(std::span<const Light> suns, const std::optional<SkyChoice>& sky, bool lit, Scene& scene) {
+bool addLights(std::span<const Light> suns, const std::optional<SkyChoice>& sky, bool lit, Scene& scene) {
     scene.lights.insert(scene.lights.end(), suns.begin(), suns.end());
     if (sky) scene.sky = loadSky(*sky);
-    if (lit || sky || !suns.empty()) return;
+    if (lit || sky || !suns.empty()) return false;
     // About pi lux on open ground, which engines show as the albedo itself at an exposure of 1.
     scene.lights.push_back({.name = "daylight",
                             .type = LightType::Sun,
@@ -29,6 +29,7 @@ void addLights(std::span<const Light> suns, const std::optional<SkyChoice>& sky,
                             .radius = 0.5f});
     scene.sky.radianceNits = vec3(0.32f, 0.38f, 0.45f);
     say("the scene has no light, so it gets a default daylight; --sun and --sky set your own");
+    return true;
 }
 
 }  // namespace kiln::cli

@@ -5,7 +5,8 @@
 
 namespace kiln::cli {
 
-/// Adds --sun and --sky or, with a notice, daylight if there are none and the scene is not `lit`. Throws a Failure.
-void addLights(std::span<const Light> suns, const std::optional<SkyChoice>& sky, bool lit, Scene& scene);
+/// Adds --sun and --sky or, with a notice, daylight if there are none and the scene is not `lit`. Returns
+/// whether it added daylight. Throws a Failure.
+bool addLights(std::span<const Light> suns, const std::optional<SkyChoice>& sky, bool lit, Scene& scene);
 
 }  // namespace kiln::cli

@@ -49,7 +49,7 @@ Stage::Stage(const Shot& shot)
     lighting_ = std::move(input.lighting);
     if (!lighting_) {
         // Emitters light nothing until they are baked.
-        addLights(shot.suns, shot.sky, !model.scene.lights.empty(), model.scene);
+        hasDefaultDaylight = addLights(shot.suns, shot.sky, !model.scene.lights.empty(), model.scene);
     } else if (shot.sky) {
         refuse("{} is baked, so its sky is fixed; bake it again with another", shot.file.string());
     } else {

@@ -32,6 +32,7 @@ public:
     std::optional<size_t> camera;  ///< Among the model's, if the frame's follows one.
     dvec3 target = dvec3(0);       ///< What the camera was first aimed at.
     bool showsProbes = false;
+    bool hasDefaultDaylight = false;
 
 private:
     void chooseCamera(const Shot& shot);

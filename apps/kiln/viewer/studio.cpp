@@ -45,8 +45,11 @@ void Studio::begin() {
     if (!input_) {
         BakeInput input = readForBaking(command_.shot.file, settings).value();
         Model model = modelOf(input).value();
-        model.scene.lights = std::move(stage_.model.scene.lights);
-        model.scene.sky = stage_.model.scene.sky;
+        // Daylight that only stood in for emitters is not baked.
+        if (!(stage_.hasDefaultDaylight && hasLight(model.scene))) {
+            model.scene.lights = std::move(stage_.model.scene.lights);
+            model.scene.sky = stage_.model.scene.sky;
+        }
         stage_.model = std::move(model);
         stage_.setTime(stage_.wind.timeSeconds);
         renderer_.releaseCasters();

@@ -11,6 +11,7 @@ inline constexpr int kCascades = 4;
 struct ShadowView {
     Viewpoint viewpoint;
     float texelMetres = 0;  ///< For a lamp, at a depth of one metre.
+    uint64_t owner = 0;     ///< While this stays the same, an older map is a fair stand-in.
 };
 
 /// From the nearest to the last, which holds all of `scene`. They move in steps of whole texels and do not change as

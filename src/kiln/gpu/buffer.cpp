@@ -11,7 +11,7 @@ constexpr std::size_t kSmallestBuffer = 256;
 
 Buffer::Buffer(const Device& device, std::size_t bytes, std::string_view contents, Place place)
     : size_(std::max(bytes, kSmallestBuffer)) {
-    if (size_ > device.info().maxBufferBytes) {
+    if (place == Place::Device && size_ > device.info().maxBufferBytes) {
         refuse("the {} take {} MiB, but a buffer on {} holds {} MiB at most", contents, size_ >> 20, device.info().name,
                device.info().maxBufferBytes >> 20);
     }

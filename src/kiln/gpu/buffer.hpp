@@ -8,6 +8,7 @@ namespace kiln::gpu {
 /// A storage or index buffer with memory of its own.
 class Buffer {
 public:
+    /// One on the host is only for copies.
     enum class Place { Device, Host };
 
     Buffer() = default;

@@ -13,6 +13,12 @@ T valueAt(const std::vector<T>& attribute, size_t vertex, T fallback = T(0)) {
     return attribute.empty() ? fallback : attribute[vertex];
 }
 
+// Weights that do not add up to 1 would pull the vertex towards the origin.
+vec4 sharesOf(vec4 weights) {
+    const float sum = glm::dot(weights, vec4(1));
+    return sum > 0 ? weights / sum : vec4(1, 0, 0, 0);
+}
+
 Vertex vertexOf(const Mesh& mesh, size_t v) {
     const vec4 colour = valueAt(mesh.colours, v, vec4(1)), tangent = valueAt(mesh.tangents, v);
     const auto uv = [&](uint32_t set) { return mesh.hasUvSet(set) ? mesh.uvSets[set][v] : vec2(0); };
@@ -41,7 +47,7 @@ GpuMesh Geometry::upload(const Mesh& mesh) {
     for (size_t v = 0; v < packed.size(); ++v) packed[v] = vertexOf(mesh, v);
     GpuMesh result{.firstVertex = vertices.append(packed),
                    .firstIndex = indices.append(mesh.indices),
-                   .look = hashBytes(bytesOf(packed))};
+                   .look = hashBytes(bytesOf(mesh.indices), hashBytes(bytesOf(packed)))};
     for (const uint32_t index : mesh.indices) result.bounds.add(mesh.positions[index]);
     double largestArea = 0;
     for (size_t t = 0; t < mesh.triangleCount(); ++t) {
@@ -51,7 +57,7 @@ GpuMesh Geometry::upload(const Mesh& mesh) {
 
     std::vector<vec4> vectors;
     for (size_t v = 0; v < mesh.joints.size(); ++v)
-        vectors.insert(vectors.end(), {glm::max(mesh.joints[v], 0.0f), mesh.weights[v]});
+        vectors.insert(vectors.end(), {glm::max(mesh.joints[v], 0.0f), sharesOf(mesh.weights[v])});
     result.firstSkin = deforms.append(vectors);
     vectors.clear();
     for (const MorphTarget& target : mesh.morphTargets) {

@@ -1,5 +1,7 @@
 #include "kiln/render/live_lights.hpp"
 
+#include "kiln/core/hash.hpp"
+
 namespace kiln {
 namespace {
 
@@ -32,14 +34,16 @@ void LiveLights::choose(std::span<const Light> lights, const BakedLighting* bake
             if ((light.type == LightType::Sun) != suns || !shines || (isBaked && allIsBaked)) continue;
             packed.add(light, origin);
             const auto first = uint32_t(sunViews.size() + lampViews.size());
-            addShadows(light, items, camera, origin);
+            addShadows(light, hashValues(hashBytes(bytesOf(light.name)), i, light.object, origin), items, camera,
+                       origin);
             uses.push_back({isBaked, light.mode == LightMode::Mixed ? maskChannelOf(i, baked) : kNone, first,
                             uint32_t(sunViews.size() + lampViews.size()) - first});
         }
     }
 }
 
-void LiveLights::addShadows(const Light& light, const Items& items, const Viewpoint& camera, dvec3 origin) {
+void LiveLights::addShadows(const Light& light, uint64_t identity, const Items& items, const Viewpoint& camera,
+                            dvec3 origin) {
     const bool sun = light.type == LightType::Sun;
     if (sun ? sunViews.size() == kMaxShadowedSuns * kCascades
             : lampViews.size() + faceCountOf(light) > options_.maxLampFaces) {
@@ -51,7 +55,7 @@ void LiveLights::addShadows(const Light& light, const Items& items, const Viewpo
                           std::back_inserter(sunViews));
     } else {
         for (int face = 0; face < faceCountOf(light); ++face)
-            lampViews.push_back(faceOf(light, face, origin, options_.lampMapSide));
+            lampViews.emplace_back(faceOf(light, face, origin, options_.lampMapSide)).owner = identity + face;
     }
 }
 

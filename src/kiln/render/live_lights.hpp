@@ -19,7 +19,7 @@ public:
     std::vector<ShadowView> sunViews, lampViews;
 
 private:
-    void addShadows(const Light& light, const Items& items, const Viewpoint& camera, dvec3 origin);
+    void addShadows(const Light& light, uint64_t identity, const Items& items, const Viewpoint& camera, dvec3 origin);
 
     const RendererOptions& options_;
     bool warned_ = false;

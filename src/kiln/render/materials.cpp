@@ -81,7 +81,7 @@ void Materials::decodeNewTextures() {
     for (const GpuMaterial* material : waiting_) {
         for (size_t map = 0; map < kMapCount; ++map) {
             const ImageKey key{(material->source->*kMaps[map]).texture, formatOf(map)};
-            if (key.first && images_.try_emplace(key).second) keys.push_back(key);
+            if (key.first && !images_.contains(key) && std::ranges::find(keys, key) == keys.end()) keys.push_back(key);
         }
     }
     const size_t atOnce = 2 * size_t(threadCount());
@@ -93,9 +93,12 @@ void Materials::decodeNewTextures() {
             if (!decoded[i] && progress_)
                 progress_->warn(
                     fmt::format("texture '{}' is not drawn: {}", texture->name, decoded[i].error().message));
-            if (!decoded[i] || decoded[i]->empty()) continue;
+            if (!decoded[i] || decoded[i]->empty()) {
+                images_.try_emplace(keys[first + i]);
+                continue;
+            }
             const ivec2 size(decoded[i]->width, decoded[i]->height);
-            const gpu::DeviceImage& image = images_[keys[first + i]] =
+            gpu::DeviceImage image =
                 uploader_.makeImage({.format = format,
                                      .size = size,
                                      .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
@@ -103,6 +106,7 @@ void Materials::decodeNewTextures() {
                                     fmt::format("texture '{}'", texture->name));
             uploader_.write(image, 0, bytesOf(decoded[i]->pixels));
             image.makeMipmaps(uploader_.commands());
+            images_[keys[first + i]] = std::move(image);
         }
     }
 }

@@ -138,8 +138,9 @@ private:
         sunMaps_.plan(lights_.sunViews, kNone, items_.stillLook, passes_, shadows_, counts_);
         const bool shadowed = lampMaps_.plan(lights_.lampViews, leavesNothing ? kNone : options_.lampFacesPerFrame,
                                              items_.stillLook, passes_, shadows_, counts_);
+        const bool allAreLit = std::ranges::find(shadows_, kNone, &ShadowRecord::layer) == shadows_.end();
         const Reflections::Situation situation{hashValues(0, record.sky, frame.sky.picture.get()),
-                                               hashBytes(bytesOf(lights_.packed.records())),
+                                               hashBytes(bytesOf(lights_.packed.records()), shadowed),
                                                hashValues(items_.stillLook, baked_.version()),
                                                frame.reflectionBoxes,
                                                items_.stillBounds,
@@ -147,7 +148,7 @@ private:
                                                origin,
                                                frame.exposure};
         counts_.settled =
-            reflections_.plan(situation, leavesNothing ? kNone : shadowed, passes_, record, counts_) && shadowed;
+            reflections_.plan(situation, leavesNothing ? kNone : allAreLit, passes_, record, counts_) && shadowed;
     }
 
     void fitCanvas(ivec2 size, bool withMirror) {

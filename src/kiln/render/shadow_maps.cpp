@@ -8,12 +8,16 @@ bool ShadowMaps::plan(std::span<const ShadowView> wanted, uint32_t budget, uint6
                       std::vector<kernel::ShadowRecord>& records, FrameCounts& counts) {
     // A frame that failed before it was recorded drew none of what it planned.
     const bool failed = !std::exchange(recorded_, false);
-    if (makeRoom(still_, wanted.size()) || failed) faces_.clear();
+    if (makeRoom(still_, wanted.size()) || failed) {
+        for (Face& face : faces_) face.key = face.owner = 0;
+    }
     faces_.resize(wanted.size());
     if (makeRoom(moving_, passes.hasMovingCasters() ? wanted.size() : 0)) {
         for (Face& face : faces_) face.record.hasMoving = 0;
     }
-    const auto keyOf = [&](uint32_t i) { return hashValues(stillLook, wanted[i].viewpoint.clipFromWorld); };
+    const auto keyOf = [&](uint32_t i) {
+        return hashValues(stillLook, wanted[i].viewpoint.clipFromWorld, wanted[i].owner);
+    };
     due_.clear();
     for (uint32_t i = 0; i < faces_.size(); ++i) {
         const bool moving = passes.seesMovingCasters(wanted[i].viewpoint);
@@ -27,16 +31,19 @@ bool ShadowMaps::plan(std::span<const ShadowView> wanted, uint32_t budget, uint6
     bool settled = true;
     for (const auto& [age, i] : due_) {
         const bool stale = faces_[i].key != keyOf(i), moving = passes.seesMovingCasters(wanted[i].viewpoint);
-        if (budget == 0) {
+        // A lamp that was lit must not go dark, or take on the shadows of another, for want of budget.
+        const bool urgent = faces_[i].record.layer != kNone && faces_[i].owner != wanted[i].owner;
+        if (budget == 0 && !urgent) {
             settled &= !stale;
             continue;
         }
-        --budget;
+        budget -= budget > 0;
         if (stale) jobs_.emplace_back(passes.planShadow(wanted[i].viewpoint, true), &still_.layers[i]);
         if (moving) jobs_.emplace_back(passes.planShadow(wanted[i].viewpoint, false), &moving_.layers[i]);
         counts.stillMapsDrawn += stale;
         counts.movingMapsDrawn += moving;
-        faces_[i] = {{wanted[i].viewpoint.clipFromWorld, wanted[i].texelMetres, i, moving}, keyOf(i), frame_};
+        faces_[i] = {
+            {wanted[i].viewpoint.clipFromWorld, wanted[i].texelMetres, i, moving}, keyOf(i), frame_, wanted[i].owner};
     }
     for (const Face& face : faces_) records.push_back(face.record);
     return settled;

@@ -31,6 +31,7 @@ private:
         kernel::ShadowRecord record{.layer = kNone};
         uint64_t key = 0;  // Of what its still map holds.
         uint64_t lastDrawn = 0;
+        uint64_t owner = 0;
     };
 
     bool makeRoom(Maps& maps, size_t layers);
