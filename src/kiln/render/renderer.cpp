@@ -139,14 +139,15 @@ private:
         const bool shadowed = lampMaps_.plan(lights_.lampViews, leavesNothing ? kNone : options_.lampFacesPerFrame,
                                              items_.stillLook, passes_, shadows_, counts_);
         const bool allAreLit = std::ranges::find(shadows_, kNone, &ShadowRecord::layer) == shadows_.end();
-        const Reflections::Situation situation{hashValues(0, record.sky, frame.sky.picture.get()),
-                                               hashBytes(bytesOf(lights_.packed.records()), shadowed),
-                                               hashValues(items_.stillLook, baked_.version()),
-                                               frame.reflectionBoxes,
-                                               items_.stillBounds,
-                                               baked_.lighting(),
-                                               origin,
-                                               frame.exposure};
+        const Reflections::Situation situation{
+            hashValues(0, record.sky, reinterpret_cast<std::uintptr_t>(frame.sky.picture.get())),
+            hashBytes(bytesOf(lights_.packed.records()), shadowed),
+            hashValues(items_.stillLook, baked_.version()),
+            frame.reflectionBoxes,
+            items_.stillBounds,
+            baked_.lighting(),
+            origin,
+            frame.exposure};
         counts_.settled =
             reflections_.plan(situation, leavesNothing ? kNone : allAreLit, passes_, record, counts_) && shadowed;
     }
