@@ -14,6 +14,7 @@ target_compile_definitions(kiln-tests PRIVATE KILN_PROGRAM="$<TARGET_FILE:kiln>"
 # The work is done in the library, and test bodies are slow to optimise.
 target_compile_options(kiln-tests PRIVATE -O0)
 kiln_compile_options(kiln-tests)
+kiln_embed_shaders(kiln-tests flame_check.comp)
 add_dependencies(kiln-tests kiln kiln-example-progressive kiln-example-renderer kiln_fault_layer)
 
 # Few processes, since a software driver takes seconds to compile each shader.

@@ -54,10 +54,8 @@ TEST_P(Seam, LightComesBackByGroupAndByDirection) {
     const vec3 first = glm::normalize(vec3(1, 1, 0));
     stage.put(shapes::floor(1), matte(0));
     stage.sun(first, 2);
-    stage.lamp({0, 2, 0}, 12);
+    stage.lamp({0, 2, 0}, 12).group = "lamps";
     const auto flat = flatten(stage.scene);
-    flat->tables.constants.groupCount = 2;
-    flat->tables.lights.at(1).group = 1;
     Gatherer& gatherer = gathererFor(GetParam());
     ASSERT_TRUE(gatherer.load(flat));
 
@@ -67,7 +65,8 @@ TEST_P(Seam, LightComesBackByGroupAndByDirection) {
     EXPECT_TRUE(isNear(sums.light[0].lux, 4 * 2 * first.y, 1e-4f));
     EXPECT_TRUE(isNear(sums.light[1].lux, 4 * 3, 1e-4f));
     EXPECT_TRUE(isNear(sums.light[0].moment, first * sums.light[0].lux.g, 1e-4f, 1e-5f));
-    EXPECT_NEAR(sums.squares[0], 4 * std::pow(2 * first.y + 3, 2), 0.01);
+    EXPECT_NEAR(sums.measures[0], 4 * std::pow(2 * first.y, 2), 0.01);
+    EXPECT_NEAR(sums.measures[1], 4 * 9, 0.01);
     EXPECT_EQ(sums.rays, 8u);
 }
 

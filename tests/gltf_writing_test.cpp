@@ -213,6 +213,26 @@ TEST_F(Writing, AFileOfFormatOneStillOpensAndBakes) {
     EXPECT_TRUE(isNear(luxIn("new.glb", {0, 3.2f, -2.7f}, kUp), kPi, 0.01f));
 }
 
+TEST_F(Writing, StoredGroupsAndFiresStillReadAndDamagedOnesAreRefused) {
+    GltfContents old = readGltf(KILN_TEST_DATA "/format-1-groups.glb").value();
+    BakedLighting& lighting = old.lighting.value();
+    EXPECT_THAT(lighting.groups, testing::ElementsAre("", "day", "fire"));
+    EXPECT_THAT(lighting.fires, testing::ElementsAre(old.scene.fires.at(0).id));
+    EXPECT_EQ(lighting.pages.at(0).fireShares.at(8, 8), Rgba8(255, 0, 0, 0));
+    EXPECT_EQ(lighting.probes.fires.size(), lighting.probes.cellCount());
+    mixGroups(lighting, std::array{GroupWeight{"day", vec3(3)}, GroupWeight{"fire", vec3(0)}});
+    EXPECT_TRUE(isNear(lighting.pages[0].irradianceLux.at(8, 8), kPi + 6, 0.01f));
+    EXPECT_TRUE(isNear(irradiance(sampleProbes(lighting.probes, {0, 1, 0}), kUp), kPi + 6, 0.1f));
+
+    const std::string whole(textOf(readFile(KILN_TEST_DATA "/format-1-groups.glb").value()));
+    for (const auto& [from, to, message] :
+         {std::tuple(R"("day","fire"])", R"("day"       ])", "each of 2 light groups"),
+          {R"("node":2)", R"("node":9)", "fires[0].node"}}) {
+        writeText("bad.glb", std::string(whole).replace(whole.find(from), std::strlen(from), to));
+        EXPECT_THAT(readGltf(path("bad.glb")).error().message, testing::HasSubstr(message));
+    }
+}
+
 TEST_F(Writing, StoredProbesStillReadAndDamagedOnesAreRefused) {
     const ProbeGrid grid = readGltf(KILN_TEST_DATA "/format-1-probes.glb")->lighting.value().probes;
     EXPECT_EQ(grid.counts, ivec3(3));

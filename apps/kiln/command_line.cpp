@@ -74,14 +74,48 @@ CLI::App* declareSample(CLI::App& app) {
     sample->add_option("--at", "The nearest lightmapped surface to this point is read")->required()->type_name("X,Y,Z");
     sample->add_option("--normal", "The way that the surface faces")->required()->type_name("X,Y,Z");
     sample->add_flag("--probes")->description("Read the probes at that point, not a lightmap");
+    sample->add_option("--group", "Multiplies a light group, by one number or by R,G,B")
+        ->type_name("NAME=WEIGHT")
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     return sample;
 }
 
 SampleCommand readSample(const CLI::App& sample) {
-    return {sample["BAKED"]->as<std::string>(),
-            forFlag("at", [&] { return parseTriple(sample["--at"]->as<std::string>()); }),
-            forFlag("normal", [&] { return parseDirection(sample["--normal"]->as<std::string>()); }),
-            sample["--probes"]->as<bool>()};
+    SampleCommand command{sample["BAKED"]->as<std::string>(),
+                          forFlag("at", [&] { return parseTriple(sample["--at"]->as<std::string>()); }),
+                          forFlag("normal", [&] { return parseDirection(sample["--normal"]->as<std::string>()); }),
+                          sample["--probes"]->as<bool>()};
+    for (const std::string& value : sample["--group"]->results())
+        command.groups.push_back(forFlag("group", [&] { return parseGroupWeight(value); }));
+    return command;
+}
+
+CLI::App* declareGlitter(CLI::App& app) {
+    CLI::App* glitter = app.add_subcommand("glitter", "Write glitter's textures and their mipmaps, for other engines");
+    glitter->add_option("-o,--output", "The folder for them and for glitter.json")->required()->type_name("DIR");
+    for (const GlitterNumber& number : kGlitterNumbers) {
+        glitter->add_option(fmt::format("--{}", number.name))
+            ->description(fmt::format("{}. Default: {:g}", number.meaning, Glitter().*number.member))
+            ->type_name("N");
+    }
+    glitter->add_option("--keep-peaks", "Sparkle mipmaps that take the maximum, not the mean. Default: 0")
+        ->type_name("N");
+    return glitter->footer("Example:\n  kiln glitter -o glitter --sparkle-amount 8 --keep-peaks 1");
+}
+
+GlitterCommand readGlitter(const CLI::App& glitter) {
+    GlitterCommand command{glitter["--output"]->as<std::string>()};
+    for (const GlitterNumber& number : kGlitterNumbers) {
+        for (const std::string& text : glitter[fmt::format("--{}", number.name)]->results()) {
+            const float value = command.glitter.*number.member =
+                                    float(forFlag(number.name, [&] { return parseNumber(text); }));
+            if (value < number.least || value > number.most)
+                refuse("--{}: expected {:g} to {:g}, not '{}'", number.name, number.least, number.most, text);
+        }
+    }
+    for (const std::string& text : glitter["--keep-peaks"]->results())
+        command.keepPeaks = forFlag("keep-peaks", [&] { return parseWhole(text, 0, 10); });
+    return command;
 }
 
 }  // namespace
@@ -98,6 +132,7 @@ Command parseCommandLine(int argc, const char* const* argv) {
     const CLI::App* render = declareRender(app);
     const CLI::App* view = declareView(app);
     const CLI::App* sample = declareSample(app);
+    const CLI::App* glitter = declareGlitter(app);
     CLI::App* inspect = app.add_subcommand("inspect", "Show what a file holds, and what is suspect in it");
     inspect->add_option("FILE", "A .gltf or .glb file, baked or not")->required()->type_name("");
     const CLI::App* devices = app.add_subcommand("devices", "List the devices that can bake, and their limits");
@@ -114,9 +149,10 @@ Command parseCommandLine(int argc, const char* const* argv) {
     if (*render) return readRender(*render);
     if (*view) return readView(*view);
     if (*sample) return readSample(*sample);
+    if (*glitter) return readGlitter(*glitter);
     if (*inspect) return InspectCommand{(*inspect)["FILE"]->as<std::string>()};
     if (*devices) return DevicesCommand{};
-    refuse("give a command: bake, plan, render, view, sample, inspect or devices");
+    refuse("give a command: bake, plan, render, view, sample, glitter, inspect or devices");
 }
 
 }  // namespace kiln::cli

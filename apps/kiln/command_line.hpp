@@ -14,7 +14,7 @@ struct BadInput {
 };
 
 using Command = std::variant<Answered, BadInput, BakeCommand, PlanCommand, RenderCommand, ViewCommand, SampleCommand,
-                             InspectCommand, DevicesCommand>;
+                             GlitterCommand, InspectCommand, DevicesCommand>;
 
 /// Throws a Failure on wrong usage.
 Command parseCommandLine(int argc, const char* const* argv);

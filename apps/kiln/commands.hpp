@@ -49,6 +49,7 @@ struct Shot {
     std::vector<Light> suns;
     std::optional<SkyChoice> sky;
     std::optional<size_t> gpu;
+    std::vector<GroupWeight> groups;
 };
 
 struct RenderCommand {
@@ -69,6 +70,13 @@ struct SampleCommand {
     dvec3 position = dvec3(0);
     vec3 normal = vec3(0);
     bool probes = false;
+    std::vector<GroupWeight> groups;
+};
+
+struct GlitterCommand {
+    std::filesystem::path folder;
+    Glitter glitter;
+    uint32_t keepPeaks = 0;
 };
 
 struct InspectCommand {
@@ -82,6 +90,7 @@ void run(const PlanCommand& command);
 void run(const RenderCommand& command);
 void run(const ViewCommand& command);
 void run(const SampleCommand& command);
+void run(const GlitterCommand& command);
 void run(const InspectCommand& command);
 void run(const DevicesCommand& command);
 

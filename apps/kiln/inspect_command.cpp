@@ -38,8 +38,8 @@ void describeScene(const Scene& scene) {
         return std::count_if(scene.lights.begin(), scene.lights.end(),
                              [type](const Light& l) { return l.type == type; });
     };
-    row("Lights", "{} point, {} spot, {} sun; {} instances glow", count(LightType::Point), count(LightType::Spot),
-        count(LightType::Sun), glowing);
+    row("Lights", "{} point, {} spot, {} sun; {} fires; {} instances glow", count(LightType::Point),
+        count(LightType::Spot), count(LightType::Sun), scene.fires.size(), glowing);
 }
 
 void describeLighting(const GltfContents& file, const BakedLighting& lighting) {
@@ -52,6 +52,7 @@ void describeLighting(const GltfContents& file, const BakedLighting& lighting) {
     } else {
         row("Sky", "{:g},{:g},{:g} cd/m2", sky.radianceNits.r, sky.radianceNits.g, sky.radianceNits.b);
     }
+    for (size_t g = 1; g < lighting.groups.size(); ++g) row("Group", "{}", lighting.groups[g]);
     if (const ProbeGrid& grid = lighting.probes; !grid.empty()) {
         row("Probes", "{}; {} were buried and dropped", describeGrid(grid.counts, grid.spacingMetres),
             std::count_if(grid.probes.begin(), grid.probes.end(), [](const Probe& probe) { return !probe.valid; }));

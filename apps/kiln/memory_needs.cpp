@@ -14,7 +14,8 @@ namespace {
 
 // Fitted to measured peaks, and rounded up.
 constexpr uint64_t kBytesPerTriangle = 500;
-constexpr uint64_t kBulkBytesPerTexel = 300;  // That can be spilled.
+constexpr uint64_t kBulkBytesPerTexel = 300;                         // That can be spilled.
+constexpr uint64_t kBulkBytesPerSum = 112, kBulkBytesPerClass = 20;  // More of those, for groups and fires.
 constexpr uint64_t kBytesPerProbe = 4096;
 
 constexpr uint64_t kBytesForGpu = 160 << 20;  // Its compiler, and the staging buffer.
@@ -22,8 +23,10 @@ constexpr uint64_t kBytesForGpu = 160 << 20;  // Its compiler, and the staging b
 // The cache, and later the pages and their encodings.
 uint64_t bytesPerTexel(const BakeCommand& command, const SceneSize& size) {
     const BakeSettings& settings = command.settings;
-    const uint64_t extraMaps = settings.directional + settings.contactOcclusionMetres.has_value() + (size.groups > 1);
-    return 40 + 8 * extraMaps + (command.exportFolder.empty() ? 0 : 24) +
+    const uint64_t extraMaps = settings.directional + settings.contactOcclusionMetres.has_value() +
+                               (size.groups.sumCount > size.groups.groupCount);
+    const uint64_t vectors = kernel::cacheStride(size.groups);
+    return 40 + (vectors > 1 ? 20 * vectors : 0) + 8 * extraMaps + (command.exportFolder.empty() ? 0 : 24) +
            (settings.denoiser == Denoiser::Oidn ? 48 : 0);
 }
 
@@ -45,14 +48,15 @@ uint64_t decodingBytes(const Scene& scene) {
 MemoryNeeds memoryNeeds(const Scene& scene, const BakeCommand& command, const SceneSize& size, const Gatherer* gpu) {
     const uint64_t probes = layOutProbes(scene, command.settings.probeSpacingMetres)->cellCount();
     const uint64_t baking = placedTriangles(scene) * kBytesPerTriangle + size.texels * bytesPerTexel(command, size) +
-                            probes * kBytesPerProbe;
+                            probes * kBytesPerProbe * size.groups.sumCount;
     // In coarse steps, so that the amount that one run asks for is enough for the next.
     const uint64_t held = roundUp(peakResidentBytes(), 16 << 20);
     const uint64_t fixed =
         held + 4 * size.otherTableBytes + (gpu ? kBytesForGpu : 0) + std::max(decodingBytes(scene), baking);
+    const uint64_t bulk = kBulkBytesPerTexel + kBulkBytesPerSum * (size.groups.sumCount - 1) +
+                          kBulkBytesPerClass * kernel::fireClassesOf(size.groups);
     const uint64_t least = fixed + Spill::workingBytes();
-    return {std::max(least, fixed + size.texels * kBulkBytesPerTexel),
-            std::max(least, gpu ? gpu->deviceLimits(size).leastBytes : 0)};
+    return {std::max(least, fixed + size.texels * bulk), std::max(least, gpu ? gpu->deviceLimits(size).leastBytes : 0)};
 }
 
 uint64_t peakResidentBytes() {

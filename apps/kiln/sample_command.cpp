@@ -1,12 +1,15 @@
 #include "commands.hpp"
 #include "kiln/atlas/lookup.hpp"
 #include "kiln/io/gltf.hpp"
+#include "values.hpp"
 
 namespace kiln::cli {
 
 void run(const SampleCommand& command) {
-    const GltfContents file = readGltf(command.file).value();
+    GltfContents file = readGltf(command.file).value();
     if (!file.lighting) refuse("{} is not baked: it has no KILN_lighting", command.file.string());
+    checkGroups(command.groups, file.lighting->groups);
+    if (!command.groups.empty()) mixGroups(*file.lighting, command.groups);
     const ProbeGrid& grid = file.lighting->probes;
     if (command.probes && grid.empty()) refuse("{} has no probes", command.file.string());
     const std::optional<vec3> lux = command.probes

@@ -12,7 +12,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array kTags{"kiln_cast", "kiln_receive", "kiln_static", "kiln_density", "kiln_mode", "kiln_radius"};
+constexpr std::array kTags{"kiln_cast", "kiln_receive", "kiln_static", "kiln_density",
+                           "kiln_mode", "kiln_radius",  "kiln_group",  "kiln_fire"};
 
 // As it would be typed after the flag. An array of numbers has commas between them.
 std::string spell(const toml::node& value) {

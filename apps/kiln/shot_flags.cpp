@@ -44,7 +44,7 @@ void parseGpu(Shot& shot, Text text) {
     shot.gpu = choice.index;
 }
 
-constexpr std::array<ShotFlag, 13> kFlags{{
+constexpr std::array<ShotFlag, 14> kFlags{{
     {"camera", "NAME", "One of the file's. Default: its first, or else the whole scene",
      [](Shot& s, Text v) { s.camera = v; }},
     {"eye", "X,Y,Z", "Where to look from", [](Shot& s, Text v) { s.eye = parseTriple(v); }},
@@ -53,11 +53,14 @@ constexpr std::array<ShotFlag, 13> kFlags{{
     {"fov", "DEGREES", "Vertical. Default: the camera's, or 60",
      [](Shot& s, Text v) { s.fovDegrees = parseBetween(v, 0, 180); }},
     {"size", "WxH", "Default: 1280x720", [](Shot& s, Text v) { s.size = parseSize(v); }},
-    {"time", "SECONDS", "Into the animations. Default: 0", [](Shot& s, Text v) { s.seconds = parseNumber(v); }},
+    {"time", "SECONDS", "For animations, fire and glitter. Default: 0",
+     [](Shot& s, Text v) { s.seconds = parseNumber(v); }},
     {"exposure", "FACTOR", "Multiplies radiance. Default: metered",
      [](Shot& s, Text v) { s.exposure = parseBetween(v, 0, 1e12f); }},
     {"tonemap", "neutral|none", "Default: neutral", [](Shot& s, Text v) { s.toneMap = parseEnum<ToneMap>(v); }},
     {"show", "VIEW", "scene, light, texels, charts, cascades or probes", parseShow},
+    {"group", "NAME=WEIGHT", "Multiplies a light group, by one number or by R,G,B",
+     [](Shot& s, Text v) { s.groups.push_back(parseGroupWeight(v)); }},
     {"wind", "X,Y,Z", "In metres a second. Default: 2,0,1", [](Shot& s, Text v) { s.wind = parseTriple(v); }},
     {"sun", "X,Y,Z:LUX", "Add a live sun in that direction", [](Shot& s, Text v) { s.suns.push_back(parseSun(v)); }},
     {"sky", "L|R,G,B|FILE", "For a file that is not baked", [](Shot& s, Text v) { s.sky = parseSky(v); }},

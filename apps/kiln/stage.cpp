@@ -6,6 +6,7 @@
 #include "kiln/kernel/baked_light.h"
 #include "kiln/scene/transform.hpp"
 #include "terminal.hpp"
+#include "values.hpp"
 
 namespace kiln::cli {
 namespace {
@@ -39,8 +40,11 @@ size_t findCamera(const Model& model, const std::string& name) {
 }  // namespace
 
 Stage::Stage(const Shot& shot)
-    : frame{.size = shot.size, .exposure = shot.exposure.value_or(1), .toneMap = shot.toneMap, .shading = shot.shading},
-      wind{shot.wind, 0.6f},
+    : frame{.size = shot.size,
+            .wind = {shot.wind, 0.6f},
+            .exposure = shot.exposure.value_or(1),
+            .toneMap = shot.toneMap,
+            .shading = shot.shading},
       showsProbes(shot.showsProbes),
       meters_(!shot.exposure),
       ball_{.mesh = std::make_shared<const Mesh>(ballMesh()), .still = false, .casts = false} {
@@ -49,7 +53,8 @@ Stage::Stage(const Shot& shot)
     lighting_ = std::move(input.lighting);
     if (!lighting_) {
         // Emitters light nothing until they are baked.
-        hasDefaultDaylight = addLights(shot.suns, shot.sky, !model.scene.lights.empty(), model.scene);
+        hasDefaultDaylight =
+            addLights(shot.suns, shot.sky, !model.scene.lights.empty() || !model.scene.fires.empty(), model.scene);
     } else if (shot.sky) {
         refuse("{} is baked, so its sky is fixed; bake it again with another", shot.file.string());
     } else {
@@ -58,6 +63,7 @@ Stage::Stage(const Shot& shot)
     if (showsProbes && !(lighting_ && !lighting_->probes.empty())) say("warning: the file has no probes to show");
     bounds_ = boundsOf(model.scene, std::mem_fn(&Instance::drawn));
     if (bounds_.empty()) bounds_ = {dvec3(-1), dvec3(1)};
+    listGroups(shot.groups);
     chooseCamera(shot);
     setTime(shot.seconds);
 }
@@ -82,10 +88,26 @@ void Stage::relight(Renderer& renderer, std::shared_ptr<const BakedLighting> lig
 }
 
 void Stage::setTime(double seconds) {
-    model.pose(wind.timeSeconds = seconds);
+    model.pose(frame.wind.timeSeconds = seconds);
     if (camera) frame.camera.worldFromCamera = model.cameras[*camera].worldFromCamera;
     frame.lights = model.scene.lights;
     frame.sky = model.scene.sky;
+    frame.fires = model.scene.fires;
+}
+
+void Stage::listGroups(std::span<const GroupWeight> given) {
+    const Scene& scene = model.scene;
+    std::set<std::string> names;
+    if (lighting_) names.insert(lighting_->groups.begin(), lighting_->groups.end());
+    if (!scene.fires.empty()) names.emplace(kFireGroup);
+    for (const Light& light : scene.lights) names.insert(light.group);
+    for (const Instance& instance : scene.instances) {
+        if (instance.glows()) names.insert(instance.material->group);
+    }
+    names.erase("");
+    checkGroups(given, std::vector(names.begin(), names.end()));
+    for (const std::string& name : names) groups.push_back({name, weightOf(given, name)});
+    frame.groups = groups;
 }
 
 void Stage::chooseCamera(const Shot& shot) {
@@ -108,7 +130,7 @@ void Stage::chooseCamera(const Shot& shot) {
 }
 
 void Stage::enumerate(CasterSink& sink) const {
-    model.enumerate(sink, wind);
+    model.enumerate(sink, frame.wind);
     if (showsProbes) sink.instanced(ball_, balls_);
 }
 

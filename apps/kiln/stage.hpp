@@ -28,14 +28,15 @@ public:
 
     Model model;
     Frame frame;
-    Wind wind;
-    std::optional<size_t> camera;  ///< Among the model's, if the frame's follows one.
-    dvec3 target = dvec3(0);       ///< What the camera was first aimed at.
+    std::vector<GroupWeight> groups;  ///< One for each that the file has.
+    std::optional<size_t> camera;     ///< Among the model's, if the frame's follows one.
+    dvec3 target = dvec3(0);          ///< What the camera was first aimed at.
     bool showsProbes = false;
     bool hasDefaultDaylight = false;
 
 private:
     void chooseCamera(const Shot& shot);
+    void listGroups(std::span<const GroupWeight> given);
     void enumerate(CasterSink& sink) const;
 
     std::shared_ptr<const BakedLighting> lighting_;

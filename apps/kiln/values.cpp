@@ -93,6 +93,24 @@ Light parseSun(std::string_view text) {
         .name = "--sun", .type = LightType::Sun, .direction = -parseDirection(towards), .intensity = parseLight(lux)};
 }
 
+GroupWeight parseGroupWeight(std::string_view text) {
+    const size_t equals = text.rfind('=');
+    if (equals == 0 || equals == std::string_view::npos) refuse("expected NAME=WEIGHT, not '{}'", text);
+    return {std::string(text.substr(0, equals)), parseLight(text.substr(equals + 1))};
+}
+
+void checkGroups(std::span<const GroupWeight> weights, std::span<const std::string> groups) {
+    std::vector<std::string> names;
+    for (const std::string& name : groups) {
+        if (!name.empty()) names.push_back("'" + name + "'");
+    }
+    for (const GroupWeight& given : weights) {
+        if (std::ranges::count(groups, given.name) == 0)
+            refuse("there is no light group '{}': the file has {}", given.name,
+                   names.empty() ? "none" : fmt::format("{}", fmt::join(names, ", ")));
+    }
+}
+
 SkyChoice parseSky(std::string_view text) {
     const bool numeric = text.find_first_not_of("0123456789+-.eE, ") == std::string_view::npos;
     return numeric ? SkyChoice(parseLight(text)) : SkyChoice(std::filesystem::path(text));

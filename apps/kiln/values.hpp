@@ -40,6 +40,12 @@ DeviceChoice parseDevice(std::string_view text);
 /// X,Y,Z:LUX, with the direction towards the sun.
 Light parseSun(std::string_view text);
 
+/// NAME=WEIGHT or NAME=R,G,B.
+GroupWeight parseGroupWeight(std::string_view text);
+
+/// Refuses a weight for a group that is not among `groups`.
+void checkGroups(std::span<const GroupWeight> weights, std::span<const std::string> groups);
+
 /// L, R,G,B or a file.
 SkyChoice parseSky(std::string_view text);
 

@@ -4,13 +4,14 @@ kiln_layer(scene ON core kernel)
 kiln_layer(baked ON kernel)
 kiln_layer(atlas ON scene baked)
 kiln_layer(draw ON scene)
+kiln_layer(effects ON scene)
 kiln_layer(gpu ON core PUBLIC Vulkan::Headers PRIVATE ${CMAKE_DL_LIBS})
 kiln_layer(bake ON atlas PRIVATE Eigen3::Eigen ${CMAKE_DL_LIBS})
 kiln_layer(embree ON bake PUBLIC embree)
 kiln_layer(gather/cpu ON embree)
 kiln_layer(gather/vulkan ON embree gpu)
-kiln_layer(render ON draw baked gpu)
-kiln_layer(io ON scene baked
+kiln_layer(render ON draw baked effects gpu)
+kiln_layer(io ON effects baked
   PRIVATE nlohmann_json::nlohmann_json draco::draco meshoptimizer::meshoptimizer PkgConfig::openexr PNG::PNG
           PkgConfig::stb PkgConfig::turbojpeg PkgConfig::webp PkgConfig::zstd)
 

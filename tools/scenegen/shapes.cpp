@@ -1,5 +1,7 @@
 #include "scenegen/shapes.hpp"
 
+#include "kiln/kernel/warp.h"
+
 namespace kiln::shapes {
 
 Mesh grid(int columns, int rows, const std::function<std::pair<vec3, vec3>(float, float)>& at) {
@@ -58,6 +60,49 @@ Mesh column(vec3 foot, float radius, float height, int sides) {
     return grid(sides, 1, [&](float s, float t) {
         return std::pair(foot + radius * around(s) + vec3(0, t * height, 0), around(s));
     });
+}
+
+Mesh lathe(const std::vector<vec2>& profile, int sides) {
+    std::vector<Mesh> bands;
+    for (size_t i = 1; i < profile.size(); ++i) {
+        const vec2 slope = profile[i] - profile[i - 1];
+        bands.push_back(grid(sides, 1, [&](float s, float t) {
+            const vec2 at = t > 0 ? profile[i] : profile[i - 1];
+            return std::pair(around(s) * at.x + vec3(0, at.y, 0), around(s) * slope.y - vec3(0, slope.x, 0));
+        }));
+    }
+    return join(bands);
+}
+
+Mesh rod(vec3 from, vec3 to, float fromRadius, float toRadius, int sides) {
+    return grid(sides, 1, [&](float s, float t) {
+        const vec3 normal = kernel::aroundAxis(glm::normalize(to - from), {around(s).z, around(s).x, 0});
+        return std::pair(glm::mix(from, to, t) + normal * glm::mix(fromRadius, toRadius, t), normal);
+    });
+}
+
+Mesh face(vec3 a, vec3 b, vec3 c, vec3 d) {
+    return grid(1, 1, [&](float s, float t) {
+        return std::pair(t > 0 ? (s > 0 ? c : d) : (s > 0 ? b : a), glm::cross(c - a, d - b));
+    });
+}
+
+Mesh placed(Mesh mesh, vec3 offset, float turns) {
+    const bool square = 4 * turns == std::round(4 * turns);
+    const vec3 z = square ? glm::round(around(turns)) : around(turns);
+    const mat3 turn(vec3(z.z, 0, -z.x), vec3(0, 1, 0), z);
+    for (vec3& position : mesh.positions) position = turn * position + offset;
+    for (vec3& normal : mesh.normals) normal = turn * normal;
+    return mesh;
+}
+
+Mesh boxMapped(Mesh mesh, float metres) {
+    for (size_t v = 0; v < mesh.positions.size(); ++v) {
+        const vec3 p = mesh.positions[v] / metres;
+        const int axis = largestAxis(glm::abs(mesh.normals[v]));
+        mesh.uvSets[0][v] = axis == 1 ? vec2(p.x, p.z) : vec2(axis == 0 ? p.z : p.x, -p.y);
+    }
+    return mesh;
 }
 
 Mesh insideOut(Mesh mesh) {

@@ -23,6 +23,21 @@ Mesh sphere(vec3 centre, float radius, int columns = 48);
 /// An upright tube with smooth normals and no ends.
 Mesh column(vec3 foot, float radius, float height, int sides);
 
+/// Points of (radius, height) turned about +Y, smooth round it and creased at each point. Going up, it faces out.
+Mesh lathe(const std::vector<vec2>& profile, int sides);
+
+/// A tapering tube with no ends.
+Mesh rod(vec3 from, vec3 to, float fromRadius, float toRadius, int sides);
+
+/// A flat face whose corners run counter-clockwise.
+Mesh face(vec3 a, vec3 b, vec3 c, vec3 d);
+
+/// Turned about +Y, and then moved.
+Mesh placed(Mesh mesh, vec3 offset, float turns = 0);
+
+/// With UVs that repeat every `metres`, projected along the axis that each normal is nearest to. Up is up on walls.
+Mesh boxMapped(Mesh mesh, float metres);
+
 /// The same surface, facing the other way.
 Mesh insideOut(Mesh mesh);
 

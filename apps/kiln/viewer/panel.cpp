@@ -26,12 +26,13 @@ vec3 directionOf(vec2 degrees) {
 
 void Panel::run(const Input& input, double seconds) {
     takeKeys(input, seconds);
-    if (plays_) stage_.setTime(stage_.wind.timeSeconds + seconds);
+    if (plays_) stage_.setTime(stage_.frame.wind.timeSeconds + seconds);
     if (shown_) {
         ImGui::SetNextWindowPos({10, 10}, ImGuiCond_FirstUseEver);
         if (ImGui::Begin("Kiln (Tab hides)", nullptr, ImGuiWindowFlags_AlwaysAutoResize)) {
             drawView();
             drawLight();
+            drawGroups();
             drawBake();
         }
         ImGui::End();
@@ -94,6 +95,17 @@ void Panel::drawLight() {
         light.type != LightType::Point && ImGui::DragFloat2("From", &angles.x, 0.5f, 0, 0, "%.0f deg")) {
         light.direction = directionOf(angles);
         lightMoved_ = true;
+    }
+}
+
+void Panel::drawGroups() {
+    if (!stage_.groups.empty()) ImGui::Separator();
+    for (GroupWeight& group : stage_.groups) {
+        ImGui::PushID(&group);
+        ImGui::DragFloat3("##weight", &group.weight.x, 0.01f, 0, 100, "%.2f");
+        ImGui::SameLine();
+        ImGui::TextUnformatted(printable(group.name).c_str());
+        ImGui::PopID();
     }
 }
 

@@ -9,7 +9,11 @@ namespace kiln::cli {
 class Panel {
 public:
     Panel(Stage& stage, Studio& studio, Navigation& navigation, bool shown)
-        : stage_(stage), studio_(studio), navigation_(navigation), shown_(shown) {}
+        : stage_(stage),
+          studio_(studio),
+          navigation_(navigation),
+          shown_(shown),
+          plays_(!stage.model.scene.fires.empty()) {}
 
     /// Between ImGui's NewFrame and Render.
     void run(const Input& input, double seconds);
@@ -19,13 +23,14 @@ private:
     void show(size_t view);
     void drawView();
     void drawLight();
+    void drawGroups();
     void drawBake();
 
     Stage& stage_;
     Studio& studio_;
     Navigation& navigation_;
     bool shown_;
-    bool plays_ = false;
+    bool plays_;
     int light_ = 0;
     bool lightMoved_ = false;
 };

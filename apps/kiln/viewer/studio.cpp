@@ -51,7 +51,7 @@ void Studio::begin() {
             model.scene.sky = stage_.model.scene.sky;
         }
         stage_.model = std::move(model);
-        stage_.setTime(stage_.wind.timeSeconds);
+        stage_.setTime(stage_.frame.wind.timeSeconds);
         renderer_.releaseCasters();
         input_ = std::move(input);
     }

@@ -32,15 +32,30 @@ std::shared_ptr<const TraceScene> prepare(const Scene& scene, Gatherer& gatherer
     return flat;
 }
 
-BakedLighting pictureOf(const BakeContext& bake, const PagePainter& painter, std::span<const LightSum> light) {
+BakedLighting pictureOf(const BakeContext& bake, const PagePainter& painter, const TexelLight& light) {
     BakedLighting picture{bake.settings, bake.atlas.layout, std::vector<LightmapPage>(bake.atlas.layout.pageCount)};
     parallelFor(picture.pages.size(), 1, [&](size_t p) {
-        picture.pages[p].irradianceLux = painter.paint(p, [&](uint32_t i) { return light[i].lux; });
+        picture.pages[p].irradianceLux = painter.paint(p, [&](uint32_t i) { return light.totalAt(i).lux; });
     });
     return picture;
 }
 
-void finishPages(const BakeContext& bake, const PagePainter& painter, std::span<LightSum> light, BakedLighting& baked) {
+void paintGroups(const BakeContext& bake, const PagePainter& painter, const TexelLight& light, BakedLighting& baked) {
+    BulkVector<FireShares> fires(light.fires.size());
+    parallelFor(fires.size(), 1024, [&](size_t i) {
+        fires[i] = bake.flat.fires.strongestAt(bake.texels.points[i].position, light.fires[i]);
+    });
+    parallelFor(baked.pages.size(), 1, [&](size_t p) {
+        LightmapPage& page = baked.pages[p];
+        for (const BulkVector<LightSum>& group : light.groups)
+            page.groupLux.push_back(painter.paint(p, [&](uint32_t i) { return group[i].lux; }));
+        if (baked.fires.empty()) return;
+        page.fireShares = painter.paint(p, [&](uint32_t i) { return fires[i].shares; });
+        page.fireNumbers = painter.paint(p, [&](uint32_t i) { return fires[i].numbers; });
+    });
+}
+
+void finishPages(const BakeContext& bake, const PagePainter& painter, TexelLight& light, BakedLighting& baked) {
     const BakeSettings& settings = bake.settings;
     const std::optional<float> reach = settings.contactOcclusionMetres;
     const BulkVector<float> occlusion = reach ? gatherContactOcclusion(bake, *reach) : BulkVector<float>();
@@ -49,21 +64,25 @@ void finishPages(const BakeContext& bake, const PagePainter& painter, std::span<
 
     const Stopwatch clock;
     bake.progress.advance("stitching", 0);
-    if (!settings.reference)
-        stitchSeams(findSeams(bake.scene, bake.atlas, bake.texels, bake.gatherer.rayQuery()), light);
+    if (!settings.reference) {
+        const std::vector<SeamSample> seams = findSeams(bake.scene, bake.atlas, bake.texels, bake.gatherer.rayQuery());
+        for (BulkVector<LightSum>& group : light.groups) stitchSeams(seams, group);
+    }
 
     baked.pages.resize(bake.atlas.layout.pageCount);
     parallelFor(baked.pages.size(), 1, [&](size_t p) {
         LightmapPage& page = baked.pages[p];
         const auto directionOf = [&](uint32_t i) {
-            return packDirection(light[i].moment, kernel::brightnessOf(light[i].lux));
+            const LightSum total = light.totalAt(i);
+            return packDirection(total.moment, kernel::brightnessOf(total.lux));
         };
-        page.irradianceLux = painter.paint(p, [&](uint32_t i) { return light[i].lux; });
+        page.irradianceLux = painter.paint(p, [&](uint32_t i) { return light.totalAt(i).lux; });
         if (settings.directional) page.direction = painter.paint(p, directionOf);
         if (reach) page.occlusion = painter.paint(p, [&](uint32_t i) { return toBytes(vec4(vec3(occlusion[i]), 1)); });
         if (!mask.channels.empty())
             page.shadowMask = painter.paint(p, [&](uint32_t i) { return toBytes(mask.visibility[i]); });
     });
+    if (!baked.groups.empty()) paintGroups(bake, painter, light, baked);
     bake.statistics.filterSeconds += clock.seconds();
 }
 
@@ -110,6 +129,8 @@ Result<BakedLighting> bake(const Scene& scene, const BakeSettings& settings, Gat
         progress.advance("preparing", 0);
         const std::shared_ptr<const TraceScene> flat = prepare(scene, gatherer, progress, options);
         const RayQuery& rays = gatherer.rayQuery();
+        if (flat->groups.size() > 1) baked.groups = flat->groups;
+        baked.fires = flat->fires.ids();
         statistics.prepareSeconds = clock.lap();
 
         progress.advance("unwrapping", 0);
@@ -126,10 +147,8 @@ Result<BakedLighting> bake(const Scene& scene, const BakeSettings& settings, Gat
         BakeContext context{scene,    settings,  samplingOf(settings), *flat, atlas, texels, graph, gatherer,
                             progress, statistics};
         if (options.onPicture)
-            context.show = [&](std::span<const LightSum> light) {
-                options.onPicture(pictureOf(context, painter, light));
-            };
-        BulkVector<LightSum> light = lightmaps ? gatherLight(context) : BulkVector<LightSum>();
+            context.show = [&](const TexelLight& light) { options.onPicture(pictureOf(context, painter, light)); };
+        TexelLight light = lightmaps ? gatherLight(context) : TexelLight();
         bakeProbes(context, baked.probes);
         gatherer.setCache(nullptr).value();
         if (lightmaps) finishPages(context, painter, light, baked);

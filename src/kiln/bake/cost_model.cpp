@@ -8,7 +8,7 @@ LightsTraced lightsTraced(const Scene& scene) {
     const bool emitters = std::any_of(scene.instances.begin(), scene.instances.end(),
                                       [](const Instance& instance) { return instance.still && instance.glows(); });
     const bool sky = largest(scene.sky.radianceNits) > 0;
-    bool suns = false, lamps = false;
+    bool suns = false, lamps = hasBakedFire(scene);
     uint32_t mixed = 0;
     for (const uint32_t i : gatherLights(scene)) {
         (scene.lights[i].type == LightType::Sun ? suns : lamps) = true;

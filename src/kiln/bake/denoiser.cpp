@@ -126,18 +126,6 @@ private:
 
 }  // namespace
 
-BulkVector<float> blurred(BulkVector<float> values, const TexelGraph& graph, int rounds) {
-    BulkVector<float> next(values.size());
-    for (int round = 0; round < rounds; ++round) {
-        parallelFor(graph.size(), kGrain, [&](size_t i) {
-            next[i] = values[i];
-            for (const uint32_t link : graph[i]) next[i] += link == kNone ? 0 : 0.2f * (values[link / 4] - values[i]);
-        });
-        values.swap(next);
-    }
-    return values;
-}
-
 BulkVector<LightSum> denoise(const Estimate& noisy, const Texels& texels, const TexelGraph& graph, Noise noise,
                              std::span<const LightSum> otherLight) {
     Filter filter(noisy, texels, graph, noise, otherLight);

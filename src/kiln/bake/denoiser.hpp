@@ -2,6 +2,7 @@
 
 #include "kiln/bake/estimate.hpp"
 #include "kiln/bake/texel_graph.hpp"
+#include "kiln/core/parallel.hpp"
 
 namespace kiln {
 
@@ -20,6 +21,19 @@ BulkVector<LightSum> denoise(const Estimate& noisy, const Texels& texels, const 
                              std::span<const LightSum> otherLight = {});
 
 /// Each value blended with its neighbours', that many times.
-BulkVector<float> blurred(BulkVector<float> values, const TexelGraph& graph, int rounds = 4);
+template <class Value>
+BulkVector<Value> blurred(BulkVector<Value> values, const TexelGraph& graph, int rounds = 4) {
+    BulkVector<Value> next(values.size());
+    for (int round = 0; round < rounds; ++round) {
+        parallelFor(graph.size(), 4096, [&](size_t i) {
+            next[i] = values[i];
+            for (const uint32_t link : graph[i]) {
+                if (link != kNone) next[i] += 0.2f * (values[link / 4] - values[i]);
+            }
+        });
+        values.swap(next);
+    }
+    return values;
+}
 
 }  // namespace kiln

@@ -17,49 +17,60 @@ uint32_t runLengthFor(uint32_t firstSamples) { return std::clamp(std::bit_floor(
 
 class Accumulator {
 public:
-    Accumulator(size_t points, const GatherJob& job)
-        : result_{BulkVector<LightSum>(points), BulkVector<float>(points)}, squares_(points), job_(job) {}
+    Accumulator(const kernel::SceneConstants& scene, const GatherJob& job) : scene_(scene) {
+        const size_t points = job.points.size();
+        const bool ofLight = job.pass == GatherPass::Direct || job.pass == GatherPass::Paths;
+        result_.groups.resize(ofLight ? scene.groupCount : 1);
+        if (job.pass == GatherPass::Direct) result_.mixed.resize(scene.sumCount - scene.groupCount);
+        if (ofLight && scene.fireGroup != 0) result_.fires.resize(points, ByFireClass(0));
+        squares_.resize(result_.groups.size() + result_.mixed.size());
+        for (uint32_t sum = 0; sum < squares_.size(); ++sum) {
+            estimateOf(sum) = {BulkVector<LightSum>(points), BulkVector<float>(points)};
+            squares_[sum].resize(points);
+        }
+    }
 
     // Point i of `sums` is point active[i]. All have had `job.firstSample` samples before.
     void add(const GatherSums& sums, std::span<const uint32_t> active, const GatherJob& job) {
-        const size_t groups = sums.light.size() / active.size();
-        const bool setAside = groups > kMixedGroup && job_.pass == GatherPass::Direct;
-        if (setAside) result_.mixedLux.resize(squares_.size(), vec3(0));
         const auto total = float(job.firstSample + job.sampleCount);
         const float kept = float(job.firstSample) / total, runs = total / float(job.runLength);
         parallelFor(active.size(), 8192, [&](size_t slot) {
             const uint32_t i = active[slot];
-            LightSum& mean = result_.mean[i] = {result_.mean[i].lux * kept, result_.mean[i].moment * kept};
-            for (size_t group = 0; group < groups; ++group) {
-                const LightSum& sum = sums.light[slot * groups + group];
-                if (setAside && group == kMixedGroup) {
-                    result_.mixedLux[i] = result_.mixedLux[i] * kept + sum.lux / total;
-                } else {
-                    mean = {mean.lux + sum.lux / total, mean.moment + sum.moment / total};
-                }
+            const float* measures = &sums.measures[slot * kernel::measureCount(scene_)];
+            for (uint32_t sum = 0; sum < squares_.size(); ++sum) {
+                const LightSum& more = sums.light[slot * scene_.sumCount + sum];
+                LightSum& mean = estimateOf(sum).mean[i];
+                mean = {mean.lux * kept + more.lux / total, mean.moment * kept + more.moment / total};
+                float& square = squares_[sum][i];
+                square = square * kept + measures[sum] / (total * float(job.runLength));
+                const float brightness = kernel::brightnessOf(mean.lux);
+                // One run says nothing of its own spread, so it is taken to be as large as the light.
+                estimateOf(sum).variance[i] =
+                    runs < 2 ? square : std::max(0.0f, square - brightness * brightness) / (runs - 1);
             }
-            squares_[i] = squares_[i] * kept + sums.squares[slot] / (total * float(job.runLength));
-            const float brightness = kernel::brightnessOf(mean.lux + (setAside ? result_.mixedLux[i] : vec3(0)));
-            // One run says nothing of its own spread, so it is taken to be as large as the light.
-            result_.variance[i] =
-                runs < 2 ? squares_[i] : std::max(0.0f, squares_[i] - brightness * brightness) / (runs - 1);
+            if (!result_.fires.empty())
+                result_.fires[i] = result_.fires[i] * kept + fireClassesIn(scene_, measures) / total;
         });
         result_.rays += sums.rays;
     }
 
-    Estimate& result() { return result_; }
+    Estimates& result() { return result_; }
 
 private:
-    Estimate result_;
-    BulkVector<float> squares_;  // The mean square of a run's mean.
-    const GatherJob& job_;
+    Estimate& estimateOf(uint32_t sum) {
+        return sum < scene_.groupCount ? result_.groups[sum] : result_.mixed[sum - scene_.groupCount];
+    }
+
+    const kernel::SceneConstants& scene_;
+    Estimates result_;
+    std::vector<BulkVector<float>> squares_;  // For each sum, the mean square of a run's mean.
 };
 
 }  // namespace
 
-Estimate estimate(Gatherer& gatherer, const GatherJob& job, uint32_t mostSamples, const NeedsMore& needsMore,
-                  const GatherProgress& progress) {
-    Accumulator accumulator(job.points.size(), job);
+Estimates estimate(Gatherer& gatherer, const kernel::SceneConstants& scene, const GatherJob& job, uint32_t mostSamples,
+                   const NeedsMore& needsMore, const GatherProgress& progress) {
+    Accumulator accumulator(scene, job);
     BulkVector<uint32_t> active(job.points.size());
     std::iota(active.begin(), active.end(), 0u);
     BulkVector<GatherPoint> remaining;

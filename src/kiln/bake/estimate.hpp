@@ -4,20 +4,25 @@
 
 namespace kiln {
 
-/// What the samples so far say of the light at each point.
+/// What the samples so far say of one light group at each point.
 struct Estimate {
     BulkVector<LightSum> mean;
     BulkVector<float> variance;  ///< Of the mean's brightness.
-    BulkVector<vec3> mixedLux;   ///< Direct light from mixed lights, which is not in `mean`. Empty if there are none.
+};
+
+struct Estimates {
+    std::vector<Estimate> groups;   ///< The passes that do not gather light have one.
+    std::vector<Estimate> mixed;    ///< For each group, mixed lights' direct light. Empty if there is none.
+    BulkVector<ByFireClass> fires;  ///< Their mean brightness. Empty if there are none.
     uint64_t rays = 0;
 };
 
-/// Which points need more samples. It is given the estimate so far, and returns a flag for each point.
-using NeedsMore = std::function<BulkVector<uint8_t>(const Estimate&)>;
+/// Which points need more samples. It is given the estimates so far, and returns a flag for each point.
+using NeedsMore = std::function<BulkVector<uint8_t>(const Estimates&)>;
 
 /// Gives every point `job`'s samples, and then doubles those of the points that need more, up to `mostSamples`.
 /// Throws a Failure if the device does.
-Estimate estimate(Gatherer& gatherer, const GatherJob& job, uint32_t mostSamples, const NeedsMore& needsMore,
-                  const GatherProgress& progress);
+Estimates estimate(Gatherer& gatherer, const kernel::SceneConstants& scene, const GatherJob& job, uint32_t mostSamples,
+                   const NeedsMore& needsMore, const GatherProgress& progress);
 
 }  // namespace kiln

@@ -19,7 +19,7 @@ using kernel::LightSum;
 struct RadianceCache {
     uint32_t pageSize = 0;
     std::vector<kernel::CacheTriangle> triangles;  ///< For each traced triangle.
-    std::vector<vec3> lux;  ///< For each texel, then each group. Negative where a path must not rely on it.
+    std::vector<vec3> lux;  ///< kernel::cacheStride for each texel. Negative where a path must not rely on it.
 };
 
 /// The first two are estimates of disjoint parts of the light, so their means add up to the whole.
@@ -45,9 +45,9 @@ struct GatherJob {
 
 /// Sums over a job's samples.
 struct GatherSums {
-    BulkVector<LightSum> light;       ///< For each point, then each group.
+    BulkVector<LightSum> light;       ///< The scene's sumCount for each point: see kernel/groups.h.
     BulkVector<Harmonics> harmonics;  ///< In its place, at probes.
-    BulkVector<float> squares;        ///< For each point: of each run's brightness, over all groups.
+    BulkVector<float> measures;       ///< kernel::measureCount for each point.
     uint64_t rays = 0;
 };
 
@@ -64,9 +64,9 @@ struct GatherStatistics {
 /// What a device's needs depend on.
 struct SceneSize {
     uint64_t triangles = 0;
-    uint64_t otherTableBytes = 0;  ///< Textures, lights and the sky.
-    uint64_t texels = 0;           ///< Of all pages.
-    uint32_t groups = 1;
+    uint64_t otherTableBytes = 0;                                   ///< Textures, lights and the sky.
+    uint64_t texels = 0;                                            ///< Of all pages.
+    kernel::SceneConstants groups{.groupCount = 1, .sumCount = 1};  ///< See groupLayoutOf.
 };
 
 /// The bytes are a GPU's own, and all 0 on the CPU.

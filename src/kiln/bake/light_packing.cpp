@@ -51,11 +51,7 @@ LightLeaf leafOfEmitter(const kernel::Tables& tables, uint32_t index) {
 void installLights(const PackedLights& lights, kernel::Tables& tables) {
     tables.lights = lights.records();
     tables.profiles = lights.profiles();
-    tables.constants.groupCount = 1;
-    for (const kernel::PackedLight& light : tables.lights) {
-        tables.constants.groupCount = std::max(tables.constants.groupCount, light.group + 1);
-        tables.constants.sunCount += light.type == kernel::kLightSun;
-    }
+    for (const kernel::PackedLight& light : tables.lights) tables.constants.sunCount += light.type == kernel::kLightSun;
     tables.constants.emitterCount = uint32_t(tables.emitters.size());
 
     std::vector<LightLeaf> leaves;

@@ -1,6 +1,7 @@
 #include "kiln/bake/material_packer.hpp"
 
 #include "kiln/core/bytes.hpp"
+#include "kiln/scene/packed_lights.hpp"
 
 namespace kiln {
 namespace {
@@ -46,6 +47,7 @@ uint32_t MaterialPacker::add(const Material& material, const SurfaceAttributes& 
     packed.alphaCutoff = material.alphaCutoff;
     packed.transmission = material.transmission;
     packed.flags = flagsOf(material, mesh);
+    packed.group = groupNumber(groups_, material.group);
     if (mapsColour) packed.colourTexture = colourTexture(colour);
     if (mapsColour && material.alphaMode != AlphaMode::Opaque) packed.alphaTexture = alphaTexture(colour);
     if (mapsEmission) packed.emissionTexture = colourTexture(emission);

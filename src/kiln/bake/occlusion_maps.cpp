@@ -23,7 +23,7 @@ bool reaches(const kernel::PackedLight& light, const GatherPoint& point, float m
 BulkVector<float> gatherContactOcclusion(const BakeContext& bake, float metres) {
     GatherJob job{GatherPass::Occlusion, bake.texels.points, 0, bake.sampling.occlusionRays};
     job.reachMetres = metres;
-    const Estimate open = runRound(bake, {"occlusion", job});
+    const Estimate open = std::move(runRound(bake, {"occlusion", job}).groups[0]);
     const bool raw = bake.settings.reference || bake.settings.denoiser == Denoiser::None;
     BulkVector<float> shares;
     for (const LightSum& sum : raw ? open.mean : denoise(open, bake.texels, bake.graph, Noise::OfShadowRays)) {
@@ -38,7 +38,7 @@ ShadowMask gatherShadowMask(const BakeContext& bake) {
     ShadowMask mask;
     BulkVector<uint8_t> channelsTaken(texels.points.size());
     for (uint32_t light = 0; light < lights.size(); ++light) {
-        if (lights[light].group != kMixedGroup) continue;
+        if (!(lights[light].group & kernel::kGroupMixed)) continue;
         BulkVector<uint32_t> reached;
         BulkVector<GatherPoint> points;
         uint8_t taken = 0;
@@ -62,9 +62,9 @@ ShadowMask gatherShadowMask(const BakeContext& bake) {
         GatherJob job{GatherPass::Shadow, points, 0, bake.sampling.maskRays};
         job.light = light;
         const std::string stage = fmt::format("shadow mask {}", mask.channels.size());
-        const Estimate arrived = runRound(bake, {stage.c_str(), job});
+        const Estimates arrived = runRound(bake, {stage.c_str(), job});
         for (size_t slot = 0; slot < reached.size(); ++slot) {
-            const vec3 sums = arrived.mean[slot].lux;
+            const vec3 sums = arrived.groups[0].mean[slot].lux;
             channelsTaken[reached[slot]] |= 1 << channel;
             mask.visibility[reached[slot]][int(channel)] = sums.y > 0 ? sums.x / sums.y : 0;
         }

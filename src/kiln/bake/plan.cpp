@@ -64,7 +64,8 @@ void addCosts(BakePlan& plan, const Sampling& sampling) {
 }  // namespace
 
 SceneSize estimateSize(const Scene& scene, const BakeSettings& settings) {
-    SceneSize size{0, textureBytes(scene), expectedTexels(scene, settings)};
+    SceneSize size{0, textureBytes(scene), expectedTexels(scene, settings), groupLayoutOf(scene)};
+    size.otherTableBytes += scene.fires.size() * 2 * (sizeof(PackedLight) + sizeof(LightNode));
     for (const Instance& instance : scene.instances) {
         if (!instance.still || !(instance.casts || instance.glows())) continue;
         size.triangles += instance.mesh->triangleCount();
@@ -77,7 +78,6 @@ SceneSize estimateSize(const Scene& scene, const BakeSettings& settings) {
         size.otherTableBytes += 2 * (sizeof(PackedLight) + sizeof(LightNode));
         if (light.profile && profiles.insert(light.profile.get()).second)
             size.otherTableBytes += kProfileRows * kProfileColumns * sizeof(float);
-        if (light.mode == LightMode::Mixed) size.groups = kMixedGroup + 1;
     }
     if (scene.sky.picture)
         size.otherTableBytes +=

@@ -11,6 +11,10 @@
 namespace kiln {
 namespace {
 
+void blend(Harmonics& own, float kept, const Harmonics& other, float share) {
+    for (size_t k = 0; k < own.size(); ++k) own[k] = own[k] * kept + other[k] * share;
+}
+
 std::vector<Backstage> placeAll(ProbeGrid& grid, const RayQuery& rays) {
     grid.probes.resize(grid.cellCount());
     grid.visibility = openVisibility(grid.cellCount());
@@ -27,7 +31,9 @@ std::vector<Backstage> placeAll(ProbeGrid& grid, const RayQuery& rays) {
     return backstage;
 }
 
-void gatherPass(const BakeContext& bake, ProbeGrid& grid, GatherPass pass, uint32_t samples, const char* stage) {
+// Adds to the grid's groups, and to `fires` unless that is empty.
+void gatherPass(const BakeContext& bake, ProbeGrid& grid, std::span<ByFireClass> fires, GatherPass pass,
+                uint32_t samples, const char* stage) {
     // There are too few probes to fill a GPU, so several points share out the samples of each.
     constexpr size_t kEnoughPoints = 1 << 17, kMostShares = 32;
     const size_t enough = std::bit_floor(std::clamp<size_t>(kEnoughPoints / grid.cellCount(), 1, kMostShares));
@@ -50,11 +56,13 @@ void gatherPass(const BakeContext& bake, ProbeGrid& grid, GatherPass pass, uint3
     bake.statistics.rays += sums.rays;
     bake.statistics.traceSeconds += clock.seconds();
 
-    const uint32_t groups = bake.flat.tables.constants.groupCount;
-    for (size_t slot = 0; slot < sums.harmonics.size(); ++slot) {
-        if (pass == GatherPass::Direct && slot % groups == kMixedGroup) continue;
-        Harmonics& radiance = grid.probes[owners[slot / groups]].radiance;
-        for (size_t k = 0; k < radiance.size(); ++k) radiance[k] += sums.harmonics[slot][k] / float(samples);
+    const kernel::SceneConstants& scene = bake.flat.tables.constants;
+    for (size_t point = 0; point < owners.size(); ++point) {
+        for (uint32_t g = 0; g < scene.groupCount; ++g)
+            blend(grid.groups[g][owners[point]], 1, sums.harmonics[point * scene.sumCount + g], 1 / float(samples));
+        if (fires.empty()) continue;
+        fires[owners[point]] +=
+            fireClassesIn(scene, &sums.measures[point * kernel::measureCount(scene)]) / float(samples);
     }
 }
 
@@ -75,13 +83,22 @@ bool fillDropped(ProbeGrid& grid) {
                 if (cell != glm::clamp(cell, ivec3(0), grid.counts - 1) || filled[grid.indexOf(cell)]) continue;
                 const auto to = uint32_t(grid.indexOf(cell));
                 if (++weights[to] == 1) ring.push_back(to);
-                Harmonics& mean = grid.probes[to].radiance;
-                for (size_t k = 0; k < mean.size(); ++k)
-                    mean[k] += (grid.probes[from].radiance[k] - mean[k]) / float(weights[to]);
+                const float share = 1 / float(weights[to]);
+                for (std::vector<Harmonics>& group : grid.groups) blend(group[to], 1 - share, group[from], share);
             }
         }
     }
     return true;
+}
+
+void addUp(const BakeContext& bake, std::span<const ByFireClass> fires, ProbeGrid& grid) {
+    grid.fires.resize(fires.size());
+    parallelFor(grid.cellCount(), 256, [&](size_t i) {
+        for (const std::vector<Harmonics>& group : grid.groups) blend(grid.probes[i].radiance, 1, group[i], 1);
+        if (!fires.empty())
+            grid.fires[i] = bake.flat.fires.strongestAt(grid.positionOf(i) - bake.flat.origin, fires[i]);
+    });
+    if (grid.groups.size() == 1) grid.groups = {};
 }
 
 }  // namespace
@@ -93,12 +110,17 @@ void bakeProbes(const BakeContext& bake, ProbeGrid& grid) {
     const std::vector<Backstage> backstage = placeAll(grid, bake.gatherer.rayQuery());
     bake.statistics.prepareSeconds += clock.seconds();
 
-    gatherPass(bake, grid, GatherPass::Direct, bake.sampling.probeDirect, "probe lights");
-    gatherPass(bake, grid, GatherPass::Paths, bake.sampling.probePaths, "probe bounces");
+    const kernel::SceneConstants& scene = bake.flat.tables.constants;
+    grid.groups.assign(scene.groupCount, std::vector<Harmonics>(grid.cellCount()));
+    std::vector fires(scene.fireGroup != 0 ? grid.cellCount() : 0, ByFireClass(0));
+    gatherPass(bake, grid, fires, GatherPass::Direct, bake.sampling.probeDirect, "probe lights");
+    gatherPass(bake, grid, fires, GatherPass::Paths, bake.sampling.probePaths, "probe bounces");
     for (size_t i = 0; i < grid.cellCount(); ++i) {
-        if (backstage[i] == Backstage::IfUnlit && grid.probes[i].radiance[0] == vec3(0)) grid.probes[i].valid = false;
+        const auto isLit = [i](const std::vector<Harmonics>& group) { return group[i][0] != vec3(0); };
+        if (backstage[i] == Backstage::IfUnlit && std::ranges::none_of(grid.groups, isLit))
+            grid.probes[i].valid = false;
     }
-    if (fillDropped(grid)) return;
+    if (fillDropped(grid)) return addUp(bake, fires, grid);
     bake.progress.warn(
         "there are no probes, since all are inside geometry or behind it; a closer spacing may find room");
     grid = {};

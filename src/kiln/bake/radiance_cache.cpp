@@ -5,11 +5,11 @@
 namespace kiln {
 
 RadianceCache buildRadianceCache(const Scene& scene, const TraceScene& flat, const LightmapLayout& layout,
-                                 const Texels& texels, std::span<const LightSum> light) {
-    const size_t groups = flat.tables.constants.groupCount;
+                                 const Texels& texels, const TexelLight& light) {
+    const size_t stride = kernel::cacheStride(flat.tables.constants);
     RadianceCache cache{uint32_t(layout.pageSize),
                         {flat.tracedTriangles(), kernel::CacheTriangle{{}, kNone}},
-                        std::vector<vec3>(layout.pageCount * layout.texelsPerPage() * groups, vec3(-1))};
+                        std::vector<vec3>(layout.pageCount * layout.texelsPerPage() * stride, vec3(-1))};
     parallelFor(layout.receivers.size(), 1, [&](size_t r) {
         const ReceiverLayout& receiver = layout.receivers[r];
         const auto traced = flat.firstTriangles.find(scene.instances[receiver.instance].id);
@@ -23,10 +23,12 @@ RadianceCache buildRadianceCache(const Scene& scene, const TraceScene& flat, con
     });
     // A path that lands where one value would be wrong, beside a wall or on a leaf with two sides, goes on by itself.
     parallelFor(texels.points.size(), 16384, [&](size_t i) {
-        const bool oneValue = !texels.facts[i].crowded && !(texels.points[i].flags & kernel::kPointTwoSided);
-        for (size_t group = 0; oneValue && group < groups; ++group) {
-            cache.lux[texels.facts[i].index * groups + group] = group == 0 ? light[i].lux : vec3(0);
-        }
+        if (texels.facts[i].crowded || (texels.points[i].flags & kernel::kPointTwoSided)) return;
+        vec3* texel = &cache.lux[texels.facts[i].index * stride];
+        for (const BulkVector<LightSum>& group : light.groups) *texel++ = group[i].lux;
+        if (light.fires.empty()) return;
+        const ByFireClass shares = sharesOf(light.fires[i]);
+        for (int k = 0; k < ByFireClass::length(); ++k) texel[k] = shares[k];
     });
     return cache;
 }

@@ -5,8 +5,8 @@
 
 namespace kiln {
 
-/// A cache that uses the lightmap's own layout. `light` has one value for each of `texels`, and goes to group 0.
+/// A cache that uses the lightmap's own layout.
 RadianceCache buildRadianceCache(const Scene& scene, const TraceScene& flat, const LightmapLayout& layout,
-                                 const Texels& texels, std::span<const LightSum> light);
+                                 const Texels& texels, const TexelLight& light);
 
 }  // namespace kiln

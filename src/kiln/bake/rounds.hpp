@@ -19,7 +19,7 @@ struct BakeContext {
     Gatherer& gatherer;
     Progress& progress;
     BakeStatistics& statistics;
-    std::function<void(std::span<const LightSum>)> show;  ///< If set, it is given the light so far.
+    std::function<void(const TexelLight&)> show;  ///< If set, it is given the light so far.
 };
 
 /// One round of a bake. Its random numbers depend on the seed and on `stage`, which is also what progress shows.
@@ -34,10 +34,10 @@ struct Round {
 uint32_t seedOf(const BakeContext& bake, std::string_view stage);
 
 /// Counts its rays and time. Throws a Failure if the device does.
-Estimate runRound(const BakeContext& bake, Round round);
+Estimates runRound(const BakeContext& bake, Round round);
 
 /// The light at each point, denoised: direct light, then a few whole paths to fill the cache, then many that end in it.
 /// The cache is left on the gatherer, for probes to read.
-BulkVector<LightSum> gatherLight(const BakeContext& bake);
+TexelLight gatherLight(const BakeContext& bake);
 
 }  // namespace kiln

@@ -29,7 +29,11 @@ std::optional<InstanceId> findShell(const Light& light, const RayQuery& rays) {
 }  // namespace
 
 void warnOfSealedLights(const Scene& scene, const RayQuery& rays, Progress& progress) {
-    for (const Light& light : scene.lights) {
+    std::vector<Light> lights = scene.lights;
+    for (const Fire& fire : scene.fires) {
+        if (fire.baked) lights.emplace_back(fire.light()).name = fire.name;
+    }
+    for (const Light& light : lights) {
         if (light.type == LightType::Sun || light.mode == LightMode::Live) continue;
         const std::optional<InstanceId> shell = findShell(light, rays);
         if (!shell) continue;

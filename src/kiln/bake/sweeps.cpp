@@ -44,8 +44,8 @@ GatherSums gatherInSweeps(Sweeper& sweeper, const kernel::SceneConstants& scene,
                           size_t mostPoints, const GatherProgress& progress) {
     const size_t count = job.points.size(), size = tileSize(count, mostPoints);
     GatherSums sums;
-    job.atProbes ? sums.harmonics.resize(count * scene.groupCount) : sums.light.resize(count * scene.groupCount);
-    sums.squares.resize(count);
+    job.atProbes ? sums.harmonics.resize(count * scene.sumCount) : sums.light.resize(count * scene.sumCount);
+    sums.measures.resize(count * kernel::measureCount(scene));
     for (size_t first = 0; first < count && job.sampleCount > 0; first += size) {
         GatherJob tile = job;
         tile.points = job.points.subspan(first, std::min(size, count - first));

@@ -23,6 +23,19 @@ struct Texels {
     BulkVector<uint32_t> pointAt;
 };
 
+/// The light at each of a bake's points.
+struct TexelLight {
+    std::vector<BulkVector<LightSum>> groups;
+    BulkVector<ByFireClass> fires;  ///< Their brightness. Empty if there are none.
+
+    LightSum totalAt(size_t point) const {
+        LightSum total = groups[0][point];
+        for (size_t g = 1; g < groups.size(); ++g)
+            total = {total.lux + groups[g][point].lux, total.moment + groups[g][point].moment};
+        return total;
+    }
+};
+
 /// A chart's steps to a texel's four neighbours. Direction d ^ 1 is the opposite of d.
 inline constexpr std::array<ivec2, 4> kGridSteps{{{1, 0}, {-1, 0}, {0, 1}, {0, -1}}};
 

@@ -33,7 +33,7 @@ uint32_t packVertexColour(vec4 colour) {
 
 class Flattener {
 public:
-    Flattener(TraceScene& flat, TextureCache& textures) : flat_(flat), materials_(flat.tables, textures) {}
+    Flattener(TraceScene& flat, TextureCache& textures) : flat_(flat), materials_(flat.tables, textures, flat.groups) {}
 
     void add(const GatheredInstance& caster) {
         const Mesh& mesh = *caster.mesh;
@@ -86,7 +86,27 @@ private:
     MaterialPacker materials_;
 };
 
+void addLights(const Scene& scene, TraceScene& flat) {
+    flat.lightSources = gatherLights(scene);
+    PackedLights lights = packLights(scene, flat.lightSources, flat.origin);
+    for (const Fire& fire : scene.fires) {
+        if (!fire.baked) continue;
+        const Light light = fire.light();
+        const uint32_t fireClass = flat.fires.add(fire.id, light.position - flat.origin, luminance(light.intensity));
+        lights.add(light, flat.origin, flat.tables.constants.fireGroup | (fireClass + 1) << kernel::kGroupClassShift);
+    }
+    installLights(lights, flat.tables);
+}
+
 }  // namespace
+
+kernel::SceneConstants groupLayoutOf(const Scene& scene) {
+    const std::vector<std::string> groups = lightGroupsOf(scene);
+    const bool mixed = std::ranges::count(scene.lights, LightMode::Mixed, &Light::mode) > 0;
+    return {.groupCount = uint32_t(groups.size()),
+            .sumCount = uint32_t(groups.size()) * (mixed ? 2 : 1),
+            .fireGroup = hasBakedFire(scene) ? groupNumber(groups, kFireGroup) : 0};
+}
 
 TraceScene flattenScene(const Scene& scene, TextureCache& textures, Progress& progress,
                         const std::set<uint32_t>& leftOut) {
@@ -99,6 +119,8 @@ TraceScene flattenScene(const Scene& scene, TextureCache& textures, Progress& pr
     }
 
     TraceScene flat{chooseOrigin(scene)};
+    flat.groups = lightGroupsOf(scene);
+    flat.tables.constants = groupLayoutOf(scene);
     flat.indices.reserve(triangleCount);
     flat.tables.triangles.reserve(triangleCount);
     Flattener flattener(flat, textures);
@@ -111,8 +133,7 @@ TraceScene flattenScene(const Scene& scene, TextureCache& textures, Progress& pr
 
     gathered.release();
 
-    flat.lightSources = gatherLights(scene);
-    installLights(packLights(scene, flat.lightSources, flat.origin), flat.tables);
+    addLights(scene, flat);
     packSky(scene.sky, flat.tables);
     return flat;
 }

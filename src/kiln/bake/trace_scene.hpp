@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "kiln/bake/fire_classes.hpp"
 #include "kiln/core/progress.hpp"
 #include "kiln/scene/packed_lights.hpp"
 #include "kiln/scene/texture_cache.hpp"
@@ -17,7 +18,9 @@ struct TraceScene {
     std::vector<glm::uvec3> indices;  ///< For each of tables.triangles.
     uint32_t opaqueTriangles = 0;
     std::map<InstanceId, uint32_t> firstTriangles;
-    std::vector<uint32_t> lightSources;  ///< For each of tables.lights, its index in the scene.
+    std::vector<uint32_t> lightSources;  ///< For each of tables.lights, its index in the scene. Fires come after these.
+    std::vector<std::string> groups;
+    FireClasses fires;
 
     uint32_t tracedTriangles() const { return tables.constants.tracedTriangles; }
     Triangle3 corners(uint32_t triangle) const {
@@ -26,7 +29,10 @@ struct TraceScene {
     }
 };
 
-/// Packs what gatherInstances lists, with the scene's lights and sky.
+/// Constants of which only those that kernel/groups.h reads are set.
+kernel::SceneConstants groupLayoutOf(const Scene& scene);
+
+/// Packs what gatherInstances lists, with the scene's lights, fires and sky.
 TraceScene flattenScene(const Scene& scene, TextureCache& textures, Progress& progress,
                         const std::set<uint32_t>& leftOut = {});
 

@@ -13,19 +13,23 @@ namespace kiln {
 inline constexpr uint32_t kFormatVersion = 1;
 
 struct LightmapPage {
-    Image<vec3> irradianceLux;  ///< Linear RGB, without albedo or exposure.
+    Image<vec3> irradianceLux;          ///< Linear RGB, without albedo or exposure. The sum of all groups.
+    std::vector<Image<vec3>> groupLux;  ///< For each of the lighting's groups.
 
     // Each is empty unless it was asked for.
-    Image<Rgba8> direction;   ///< See direction.hpp.
-    Image<Rgba8> occlusion;   ///< Grey: white is open.
-    Image<Rgba8> shadowMask;  ///< The share of each channel's mixed light that arrives.
+    Image<Rgba8> direction;                ///< See direction.hpp.
+    Image<Rgba8> occlusion;                ///< Grey: white is open.
+    Image<Rgba8> shadowMask;               ///< The share of each channel's mixed light that arrives.
+    Image<Rgba8> fireShares, fireNumbers;  ///< See FireShares.
 };
 
 /// The maps besides irradiance, with the names that files give them.
-inline constexpr std::array<std::pair<const char*, Image<Rgba8> LightmapPage::*>, 3> kExtraMaps{
+inline constexpr std::array<std::pair<const char*, Image<Rgba8> LightmapPage::*>, 5> kExtraMaps{
     {{"direction", &LightmapPage::direction},
      {"occlusion", &LightmapPage::occlusion},
-     {"shadowMask", &LightmapPage::shadowMask}}};
+     {"shadowMask", &LightmapPage::shadowMask},
+     {"fireShares", &LightmapPage::fireShares},
+     {"fireNumbers", &LightmapPage::fireNumbers}}};
 
 struct BakeStatistics {
     uint64_t texels = 0;  ///< That light was gathered at.
@@ -42,7 +46,9 @@ struct BakedLighting {
     std::vector<LightmapPage> pages;
     ProbeGrid probes;
     std::map<uint32_t, uint32_t> shadowMaskChannels;  ///< By a mixed light's index in the scene.
-    BakeStatistics statistics;                        ///< Not stored in files.
+    std::vector<std::string> groups;  ///< Empty, or "" for the light that has no group and then the groups' names.
+    std::vector<uint32_t> fires;      ///< The ids of those that were baked, by their numbers in FireShares.
+    BakeStatistics statistics;        ///< Not stored in files.
 };
 
 }  // namespace kiln

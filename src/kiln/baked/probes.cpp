@@ -50,6 +50,16 @@ PackedProbe pack(const Probe& probe) {
     return packed;
 }
 
+std::vector<PackedProbe> packAll(const ProbeGrid& grid, uint32_t group) {
+    std::vector<PackedProbe> packed;
+    packed.reserve(grid.probes.size());
+    for (Probe probe : grid.probes) {
+        if (group != kNone) probe.radiance = grid.groups.at(group).at(packed.size());
+        packed.push_back(pack(probe));
+    }
+    return packed;
+}
+
 Probe unpack(const PackedProbe& packed) {
     Probe probe{{}, {packed[0].w, packed[1].w, packed[2].w}, packed[3].w != 0};
     std::copy(packed.begin(), packed.end(), probe.radiance.begin());

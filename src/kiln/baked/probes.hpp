@@ -1,7 +1,7 @@
 // Light for what moves: a grid of probes, and how to read it.
 #pragma once
 
-#include "kiln/core/image.hpp"
+#include "kiln/baked/light_groups.hpp"
 
 namespace kiln {
 
@@ -27,7 +27,9 @@ struct ProbeGrid {
     float spacingMetres = 0;
     ivec3 counts = ivec3(0);
     std::vector<Probe> probes;
-    Image<Rgba8> visibility;  ///< A tile for each probe, row by row. See probe_visibility.hpp.
+    Image<Rgba8> visibility;                     ///< A tile for each probe, row by row. See probe_visibility.hpp.
+    std::vector<std::vector<Harmonics>> groups;  ///< For each of the lighting's groups, its part of each probe.
+    std::vector<FireShares> fires;               ///< For each probe, where there is baked fire.
 
     bool empty() const { return probes.empty(); }
     size_t cellCount() const { return size_t(counts.x) * size_t(counts.y) * size_t(counts.z); }
@@ -49,6 +51,8 @@ using PackedProbe = std::array<vec4, 9>;
 static_assert(sizeof(PackedProbe) == 36 * sizeof(float));
 
 PackedProbe pack(const Probe& probe);
+/// All of a grid's: whole or, with a `group`, only its part of their light.
+std::vector<PackedProbe> packAll(const ProbeGrid& grid, uint32_t group = kNone);
 Probe unpack(const PackedProbe& packed);
 
 }  // namespace kiln

@@ -18,7 +18,7 @@ using Manifest = nlohmann::ordered_json;
 
 Manifest exportPage(const std::filesystem::path& folder, size_t number, const LightmapPage& page) {
     const Image<vec3>& lux = page.irradianceLux;
-    const auto write = [&](const char* extension, const Bytes& bytes, float scale) {
+    const auto write = [&](std::string_view extension, const Bytes& bytes, float scale) {
         const std::string name = fmt::format("lightmap_{}.{}", number, extension);
         writeFile(folder / name, bytes).value();
         return Manifest{{"file", name}, {"lux", scale}, {"radiance", scale / kPi}};
@@ -33,6 +33,12 @@ Manifest exportPage(const std::filesystem::path& folder, size_t number, const Li
         const std::string file = fmt::format("{}_{}.png", name, number);
         writeFile(folder / file, encodePng(page.*map)).value();
         files[name]["file"] = file;
+    }
+    for (size_t g = 0; g < page.groupLux.size(); ++g) {
+        const Scaled<uint32_t> own = encodeHdr(page.groupLux[g]);
+        files["groups"].push_back(
+            {{"exr", write(fmt::format("group{}.exr", g), encodeExr(page.groupLux[g]).value(), 1)},
+             {"ktx2", write(fmt::format("group{}.ktx2", g), encodeKtx2(own.image, Ktx2Format::Rgb9e5), own.scale)}});
     }
     return files;
 }
@@ -54,7 +60,7 @@ Image<vec3> ambientCubes(const ProbeGrid& grid) {
 }
 
 Manifest exportProbes(const std::filesystem::path& folder, const ProbeGrid& grid) {
-    const auto write = [&](const char* name, const Bytes& bytes) {
+    const auto write = [&](const std::string& name, ByteSpan bytes) {
         writeFile(folder / name, bytes).value();
         return Manifest{{"file", name}};
     };
@@ -64,12 +70,16 @@ Manifest exportProbes(const std::filesystem::path& folder, const ProbeGrid& grid
     Manifest bevy = write("ambient_cubes.ktx2", encodeKtx2(cubes.image, Ktx2Format::Rgb9e5, 3 * grid.counts.z));
     bevy.update(
         {{"intensity", cubes.scale}, {"translation", triple(grid.corner + size / 2.0)}, {"scale", triple(size)}});
-    return {{"corner", triple(grid.corner)},
-            {"spacing", grid.spacingMetres},
-            {"counts", triple(grid.counts)},
-            {"harmonics", write("probes.bin", packProbes(grid))},
-            {"visibility", write("probe_visibility.png", encodePng(grid.visibility))},
-            {"ambientCubes", bevy}};
+    Manifest files{{"corner", triple(grid.corner)},
+                   {"spacing", grid.spacingMetres},
+                   {"counts", triple(grid.counts)},
+                   {"harmonics", write("probes.bin", packProbes(grid))},
+                   {"visibility", write("probe_visibility.png", encodePng(grid.visibility))},
+                   {"ambientCubes", bevy}};
+    for (uint32_t g = 0; g < grid.groups.size(); ++g)
+        files["groups"].push_back(write(fmt::format("probes.group{}.bin", g), packProbes(grid, g)));
+    if (!grid.fires.empty()) files["fires"] = write("probe_fires.bin", bytesOf(grid.fires));
+    return files;
 }
 
 Manifest listNodes(const Scene& scene, const LightmapLayout& layout) {
@@ -103,6 +113,8 @@ Status exportLighting(const std::filesystem::path& folder, const Scene& scene, c
                           {"pageSize", lighting.layout.pageSize},
                           {"pages", pages},
                           {"nodes", listNodes(scene, lighting.layout)}};
+        if (!lighting.groups.empty()) manifest["groups"] = lighting.groups;
+        if (!lighting.fires.empty()) manifest["fireNodes"] = lighting.fires;
         if (!lighting.probes.empty()) manifest["probes"] = exportProbes(folder, lighting.probes);
         writeFile(folder / "lightmaps.json",
                   bytesOf(manifest.dump(2, ' ', false, Manifest::error_handler_t::replace) + "\n"))

@@ -45,6 +45,7 @@ std::optional<Light> LightReader::read(const PlacedNode& placed) {
         return ofLight.contains(key) && !ofNode.contains(key) ? ofLight.at(key) : placed.tag(key);
     };
     if (const auto radius = tag("kiln_radius")) light.radius = float(radius->number());
+    if (const auto group = tag("kiln_group")) light.group = group->text();
     const auto mode = tag("kiln_mode");
     light.mode = mode               ? LightMode(mode->choice(namesOf(LightMode())))
                  : placed.isStill() ? LightMode::Baked

@@ -3,10 +3,12 @@
 #include <numeric>
 
 #include "kiln/baked/encoding.hpp"
+#include "kiln/io/fire_storage.hpp"
 #include "kiln/io/ktx2.hpp"
 #include "kiln/io/probe_storage.hpp"
 #include "kiln/io/scene_reader.hpp"
 #include "kiln/io/settings_json.hpp"
+#include "kiln/kernel/groups.h"
 
 namespace kiln {
 namespace {
@@ -38,13 +40,16 @@ std::optional<ReceiverLayout> readReceiver(const GltfDocument& document, const I
                           std::vector(mesh.triangleCount(), page)};
 }
 
-LightmapPage readPage(const GltfDocument& document, const Field& stored, int size) {
+LightmapPage readPage(const GltfDocument& document, const Field& stored, int size, size_t groups) {
     const auto checkSize = [size](const Field& place, const auto& image) {
         if (image.width != size || image.height != size)
             place.reject("it is {}x{}, but the page size is {}", image.width, image.height, size);
     };
     LightmapPage page{readHdr(document, stored["irradiance"])};
     checkSize(stored, page.irradianceLux);
+    if (stored["groups"].size() != groups) stored["groups"].reject("expected one for each of {} light groups", groups);
+    for (const Field& group : stored["groups"].items())
+        checkSize(group, page.groupLux.emplace_back(readHdr(document, group)));
     for (const auto& [name, map] : kExtraMaps) {
         if (!stored[name]) continue;
         Result<Image<Rgba8>> image = decodeKtx2(document.view(stored[name]["bufferView"]));
@@ -58,6 +63,7 @@ void readLights(const GltfDocument& document, const Field& extension, Scene& sce
     for (uint32_t i = 0; i < scene.lights.size(); ++i) {
         const Field own = document.root()["nodes"].at(scene.lights[i].object).extension(kKilnLighting);
         if (own["lightMode"]) scene.lights[i].mode = LightMode(own["lightMode"].choice(namesOf(LightMode())));
+        scene.lights[i].group = own["lightGroup"].text(scene.lights[i].group);
         if (!own["shadowMaskChannel"]) continue;
         if (own["shadowMaskChannel"].whole() > 3) own["shadowMaskChannel"].reject("expected 0 to 3");
         lighting.shadowMaskChannels[i] = uint32_t(own["shadowMaskChannel"].whole());
@@ -65,6 +71,7 @@ void readLights(const GltfDocument& document, const Field& extension, Scene& sce
     for (const Field& sun : extension["suns"].items()) {
         scene.lights.push_back({.name = "sun",
                                 .type = LightType::Sun,
+                                .group = sun["group"].text(""),
                                 .direction = unitOr(-sun["towards"].vector(dvec3(0)), vec3(0, -1, 0)),
                                 .intensity = sun["lux"].vector(dvec3(0)),
                                 .radius = float(sun["radius"].number(0))});
@@ -94,15 +101,20 @@ BakedLighting readLighting(const GltfDocument& document, Scene& scene) {
     layout.pageSize = int(extension["pageSize"].whole());
     layout.pageCount = uint32_t(extension["pages"].size());
     layout.texelsPerMetre = float(extension["texelsPerMetre"].number());
+    if (extension["groups"].size() > kernel::kMaxGroups)
+        extension["groups"].reject("expected at most {}", kernel::kMaxGroups);
+    for (const Field& name : extension["groups"].items()) lighting.groups.push_back(name.text());
+    lighting.fires = readBakedFires(document, extension["fires"], scene.fires);
     for (const Field& page : extension["pages"].items())
-        lighting.pages.push_back(readPage(document, page, layout.pageSize));
+        lighting.pages.push_back(readPage(document, page, layout.pageSize, lighting.groups.size()));
     for (uint32_t i = 0; i < scene.instances.size(); ++i) {
         if (auto receiver = readReceiver(document, scene.instances[i])) {
             receiver->instance = i;
             layout.receivers.push_back(std::move(*receiver));
         }
     }
-    if (extension["probes"]) lighting.probes = readProbes(document, extension["probes"]);
+    if (extension["probes"])
+        lighting.probes = readProbes(document, extension["probes"], lighting.groups.size(), !lighting.fires.empty());
     readLights(document, extension, scene, lighting);
     return lighting;
 }

@@ -4,6 +4,7 @@
 
 #include "kiln/baked/encoding.hpp"
 #include "kiln/core/parallel.hpp"
+#include "kiln/io/fire_storage.hpp"
 #include "kiln/io/geometry_writer.hpp"
 #include "kiln/io/image_codecs.hpp"
 #include "kiln/io/ktx2.hpp"
@@ -60,6 +61,8 @@ std::vector<Fallback> writePages(GltfDocument& document, const BakedLighting& li
     for (EncodedPage& each : encoded)
         extension["pages"].push_back({{"irradiance", storeHdr(document, std::move(each.hdr))}});
     for (size_t p = 0; p < pages.size(); ++p) {
+        for (const Image<vec3>& group : pages[p].groupLux)
+            extension["pages"][p]["groups"].push_back(storeHdr(document, toKtx2(group)));
         for (const auto& [name, map] : kExtraMaps) {
             if (!(pages[p].*map).empty())
                 extension["pages"][p][name]["bufferView"] = document.addView(encodeKtx2(pages[p].*map));
@@ -133,11 +136,13 @@ void writeMaterials(GltfDocument& document, std::span<const LitPrimitive> lit, s
 void writeLights(GltfDocument& document, const Scene& scene, Json& extension) {
     for (const Light& light : scene.lights) {
         if (light.object != kNone) {
-            document.json["nodes"][light.object]["extensions"][kKilnLighting]["lightMode"] =
-                namesOf(light.mode).at(size_t(light.mode));
+            Json& own = document.json["nodes"][light.object]["extensions"][kKilnLighting];
+            own["lightMode"] = namesOf(light.mode).at(size_t(light.mode));
+            if (!light.group.empty()) own["lightGroup"] = light.group;
         } else if (light.type == LightType::Sun) {
             extension["suns"].push_back(
                 {{"towards", arrayOf(-light.direction)}, {"lux", arrayOf(light.intensity)}, {"radius", light.radius}});
+            if (!light.group.empty()) extension["suns"].back()["group"] = light.group;
         }
     }
     if (largest(scene.sky.radianceNits) <= 0) return;
@@ -159,12 +164,15 @@ void writeLighting(GltfDocument& document, const Scene& scene, const BakedLighti
         writeLightmapUvs(document, scene, lighting.layout, lighting.settings.atlas.keepUvs);
     writeMaterials(document, lit, writePages(document, lighting, extension));
     if (!lighting.probes.empty()) extension["probes"] = storeProbes(document, lighting.probes);
+    if (!lighting.groups.empty()) extension["groups"] = lighting.groups;
+    if (!lighting.fires.empty()) extension["fires"] = storeFires(scene.fires, lighting.fires);
     writeLights(document, scene, extension);
     for (const auto& [light, channel] : lighting.shadowMaskChannels) {
         const uint32_t node = scene.lights[light].object;
         if (node != kNone) document.json["nodes"][node]["extensions"][kKilnLighting]["shadowMaskChannel"] = channel;
     }
     for (const auto& [node, hash] : contentHashes(scene)) {
+        if (node >= document.json["nodes"].size()) refuse("a fire has the id {}, which is no node of the file", node);
         document.json["nodes"][node]["extensions"][kKilnLighting]["hash"] = fmt::format("{:016x}", hash);
     }
     document.json["extensions"][kKilnLighting] = std::move(extension);

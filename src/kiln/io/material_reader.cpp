@@ -25,6 +25,22 @@ glm::mat3x2 transformOf(const Field& transform) {
     return {vec2(c * scale.x, -s * scale.x), vec2(s * scale.y, c * scale.y), vec2(offset)};
 }
 
+// The tag itself is true, or the scale.
+std::optional<Glitter> readGlitter(const Field& extras) {
+    const Field tag = extras["kiln_glitter"];
+    if (!tag || (tag.json().is_number() ? tag.number() == 0 : !tag.flag())) return std::nullopt;
+    Glitter glitter{.random = extras["kiln_glitter_random"].flag(true)};
+    for (const GlitterNumber& number : kGlitterNumbers) {
+        std::string key = fmt::format("kiln_glitter_{}", number.name);
+        std::ranges::replace(key, '-', '_');
+        const Field given = number.member == &Glitter::scale && tag.json().is_number() ? tag : extras[key];
+        const float value = glitter.*number.member = float(given.number(glitter.*number.member));
+        if (!(value >= number.least && value <= number.most))
+            given.reject("expected {:g} to {:g}", number.least, number.most);
+    }
+    return glitter;
+}
+
 class MaterialReader {
 public:
     explicit MaterialReader(const GltfDocument& document) : document_(document), root_(document.root()) {}
@@ -48,6 +64,11 @@ public:
         material.transmission = float(std::clamp(transmission, 0.0, 1.0));
         material.doubleSided = source["doubleSided"].flag(false);
         readFinish(source, glossy, material);
+        if (const Field extras = source["extras"]; extras.isObject()) {
+            material.group = extras["kiln_group"].text("");
+            material.mirror = extras["kiln_mirror"].flag(false);
+            material.glitter = readGlitter(extras);
+        }
         return material;
     }
 
@@ -63,7 +84,6 @@ private:
         material.normalScale = float(source["normalTexture"]["scale"].number(1));
         material.occlusionTexture = textureUse(source["occlusionTexture"]);
         material.occlusionStrength = share(source["occlusionTexture"]["strength"]);
-        material.mirror = source["extras"].isObject() && source["extras"]["kiln_mirror"].flag(false);
     }
     TextureUse textureUse(const Field& info) {
         if (!info) return {};

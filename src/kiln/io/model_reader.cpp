@@ -24,6 +24,10 @@ public:
             const bool moves = light.object != kNone && !placed_[slots_.at(light.object)].isStill();
             rig_.lightNodes.push_back(moves ? slots_.at(light.object) : kNone);
         }
+        for (const Fire& fire : model_.scene.fires) {
+            const auto slot = slots_.find(fire.id);
+            rig_.fireNodes.push_back(slot != slots_.end() && !placed_[slot->second].isStill() ? slot->second : kNone);
+        }
         for (const Field& animation : root_["animations"].items()) addAnimation(animation);
     }
 

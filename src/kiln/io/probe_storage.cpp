@@ -18,13 +18,30 @@ ProbeGrid readCells(const Field& stored) {
     return grid;
 }
 
+template <class Record>
+std::vector<Record> readRecords(const GltfDocument& document, const Field& stored, size_t count) {
+    const ByteSpan bytes = document.view(stored["bufferView"]);
+    if (bytes.size() != count * sizeof(Record)) stored.reject("{} bytes do not hold {} probes", bytes.size(), count);
+    std::vector<Record> records(count);
+    for (size_t i = 0; i < count; ++i) records[i] = readAt<Record>(bytes, i * sizeof(Record));
+    return records;
+}
+
+std::vector<Probe> readHarmonics(const GltfDocument& document, const Field& stored, size_t count) {
+    std::vector<Probe> probes;
+    for (const PackedProbe& packed : readRecords<PackedProbe>(document, stored, count)) {
+        if (!std::all_of(packed.begin(), packed.end(), isFinite<vec4>) || largest(glm::abs(unpack(packed).offset)) > 1)
+            stored.reject("probe {} is not finite, or far from its cell", probes.size());
+        probes.push_back(unpack(packed));
+    }
+    return probes;
+}
+
+Bytes copyOf(ByteSpan bytes) { return {bytes.begin(), bytes.end()}; }
+
 }  // namespace
 
-Bytes packProbes(const ProbeGrid& grid) {
-    Bytes bytes;
-    for (const Probe& probe : grid.probes) append(bytes, bytesOf(pack(probe)));
-    return bytes;
-}
+Bytes packProbes(const ProbeGrid& grid, uint32_t group) { return copyOf(bytesOf(packAll(grid, group))); }
 
 Json storeProbes(GltfDocument& document, const ProbeGrid& grid) {
     Json stored{{"corner", {grid.corner.x, grid.corner.y, grid.corner.z}},
@@ -32,21 +49,22 @@ Json storeProbes(GltfDocument& document, const ProbeGrid& grid) {
                 {"counts", {grid.counts.x, grid.counts.y, grid.counts.z}}};
     stored["harmonics"]["bufferView"] = document.addView(packProbes(grid));
     stored["visibility"]["bufferView"] = document.addView(encodeKtx2(grid.visibility));
+    for (uint32_t g = 0; g < grid.groups.size(); ++g)
+        stored["groups"].push_back({{"bufferView", document.addView(packProbes(grid, g))}});
+    if (!grid.fires.empty()) stored["fires"]["bufferView"] = document.addView(copyOf(bytesOf(grid.fires)));
     return stored;
 }
 
-ProbeGrid readProbes(const GltfDocument& document, const Field& stored) {
+ProbeGrid readProbes(const GltfDocument& document, const Field& stored, size_t groups, bool withFires) {
     ProbeGrid grid = readCells(stored);
-    const ByteSpan bytes = document.view(stored["harmonics"]["bufferView"]);
-    if (bytes.size() != grid.cellCount() * sizeof(PackedProbe))
-        stored["harmonics"].reject("{} bytes do not hold {} probes", bytes.size(), grid.cellCount());
-    for (size_t i = 0; i < grid.cellCount(); ++i) {
-        const auto packed = readAt<PackedProbe>(bytes, i * sizeof(PackedProbe));
-        grid.probes.push_back(unpack(packed));
-        if (!std::all_of(packed.begin(), packed.end(), isFinite<vec4>) ||
-            largest(glm::abs(grid.probes.back().offset)) > 1)
-            stored["harmonics"].reject("probe {} is not finite, or far from its cell", i);
+    grid.probes = readHarmonics(document, stored["harmonics"], grid.cellCount());
+    if (stored["groups"].size() != groups) stored["groups"].reject("expected one for each of {} light groups", groups);
+    for (const Field& group : stored["groups"].items()) {
+        std::vector<Harmonics>& own = grid.groups.emplace_back();
+        for (const Probe& probe : readHarmonics(document, group, grid.cellCount())) own.push_back(probe.radiance);
     }
+    if (withFires) grid.fires = readRecords<FireShares>(document, stored["fires"], grid.cellCount());
+
     Result<Image<Rgba8>> visibility = decodeKtx2(document.view(stored["visibility"]["bufferView"]));
     if (!visibility) stored["visibility"].reject("{}", visibility.error().message);
     grid.visibility = std::move(visibility).value();

@@ -6,11 +6,11 @@
 
 namespace kiln {
 
-/// A PackedProbe for each.
-Bytes packProbes(const ProbeGrid& grid);
+/// What packAll gives.
+Bytes packProbes(const ProbeGrid& grid, uint32_t group = kNone);
 
 Json storeProbes(GltfDocument& document, const ProbeGrid& grid);
 
-ProbeGrid readProbes(const GltfDocument& document, const Field& stored);
+ProbeGrid readProbes(const GltfDocument& document, const Field& stored, size_t groups, bool withFires);
 
 }  // namespace kiln

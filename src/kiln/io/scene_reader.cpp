@@ -1,5 +1,6 @@
 #include "kiln/io/scene_reader.hpp"
 
+#include "kiln/io/fire_storage.hpp"
 #include "kiln/io/gpu_instancing.hpp"
 #include "kiln/io/light_reader.hpp"
 #include "kiln/io/material_reader.hpp"
@@ -24,6 +25,7 @@ public:
         for (const PlacedNode& placed : nodes_) {
             if (root_["nodes"].at(placed.index)["mesh"]) addInstances(placed);
             if (auto light = lights.read(placed)) scene_.lights.push_back(std::move(*light));
+            if (auto fire = readFire(document_, placed)) scene_.fires.push_back(std::move(*fire));
         }
         return std::move(scene_);
     }

@@ -25,6 +25,18 @@ KILN_FN float directionalFactor(vec4 texel, vec3 surfaceNormal, vec3 normal) {
     return max(0.0f, 1.0f + dot(d, normal - surfaceNormal) / max(ambient + dot(d, surfaceNormal), leastCosine));
 }
 
+// Where there is baked fire, a texel or a probe has two words. Byte k of `shares` is the share of its firelight that
+// its fire k gives. That fire's number has its low byte in byte k of `numbers`, and five more bits in the last bytes.
+KILN_CONST uint kFiresPerTexel = 3u;
+KILN_CONST uint kMaxFlickeringFires = 8192u;
+
+KILN_FN float fireShare(uint shares, uint k) { return float((shares >> (8u * k)) & 255u) * (1.0f / 255.0f); }
+
+KILN_FN uint fireNumber(uint shares, uint numbers, uint k) {
+    uint high = (numbers >> 24u) | ((shares >> 24u) << 8u);
+    return ((numbers >> (8u * k)) & 255u) | (((high >> (5u * k)) & 31u) << 8u);
+}
+
 // Between the square's corners and the octahedron's lower half.
 KILN_FN vec2 foldOctahedron(vec2 at) {
     return (1.0f - abs(vec2(at.y, at.x))) * vec2(at.x < 0.0f ? -1.0f : 1.0f, at.y < 0.0f ? -1.0f : 1.0f);

@@ -1,6 +1,7 @@
 // Holds the structs that the GPU reads to the scalar block layout: 4-byte alignment and no padding.
 #include <cstddef>
 
+#include "kiln/kernel/flame.h"
 #include "kiln/kernel/path.h"
 
 namespace kiln::kernel {
@@ -18,10 +19,11 @@ static_assert(isWords<PackedEmitter>(18) && offsetof(PackedEmitter, uv) == 4 * 9
 static_assert(isWords<LightNode>(12));
 static_assert(isWords<SkyTexel>(4));
 static_assert(isWords<CacheTriangle>(7));
-static_assert(isWords<SceneConstants>(12));
+static_assert(isWords<SceneConstants>(14));
 static_assert(isWords<GatherPoint>(18) && offsetof(GatherPoint, halfV) == 4 * 15);
 static_assert(isWords<LightSum>(6));
 static_assert(isWords<PointState>(23));
 static_assert(isWords<Tally>(3));
+static_assert(isWords<Flame>(15));
 
 }  // namespace kiln::kernel

@@ -3,6 +3,7 @@
 #define KILN_KERNEL_PATH_H
 
 #include "kiln/kernel/gather_point.h"
+#include "kiln/kernel/groups.h"
 #include "kiln/kernel/harmonics.h"
 #include "kiln/kernel/lights.h"
 

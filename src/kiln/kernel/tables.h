@@ -123,6 +123,8 @@ struct SceneConstants {
     uint emitterCount;
     uint tracedTriangles;  // Later triangles glow but block nothing, so rays never hit them.
     uint groupCount;
+    uint sumCount;   // For each point. See groups.h.
+    uint fireGroup;  // 0 without fires.
 };
 
 // Each table: its binding on the GPU, its element, its name and the function that reads it.

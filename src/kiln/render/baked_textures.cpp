@@ -29,6 +29,8 @@ void BakedTextures::set(const Scene& scene, std::shared_ptr<const BakedLighting>
     lighting_ = std::move(lighting);
     receivers_.clear();
     ++version_;
+    fireNumbers_.clear();
+    for (uint32_t n = 0; lighting_ && n < lighting_->fires.size(); ++n) fireNumbers_[lighting_->fires[n]] = n;
     for (uint32_t r = 0; lighting_ && r < lighting_->layout.receivers.size(); ++r) {
         const ReceiverLayout& receiver = lighting_->layout.receivers[r];
         if (receiver.instance >= scene.instances.size()) continue;
@@ -55,6 +57,11 @@ const BakedTextures::Receiver* BakedTextures::receiverOf(InstanceId id, const Me
     return found != receivers_.end() && found->second.mesh.get() == &mesh ? &found->second : nullptr;
 }
 
+uint32_t BakedTextures::numberOfFire(uint32_t id) const {
+    const auto found = fireNumbers_.find(id);
+    return found == fireNumbers_.end() ? kNone : found->second;
+}
+
 BakedRecord BakedTextures::record(dvec3 origin) const {
     BakedRecord placed = record_;
     if (lighting_) placed.firstProbe = lighting_->probes.corner + 0.5 * lighting_->probes.spacingMetres - origin;
@@ -74,22 +81,30 @@ void BakedTextures::uploadReceivers() {
     }
 }
 
+// With groups, their sum is not needed.
 void BakedTextures::uploadPages(const BakedLighting& lighting) {
-    const auto pages = uint32_t(lighting.pages.size());
+    const auto pages = record_.pageCount = uint32_t(lighting.pages.size());
+    const auto fireGroup = std::ranges::find(lighting.groups, kFireGroup);
+    record_.groupCount = std::max(uint32_t(lighting.groups.size()), 1u);
+    record_.fireGroup = lighting.fires.empty() ? kNone : uint32_t(fireGroup - lighting.groups.begin());
+    if (record_.groupCount > kMaxGroups) refuse("{} light groups, and the limit is {}", record_.groupCount, kMaxGroups);
     gpu::ImageShape shape{.format = VK_FORMAT_E5B9G9R9_UFLOAT_PACK32,
                           .size = ivec2(std::max(lighting.layout.pageSize, 1)),
                           .type = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
-                          .layers = std::max(pages, 1u)};
+                          .layers = std::max(pages * record_.groupCount, 1u)};
     lightmaps = uploader_.makeImage(shape, "lightmaps");
     record_.luxScale = 0;
     for (const LightmapPage& page : lighting.pages)
         record_.luxScale = std::max(record_.luxScale, hdrScaleOf(page.irradianceLux));
-    for (uint32_t p = 0; p < pages; ++p)
-        uploader_.write(lightmaps, p,
-                        bytesOf(encodeHdr(lighting.pages[p].irradianceLux, record_.luxScale).image.pixels));
+    for (uint32_t layer = 0; layer < pages * record_.groupCount; ++layer) {
+        const LightmapPage& page = lighting.pages[layer % pages];
+        const Image<vec3>& lux = lighting.groups.empty() ? page.irradianceLux : page.groupLux.at(layer / pages);
+        uploader_.write(lightmaps, layer, bytesOf(encodeHdr(lux, record_.luxScale).image.pixels));
+    }
 
     std::vector<const Image<Rgba8>*> layers;
-    const std::array firsts{&record_.firstDirection, &record_.firstOcclusion, &record_.firstMask};
+    const std::array firsts{&record_.firstDirection, &record_.firstOcclusion, &record_.firstMask,
+                            &record_.firstFireShares, &record_.firstFireNumbers};
     for (size_t kind = 0; kind < kExtraMaps.size(); ++kind) {
         const auto map = kExtraMaps[kind].second;
         const bool baked = pages > 0 && std::ranges::none_of(lighting.pages, &Image<Rgba8>::empty, map);
@@ -104,9 +119,9 @@ void BakedTextures::uploadPages(const BakedLighting& lighting) {
 }
 
 void BakedTextures::uploadProbes(const ProbeGrid& grid) {
-    std::vector<PackedProbe> packed(grid.probes.size());
-    std::ranges::transform(grid.probes, packed.begin(), pack);
-    probes.assign(packed);
+    probes.assign(packAll(grid, grid.groups.empty() ? kNone : 0));
+    for (uint32_t g = 1; g < grid.groups.size(); ++g) probes.append(packAll(grid, g));
+    probeFires.assign(grid.fires);
     walls = uploader_.makeImage({.size = glm::max(ivec2(grid.visibility.width, grid.visibility.height), 1)},
                                 "probes' visibility");
     if (!grid.empty()) uploader_.write(walls, 0, bytesOf(grid.visibility.pixels));

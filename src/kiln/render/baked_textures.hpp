@@ -23,6 +23,7 @@ public:
         : litVertices(uploader, "lightmap UVs"),
           indices(uploader, "charts' indices"),
           probes(uploader, "probes"),
+          probeFires(uploader, "probes' fires"),
           uploader_(uploader) {}
 
     void set(const Scene& scene, std::shared_ptr<const BakedLighting> lighting);
@@ -33,12 +34,14 @@ public:
     /// Null if there is none.
     const BakedLighting* lighting() const { return lighting_.get(); }
     const Receiver* receiverOf(InstanceId id, const Mesh& mesh) const;
+    /// kNone if it was not baked.
+    uint32_t numberOfFire(uint32_t id) const;
 
     /// Changes with each `set`.
     uint64_t version() const { return version_; }
     kernel::BakedRecord record(dvec3 origin) const;
 
-    gpu::Arena litVertices, indices, probes;
+    gpu::Arena litVertices, indices, probes, probeFires;
     gpu::DeviceImage lightmaps, extraMaps, walls;
 
 private:
@@ -49,6 +52,7 @@ private:
     gpu::Uploader& uploader_;
     std::shared_ptr<const BakedLighting> lighting_;
     std::map<InstanceId, Receiver> receivers_;
+    std::unordered_map<uint32_t, uint32_t> fireNumbers_;
     uint64_t version_ = 1, uploaded_ = 0;
     kernel::BakedRecord record_{};
 };

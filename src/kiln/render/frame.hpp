@@ -2,9 +2,11 @@
 
 #include <span>
 
+#include "kiln/baked/light_groups.hpp"
 #include "kiln/core/progress.hpp"
 #include "kiln/scene/camera.hpp"
-#include "kiln/scene/light.hpp"
+#include "kiln/scene/caster_sink.hpp"
+#include "kiln/scene/fire.hpp"
 
 namespace kiln {
 
@@ -30,7 +32,10 @@ struct Frame {
     Camera camera;
     std::span<const Light> lights;  ///< Baked ones too, in the order that they were baked in.
     Sky sky;
-    float exposure = 1;  ///< Multiplies radiance in cd/m².
+    std::span<const Fire> fires;          ///< The light of a baked one that is not here stays at its mean.
+    std::span<const GroupWeight> groups;  ///< For baked light, live lights and emission alike.
+    Wind wind;                            ///< Flames lean in it, and its time is the one that fire and glitter go by.
+    float exposure = 1;                   ///< Multiplies radiance in cd/m².
     ToneMap toneMap = ToneMap::Neutral;
     Shading shading = Shading::Scene;
 
@@ -44,6 +49,8 @@ struct RendererOptions {
     int lampMapSide = 512;            ///< Of each face: one for a narrow spot light, and six for any other lamp.
     uint32_t maxLampFaces = 192;      ///< Later lamps have no shadows.
     uint32_t lampFacesPerFrame = 24;  ///< The rest wait, longest first. A lamp is dark until its maps are first drawn.
+    uint32_t fireLights = 16;         ///< Real lights, for the fires that look brightest.
+    uint32_t fireShadows = 4;         ///< Of those.
     bool timesPasses = false;
     Progress* progress = nullptr;  ///< Is warned of textures that cannot be decoded, and of lights without shadows.
 };
@@ -52,6 +59,7 @@ struct RendererOptions {
 struct FrameCounts {
     uint32_t draws = 0;  ///< In all passes.
     uint32_t instancesInView = 0;
+    uint32_t flamesInView = 0, flameDraws = 0;  ///< In the picture's own pass.
     uint32_t stillMapsDrawn = 0, movingMapsDrawn = 0;
     uint32_t reflectionsCaptured = 0;
     bool settled = false;  ///< No shadow map or reflection is waiting for a later frame.

@@ -1,6 +1,7 @@
 #include "kiln/render/items.hpp"
 
 #include "kiln/core/hash.hpp"
+#include "kiln/effects/glitter.hpp"
 #include "kiln/kernel/sway.h"
 #include "kiln/scene/transform.hpp"
 
@@ -23,8 +24,9 @@ float applyWind(const Wind& wind, dvec3 foot, const Bounds<vec3>& bounds, Instan
 
 }  // namespace
 
-void Items::begin(dvec3 origin) {
+void Items::begin(dvec3 origin, std::span<const GroupWeight> groups) {
     origin_ = origin;
+    groups_ = groups;
     all.clear();
     records.clear();
     poses.clear();
@@ -55,10 +57,14 @@ void Items::add(const Caster& caster, const BatchCopy& copy, uint32_t number, co
               .casts = caster.casts,
               .drawn = caster.drawn,
               .mirrored = glm::determinant(dmat3(matrix)) < 0};
-    InstanceRecord record{.worldFromMesh = matrix,
-                          .tint = copy.tint,
-                          .firstVertex = item.mesh->firstVertex,
-                          .vertexCount = uint32_t(caster.mesh->positions.size())};
+    const std::optional<Glitter>& glitter = item.material->source->glitter;
+    InstanceRecord record{
+        .worldFromMesh = matrix,
+        .tint = copy.tint,
+        .emissionWeight = weightOf(groups_, item.material->source->group),
+        .glitterSeed = glitter && glitter->random ? pieceSeed(caster.id.object, caster.id.part + number) : 0,
+        .firstVertex = item.mesh->firstVertex,
+        .vertexCount = uint32_t(caster.mesh->positions.size())};
     item.bounds = transformed(pose ? applyPose(item, *pose, record) : item.mesh->bounds, record.worldFromMesh);
     if (wind) item.bounds = widened(item.bounds, applyWind(*wind, foot, item.bounds, record));
     if (!isFinite(item.bounds.size())) return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kiln/baked/light_groups.hpp"
 #include "kiln/render/baked_textures.hpp"
 #include "kiln/render/materials.hpp"
 
@@ -25,7 +26,7 @@ public:
         : geometry_(geometry), materials_(materials), baked_(baked) {}
 
     /// Positions will be measured from `origin`.
-    void begin(dvec3 origin);
+    void begin(dvec3 origin, std::span<const GroupWeight> groups);
 
     void rigid(const Caster& caster) override;
     void deformed(const Caster& caster, const Pose& pose) override;
@@ -48,6 +49,7 @@ private:
     Materials& materials_;
     const BakedTextures& baked_;
     dvec3 origin_ = dvec3(0);
+    std::span<const GroupWeight> groups_;
 };
 
 }  // namespace kiln

@@ -15,7 +15,7 @@ uint32_t maskChannelOf(uint32_t light, const BakedLighting* baked) {
 
 }  // namespace
 
-void LiveLights::choose(std::span<const Light> lights, const BakedLighting* baked, const Items& items,
+void LiveLights::choose(const Frame& frame, const Fires& fires, const BakedLighting* baked, const Items& items,
                         const Viewpoint& camera, dvec3 origin) {
     packed.clear();
     uses.clear();
@@ -26,19 +26,31 @@ void LiveLights::choose(std::span<const Light> lights, const BakedLighting* bake
                                 return i.lightmapped || !i.drawn;
                             }));
     for (const bool suns : {true, false}) {
-        for (uint32_t i = 0; i < lights.size(); ++i) {
-            const Light& light = lights[i];
+        for (uint32_t i = 0; i < frame.lights.size(); ++i) {
+            const Light& light = frame.lights[i];
+            const vec3 weight = weightOf(frame.groups, light.group);
             const bool isBaked = light.mode == LightMode::Baked;
-            const bool shines =
-                largest(light.intensity) > 0 && isFinite(light.intensity + light.direction + vec3(light.position));
+            const bool shines = largest(light.intensity * weight) > 0 &&
+                                isFinite(light.intensity + light.direction + vec3(light.position));
             if ((light.type == LightType::Sun) != suns || !shines || (isBaked && allIsBaked)) continue;
             packed.add(light, origin);
-            const auto first = uint32_t(sunViews.size() + lampViews.size());
+            packed.weighLast(weight);
+            const uint32_t first = shadowCount();
             addShadows(light, hashValues(hashBytes(bytesOf(light.name)), i, light.object, origin), items, camera,
                        origin);
             uses.push_back({isBaked, light.mode == LightMode::Mixed ? maskChannelOf(i, baked) : kNone, first,
-                            uint32_t(sunViews.size() + lampViews.size()) - first});
+                            shadowCount() - first, false, 1});
         }
+    }
+    steadyKey = hashBytes(bytesOf(packed.records()));
+
+    for (const Fires::RealLight& real : fires.lights) {
+        const Fire& fire = frame.fires[real.fire];
+        packed.add(fire.light(), origin);
+        packed.weighLast(real.weight);
+        const uint32_t first = shadowCount();
+        if (real.shadowStrength > 0) addShadows(fire.light(), hashValues(0, fire.id, origin), items, camera, origin);
+        uses.push_back({real.baked, kNone, first, shadowCount() - first, true, real.shadowStrength});
     }
 }
 
@@ -48,8 +60,8 @@ void LiveLights::addShadows(const Light& light, uint64_t identity, const Items& 
     if (sun ? sunViews.size() == kMaxShadowedSuns * kCascades
             : lampViews.size() + faceCountOf(light) > options_.maxLampFaces) {
         if (options_.progress && !std::exchange(warned_, true))
-            options_.progress->warn(
-                fmt::format("live lights from '{}' on cast no shadows, since there are too many", light.name));
+            options_.progress->warn(fmt::format("live lights from '{}' on cast no shadows, since there are too many",
+                                                light.name.empty() ? kFireGroup : light.name));
     } else if (sun) {
         std::ranges::copy(fitCascades(light.direction, camera, items.bounds, options_.sunMapSide),
                           std::back_inserter(sunViews));

@@ -2,6 +2,7 @@
 
 #include "kiln/core/hash.hpp"
 #include "kiln/core/parallel.hpp"
+#include "kiln/effects/glitter.hpp"
 #include "kiln/render/records.h"
 
 namespace kiln {
@@ -15,6 +16,16 @@ constexpr std::array<TextureUse Material::*, kMapCount> kMaps{&Material::baseCol
                                                               &Material::normalTexture, &Material::occlusionTexture};
 
 VkFormat formatOf(size_t map) { return map <= kMapEmission ? VK_FORMAT_R8G8B8A8_SRGB : VK_FORMAT_R8G8B8A8_UNORM; }
+
+GlitterRecord recordOf(const Glitter& g) {
+    return {fleckTile(g),
+            sparkleTile(g),
+            g.sparkleSize * g.scale,
+            kSparkleLift * g.scale,
+            g.sparkleTint / 100,
+            g.sparkleBrightness / 100,
+            uint32_t(std::lround(g.layers))};
+}
 
 Finish finishOf(const Material& m) {
     Finish finish{m.baseColour,
@@ -32,6 +43,7 @@ Finish finishOf(const Material& m) {
         const glm::mat2x3 rows = glm::transpose(use.textureFromUv);
         finish.maps[map] = {rows[0], rows[1], use.uvSet};
     }
+    if (m.glitter) finish.glitter = recordOf(inRange(*m.glitter));
     return finish;
 }
 
@@ -71,6 +83,7 @@ void Materials::flush() {
 void Materials::clear() {
     uploader_.retire(known_);
     uploader_.retire(images_);
+    uploader_.retire(glitters_);
     waiting_.clear();
     finishes.clear();
 }
@@ -97,18 +110,33 @@ void Materials::decodeNewTextures() {
                 images_.try_emplace(keys[first + i]);
                 continue;
             }
-            const ivec2 size(decoded[i]->width, decoded[i]->height);
-            gpu::DeviceImage image =
-                uploader_.makeImage({.format = format,
-                                     .size = size,
-                                     .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
-                                     .levels = gpu::levelsFor(size)},
-                                    fmt::format("texture '{}'", texture->name));
-            uploader_.write(image, 0, bytesOf(decoded[i]->pixels));
-            image.makeMipmaps(uploader_.commands());
-            images_[keys[first + i]] = std::move(image);
+            images_[keys[first + i]] =
+                withMipmaps(decoded[i].value(), format, fmt::format("texture '{}'", texture->name));
         }
     }
+}
+
+gpu::DeviceImage Materials::withMipmaps(const Image<Rgba8>& pixels, VkFormat format, std::string_view contents) {
+    constexpr VkImageUsageFlags kUsage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+    const ivec2 size(pixels.width, pixels.height);
+    gpu::DeviceImage image = uploader_.makeImage(
+        {.format = format, .size = size, .usage = kUsage, .levels = gpu::levelsFor(size)}, contents);
+    uploader_.write(image, 0, bytesOf(pixels.pixels));
+    image.makeMipmaps(uploader_.commands());
+    return image;
+}
+
+// Both textures share one image, since some devices give a shader only 16 samplers.
+const gpu::DeviceImage& Materials::imageOf(const Glitter& glitter) {
+    gpu::DeviceImage& image = glitters_[{glitter.flecks, glitter.sparkleAmount, glitter.speed}];
+    if (image) return image;
+    const Image<Rgba8> flecks = makeFleckTexture(glitter);
+    Image<Rgba8> both = makeSparkleTexture(glitter);
+    for (int y = 0; y < both.height; ++y) {
+        for (int x = 0; x < both.width; ++x)
+            both.at(x, y) = {both.at(x, y).a, flecks.at(x % kFleckSide, y % kFleckSide).a, 0, 0};
+    }
+    return image = withMipmaps(both, VK_FORMAT_R8G8B8A8_UNORM, "glitter");
 }
 
 void Materials::upload(GpuMaterial& material) {
@@ -120,6 +148,8 @@ void Materials::upload(GpuMaterial& material) {
         if (!image) finish.maps[map].uvSet = kNone;
         textures.setSampled(map, (image ? image : blank_).view(), samplerFor(use));
     }
+    const std::optional<Glitter>& glitter = material.source->glitter;
+    textures.setSampled(kMapGlitter, (glitter ? imageOf(inRange(*glitter)) : blank_).view(), samplerFor({}));
     finishes.append(std::span(&finish, 1));
     material.textures = std::move(textures);
 }

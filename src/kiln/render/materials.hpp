@@ -39,6 +39,8 @@ private:
     void decodeNewTextures();
     void upload(GpuMaterial& material);
     VkSampler samplerFor(const TextureUse& use);
+    const gpu::DeviceImage& imageOf(const Glitter& glitter);
+    gpu::DeviceImage withMipmaps(const Image<Rgba8>& pixels, VkFormat format, std::string_view contents);
 
     gpu::Uploader& uploader_;
     const gpu::SetLayout& layout_;
@@ -46,6 +48,7 @@ private:
     std::unordered_map<std::shared_ptr<const Material>, GpuMaterial> known_;
     std::vector<GpuMaterial*> waiting_;
     std::map<ImageKey, gpu::DeviceImage> images_;  // Empty where a texture could not be decoded.
+    std::map<std::array<float, 3>, gpu::DeviceImage> glitters_;
     std::map<std::tuple<Wrap, Wrap, bool>, gpu::Owned<VkSampler>> samplers_;
     gpu::DeviceImage blank_;
 };

@@ -1,4 +1,5 @@
 #include "kiln/render/passes.hpp"
+#include "kiln/core/hash.hpp"
 
 namespace kiln {
 namespace {
@@ -36,8 +37,8 @@ bool Passes::seesMovingCasters(const Viewpoint& viewpoint) const {
 }
 
 Pass Passes::planColour(const Viewpoint& viewpoint, Purpose purpose, float exposure, Shading shading) {
-    const Pass pass = open(purpose == Purpose::Picture ? Target::Multisampled : Target::Plain, viewpoint,
-                           {.exposure = exposure, .shading = uint32_t(shading), .purpose = uint32_t(purpose)});
+    Pass pass = open(purpose == Purpose::Picture ? Target::Multisampled : Target::Plain, viewpoint,
+                     {.exposure = exposure, .shading = uint32_t(shading), .purpose = uint32_t(purpose)});
     for (uint32_t i = 0; i < items_.all.size(); ++i) {
         const Item& item = items_.all[i];
         const bool leftOut =
@@ -48,6 +49,12 @@ Pass Passes::planColour(const Viewpoint& viewpoint, Purpose purpose, float expos
     // With depth laid down first, each pixel is shaded once.
     if (purpose == Purpose::Picture) addOpaque(pass, viewpoint, true);
     addOpaque(pass, viewpoint, false);
+    if (purpose != Purpose::Reflection && shading == Shading::Scene) {
+        addSparkles(pass, viewpoint);
+        for (uint32_t i = 0; i < fires_.flames.size(); ++i) {
+            if (viewpoint.maySee(fires_.boundsOf(i))) flames_.push_back(i);
+        }
+    }
     addBlended(pass, viewpoint);
     return close(pass);
 }
@@ -62,7 +69,9 @@ Pass Passes::open(Target target, const Viewpoint& viewpoint, const kernel::ViewR
         {viewpoint.clipFromWorld, viewpoint.eye, viewpoint.rayFromClip, rest.exposure, rest.shading, rest.purpose});
     opaque_.clear();
     blended_.clear();
-    if (target != Target::ShadowMap) batches_.push_back({pipelines_.get(target, Program::Backdrop), plain_});
+    flames_.clear();
+    if (target != Target::ShadowMap)
+        batches_.push_back({pipelines_.get(target, Program::Backdrop), plain_, false, 0, 0, 0, 1, 3});
     return pass;
 }
 
@@ -92,12 +101,41 @@ void Passes::addOpaque(const Pass& pass, const Viewpoint& viewpoint, bool depthO
     }
 }
 
-// By the centres of their bounds, since many files leave translations at zero.
-void Passes::addBlended(const Pass& pass, const Viewpoint& viewpoint) {
+// They write depth before anything is blended, so a glass piece does not cover its own.
+void Passes::addSparkles(const Pass& pass, const Viewpoint& viewpoint) {
+    for (const std::vector<uint32_t>* layer : {&opaque_, &blended_}) {
+        for (const uint32_t i : *layer) {
+            if (items_.all[i].material->source->glitter) add(pass, viewpoint, Program::Sparkles, i);
+        }
+    }
+}
+
+// Flames that follow one another share a draw, in which each has as many quads as any needs.
+void Passes::addFlame(Pass& pass, uint32_t index) {
+    VkPipeline pipeline = pipelines_.get(pass.target, Program::Flames);
+    ++pass.flames;
+    if (batches_.back().pipeline != pipeline) {
+        batches_.push_back({pipeline, plain_, false, 0, 0, uint32_t(drawn_.size()), 0});
+        ++pass.flameDraws;
+    }
+    drawn_.push_back(index);
+    ++batches_.back().instanceCount;
+    batches_.back().vertexCount = std::max(batches_.back().vertexCount, 6 * kernel::quadCount(fires_.flames[index]));
+}
+
+// By the centres of their bounds, since many files leave translations at zero. Flames are sorted among them.
+void Passes::addBlended(Pass& pass, const Viewpoint& viewpoint) {
     depths_.clear();
     for (const uint32_t i : blended_) depths_.push_back({items_.all[i].bounds.centre(), items_.all[i].look});
-    for (const uint32_t place : sorter_.backToFront(
-             depths_, viewpoint.sortingEye(items_.bounds.centre(), glm::length(items_.bounds.size())))) {
+    for (const uint32_t i : flames_) depths_.push_back({fires_.flames[i].foot, hashValues(0, fires_.flames[i].foot)});
+    Bounds<vec3> all = items_.bounds;
+    all.add(fires_.bounds);
+    for (const uint32_t place :
+         sorter_.backToFront(depths_, viewpoint.sortingEye(all.centre(), glm::length(all.size())))) {
+        if (place >= blended_.size()) {
+            addFlame(pass, flames_[place - blended_.size()]);
+            continue;
+        }
         const uint32_t i = blended_[place];
         if (items_.all[i].material->source->transmission > 0) add(pass, viewpoint, Program::Tint, i);
         add(pass, viewpoint, Program::Blended, i);
@@ -142,7 +180,7 @@ void Passes::record(VkCommandBuffer commands, const Pass& pass, const gpu::Frame
             pipelines_.layout.bind(commands, kGraphics, 1, batch.material->textures);
             pipelines_.layout.push(commands, bytesOfOne(kernel::DrawConstants{pass.view, batch.material->index}));
         }
-        batch.indexCount == 0 ? vk.vkCmdDraw(commands, 3, 1, 0, 0)
+        batch.indexCount == 0 ? vk.vkCmdDraw(commands, batch.vertexCount, batch.instanceCount, 0, batch.firstDrawn)
                               : vk.vkCmdDrawIndexed(commands, batch.indexCount, batch.instanceCount, batch.firstIndex,
                                                     0, batch.firstDrawn);
         last = &batch;

@@ -7,9 +7,9 @@ namespace {
 
 using namespace kernel;
 
-static_assert(sizeof(Vertex) == 56 && sizeof(LitVertex) == 16 && sizeof(InstanceRecord) == 140 &&
-              sizeof(Finish) == 200 && sizeof(ViewRecord) == 128 && sizeof(ShadowRecord) == 76 &&
-              sizeof(FrameRecord) == 532);
+static_assert(sizeof(Vertex) == 56 && sizeof(LitVertex) == 16 && sizeof(InstanceRecord) == 156 &&
+              sizeof(Finish) == 228 && sizeof(ViewRecord) == 128 && sizeof(ShadowRecord) == 76 &&
+              sizeof(FrameRecord) == 960);
 
 constexpr uint32_t kBackdropVertex[] =
 #include "backdrop.vert.inc"
@@ -35,6 +35,18 @@ constexpr uint32_t kCutoutFragment[] =
 constexpr uint32_t kTintFragment[] =
 #include "tint.frag.inc"
     ;
+constexpr uint32_t kSparkleVertex[] =
+#include "sparkle.vert.inc"
+    ;
+constexpr uint32_t kSparkleFragment[] =
+#include "sparkle.frag.inc"
+    ;
+constexpr uint32_t kFlameVertex[] =
+#include "flame.vert.inc"
+    ;
+constexpr uint32_t kFlameFragment[] =
+#include "flame.frag.inc"
+    ;
 constexpr uint32_t kResolve[] =
 #include "resolve.comp.inc"
     ;
@@ -58,6 +70,8 @@ gpu::GraphicsState stateOf(Program program) {
         case Program::CutoutDepth: return {kUnlitVertex, kCutoutFragment};
         case Program::Opaque: return {kSurfaceVertex, kSurfaceFragment};
         case Program::Masked: return {kSurfaceVertex, kMaskedFragment};
+        case Program::Sparkles: return {kSparkleVertex, kSparkleFragment};
+        case Program::Flames: return {kFlameVertex, kFlameFragment, gpu::Blend::Over, true, false};
         case Program::Tint: return {kUnlitVertex, kTintFragment, gpu::Blend::Multiply, true, false};
         default: return {kSurfaceVertex, kMaskedFragment, gpu::Blend::Over, true, false};
     }
@@ -67,7 +81,7 @@ gpu::GraphicsState stateOf(Program program) {
 
 Pipelines::Pipelines(const gpu::Device& device)
     : frameLayout(device, frameBindings()),
-      materialLayout(device, std::vector(kMapCount, kSampled)),
+      materialLayout(device, std::vector(kMapGlitter + 1, kSampled)),
       layout(device, {&frameLayout, &materialLayout}, sizeof(DrawConstants)),
       resolve(device, {kResolve, {kSampled, kWritten, kWritten}, sizeof(uint32_t)}),
       prefilter(device, {kPrefilter, {kSampled, kWritten}, 2 * sizeof(uint32_t)}),

@@ -12,7 +12,7 @@ inline constexpr VkSampleCountFlagBits kSamples = VK_SAMPLE_COUNT_4_BIT;
 /// What a pass draws on.
 enum class Target { ShadowMap, Plain, Multisampled };
 
-enum class Program { Backdrop, Depth, CutoutDepth, Opaque, Masked, Tint, Blended };
+enum class Program { Backdrop, Depth, CutoutDepth, Opaque, Masked, Sparkles, Tint, Blended, Flames };
 
 /// The scene's render passes and pipelines. A pipeline is built when it is first needed.
 class Pipelines {

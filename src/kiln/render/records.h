@@ -3,6 +3,8 @@
 #define KILN_RENDER_RECORDS_H
 
 #include "kiln/kernel/baked_light.h"
+#include "kiln/kernel/flame.h"
+#include "kiln/kernel/groups.h"
 #include "kiln/kernel/tables.h"
 
 KILN_BEGIN_KERNEL
@@ -22,17 +24,20 @@ KILN_CONST uint kSlotLightUses = 10u;
 KILN_CONST uint kSlotShadows = 11u;
 KILN_CONST uint kSlotProbes = 12u;
 KILN_CONST uint kSlotFrame = 13u;
-KILN_CONST uint kSlotLightmaps = 14u;  // The first of the images.
-KILN_CONST uint kSlotExtraMaps = 15u;
-KILN_CONST uint kSlotWalls = 16u;
-KILN_CONST uint kSlotSky = 17u;
-KILN_CONST uint kSlotReflections = 18u;
-KILN_CONST uint kSlotMirror = 19u;
-KILN_CONST uint kSlotSunStill = 20u;
-KILN_CONST uint kSlotSunMoving = 21u;
-KILN_CONST uint kSlotLampStill = 22u;
-KILN_CONST uint kSlotLampMoving = 23u;
-KILN_CONST uint kSlotCount = 24u;
+KILN_CONST uint kSlotFlames = 14u;
+KILN_CONST uint kSlotFireGains = 15u;
+KILN_CONST uint kSlotProbeFires = 16u;
+KILN_CONST uint kSlotLightmaps = 17u;  // The first of the images.
+KILN_CONST uint kSlotExtraMaps = 18u;
+KILN_CONST uint kSlotWalls = 19u;
+KILN_CONST uint kSlotSky = 20u;
+KILN_CONST uint kSlotReflections = 21u;
+KILN_CONST uint kSlotMirror = 22u;
+KILN_CONST uint kSlotSunStill = 23u;
+KILN_CONST uint kSlotSunMoving = 24u;
+KILN_CONST uint kSlotLampStill = 25u;
+KILN_CONST uint kSlotLampMoving = 26u;
+KILN_CONST uint kSlotCount = 27u;
 
 // Set 1: a material's textures.
 KILN_CONST uint kMapColour = 0u;
@@ -41,6 +46,8 @@ KILN_CONST uint kMapMetal = 2u;
 KILN_CONST uint kMapNormal = 3u;
 KILN_CONST uint kMapOcclusion = 4u;
 KILN_CONST uint kMapCount = 5u;
+// After those, and with no UVs: sparkles in red, and in green the fleck texture, repeated to fill the image.
+KILN_CONST uint kMapGlitter = kMapCount;
 
 struct Vertex {
     vec3 position;
@@ -62,6 +69,8 @@ struct LitVertex {
 struct InstanceRecord {
     mat4 worldFromMesh;
     vec4 tint;
+    vec3 emissionWeight;  // Of its light group.
+    uint glitterSeed;
     vec2 lean;
     float gust;
     float swaySeconds;
@@ -87,6 +96,17 @@ struct MapRecord {
 KILN_CONST uint kFinishUnlit = 1u;
 KILN_CONST uint kFinishBlended = 2u;
 
+// In model units, and shares.
+struct GlitterRecord {
+    float fleckTile;  // 0 without glitter.
+    float sparkleTile;
+    float sparkleSize;
+    float lift;
+    float tint;
+    float brightness;
+    uint layers;
+};
+
 // A material.
 struct Finish {
     vec4 colour;
@@ -100,6 +120,7 @@ struct Finish {
     float occlusionStrength;
     uint flags;
     MapRecord maps[kMapCount];
+    GlitterRecord glitter;
 };
 
 // The values of Shading.
@@ -129,6 +150,8 @@ struct LightUse {
     uint maskChannel;  // Or kNone.
     uint firstShadow;
     uint shadowCount;
+    uint ofFire;
+    float shadowStrength;  // Below 1 while a fire gains or loses its shadows.
 };
 
 struct ShadowRecord {
@@ -155,6 +178,11 @@ struct BakedRecord {
     uint firstDirection;  // Layers of the extra maps, or kNone.
     uint firstOcclusion;
     uint firstMask;
+    uint firstFireShares;
+    uint firstFireNumbers;
+    uint groupCount;  // Each has all pages, and all probes, after those of the group before.
+    uint pageCount;
+    uint fireGroup;      // Or kNone.
     vec3 firstProbe;     // The centre of the first cell.
     float probeSpacing;  // 0 without probes.
     vec3 probeCounts;
@@ -165,12 +193,24 @@ struct SkyRecord {
     vec3 harmonics[kHarmonics];
 };
 
+// A baked fire's gain is its brightness over its mean.
+struct FireRecord {
+    uint gainCount;
+    float restGain;  // For firelight that is of no one fire.
+    float maxHeight;
+    float seconds;
+};
+
 struct FrameRecord {
     BakedRecord baked;
     SkyRecord sky;
     ReflectionRecord reflections[kMaxReflections + 1u];
     uint reflectionCount;
     uint lightCount;
+    FireRecord fire;
+    float glitterSeconds;
+    float pictureRows;
+    vec3 groupWeights[kMaxGroups];
 };
 
 // Pushed before each draw.

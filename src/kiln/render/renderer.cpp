@@ -1,7 +1,9 @@
 #include "kiln/render/renderer.hpp"
 
 #include "kiln/core/hash.hpp"
+#include "kiln/effects/finite.hpp"
 #include "kiln/gpu/scheduler.hpp"
+#include "kiln/kernel/glitter.h"
 #include "kiln/render/canvas.hpp"
 #include "kiln/render/live_lights.hpp"
 #include "kiln/render/mirror.hpp"
@@ -19,6 +21,12 @@ constexpr double kLongestWaitInSoftware = 1200;
 
 // It moves seldom, since that redraws every shadow map.
 dvec3 originNear(dvec3 eye) { return glm::round(eye / 1024.0) * 1024.0; }
+
+uint64_t keyOf(std::span<const GroupWeight> groups) {
+    uint64_t key = 0;
+    for (const GroupWeight& group : groups) key = hashValues(hashBytes(bytesOf(group.name), key), group.weight);
+    return key;
+}
 
 void check(const Frame& frame) {
     const Camera& camera = frame.camera;
@@ -85,11 +93,13 @@ private:
         uploader_.beginFrame(commands);
         timer_.beginFrame(commands, uploader_.slot());
         const dvec3 origin = originNear(frame.camera.eye());
-        listItems(origin, enumerate);
+        listItems(frame, origin, enumerate);
+        Bounds<vec3> everything = items_.bounds;
+        everything.add(fires_.bounds);
 
         const Viewpoint camera =
-            viewpointOf(frame.camera, float(frame.size.x) / float(frame.size.y), origin, items_.bounds);
-        FrameRecord record{baked_.record(origin), sky_.use(frame.sky, uploader_)};
+            viewpointOf(frame.camera, float(frame.size.x) / float(frame.size.y), origin, everything);
+        FrameRecord record = recordOf(frame, origin);
         planLights(frame, camera, origin, leavesNothing, record);
         const std::optional<vec4> plane = frame.shading == Shading::Scene ? chooseMirror(items_, camera) : std::nullopt;
         const Pass mirror =
@@ -98,6 +108,8 @@ private:
         const Pass picture = passes_.planColour(camera, Purpose::Picture, frame.exposure, frame.shading);
         counts_.draws = passes_.drawCount();
         counts_.instancesInView = picture.instances;
+        counts_.flamesInView = picture.flames;
+        counts_.flameDraws = picture.flameDraws;
         fitCanvas(frame.size, plane.has_value());
         upload(record);
         // The mirror's own pass must not have its picture bound.
@@ -117,23 +129,36 @@ private:
         timer_.endPass(commands);
     }
 
-    void listItems(dvec3 origin, const Enumeration& enumerate) {
+    void listItems(const Frame& frame, dvec3 origin, const Enumeration& enumerate) {
         if (std::exchange(releasing_, false)) {
             geometry_.clear();
             materials_.clear();
         }
         baked_.flush();
-        items_.begin(origin);
+        fires_.update(frame, baked_, origin);
+        items_.begin(origin, frame.groups);
         enumerate(items_);
         passes_.begin(materials_.get(nullptr));
         materials_.flush();
+    }
+
+    FrameRecord recordOf(const Frame& frame, dvec3 origin) {
+        FrameRecord record{.baked = baked_.record(origin),
+                           .sky = sky_.use(frame.sky, uploader_),
+                           .fire = fires_.record,
+                           .glitterSeconds = float(wrapped(frame.wind.timeSeconds, kGlitterPeriodSeconds)),
+                           .pictureRows = float(frame.size.y),
+                           .groupWeights = {vec3(1)}};
+        for (size_t g = 0; baked_.lighting() && g < baked_.lighting()->groups.size(); ++g)
+            record.groupWeights[g] = weightOf(frame.groups, baked_.lighting()->groups[g]);
+        return record;
     }
 
     void planLights(const Frame& frame, const Viewpoint& camera, dvec3 origin, bool leavesNothing,
                     FrameRecord& record) {
         counts_ = {};
         shadows_.clear();
-        lights_.choose(frame.lights, baked_.lighting(), items_, camera, origin);
+        lights_.choose(frame, fires_, baked_.lighting(), items_, camera, origin);
         record.lightCount = uint32_t(lights_.uses.size());
         sunMaps_.plan(lights_.sunViews, kNone, items_.stillLook, passes_, shadows_, counts_);
         const bool shadowed = lampMaps_.plan(lights_.lampViews, leavesNothing ? kNone : options_.lampFacesPerFrame,
@@ -141,7 +166,7 @@ private:
         const bool allAreLit = std::ranges::find(shadows_, kNone, &ShadowRecord::layer) == shadows_.end();
         const Reflections::Situation situation{
             hashValues(0, record.sky, reinterpret_cast<std::uintptr_t>(frame.sky.picture.get())),
-            hashBytes(bytesOf(lights_.packed.records()), shadowed),
+            hashValues(lights_.steadyKey, shadowed, keyOf(frame.groups)),
             hashValues(items_.stillLook, baked_.version()),
             frame.reflectionBoxes,
             items_.stillBounds,
@@ -172,6 +197,8 @@ private:
         fill(kSlotProfiles, lights_.packed.profiles());
         fill(kSlotLightUses, lights_.uses);
         fill(kSlotShadows, shadows_);
+        fill(kSlotFlames, fires_.flames);
+        fill(kSlotFireGains, fires_.gains);
         fill(kSlotFrame, std::span(&record, 1));
         device_.fullBarrier(uploader_.commands());
     }
@@ -183,6 +210,7 @@ private:
                                           {kSlotDeforms, &geometry_.deforms},
                                           {kSlotLitVertices, &baked_.litVertices},
                                           {kSlotProbes, &baked_.probes},
+                                          {kSlotProbeFires, &baked_.probeFires},
                                           {kSlotFinishes, &materials_.finishes}})
             set.setBuffer(slot, table->buffer());
         for (const auto& [slot, image] : {std::pair(kSlotMirror, &mirror),
@@ -215,7 +243,8 @@ private:
     bool releasing_ = false;
 
     Items items_{geometry_, materials_, baked_};
-    Passes passes_{device_, pipelines_, items_};
+    Fires fires_{options_};
+    Passes passes_{device_, pipelines_, items_, fires_};
     LiveLights lights_{options_};
     ShadowMaps sunMaps_{uploader_, pipelines_.pass(Target::ShadowMap), options_.sunMapSide};
     ShadowMaps lampMaps_{uploader_, pipelines_.pass(Target::ShadowMap), options_.lampMapSide};

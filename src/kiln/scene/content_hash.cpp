@@ -25,6 +25,7 @@ uint64_t hashSurface(const Mesh& mesh, const Material& m) {
     uint64_t hash =
         hashCorners(hashCorners(hashCorners(0, mesh, mesh.positions), mesh, mesh.normals), mesh, mesh.colours);
     hash = hashTexture(hashTexture(hash, mesh, m.baseColourTexture), mesh, m.emissionTexture);
+    if (!m.group.empty()) hash = hashBytes(bytesOf(m.group), hash);
     return hashValues(hash, m.baseColour, m.emissionNits, m.alphaMode, m.alphaCutoff, m.transmission, m.doubleSided);
 }
 
@@ -44,11 +45,14 @@ std::map<uint32_t, uint64_t> contentHashes(const Scene& scene) {
         uint64_t& hash = hashes[l.object];
         hash = hashValues(hash, l.type, l.mode, l.position, l.direction, l.intensity, l.rangeMetres, l.innerConeRadians,
                           l.outerConeRadians, l.radius);
+        if (!l.group.empty()) hash = hashBytes(bytesOf(l.group), hash);
         if (!l.profile) continue;
         for (const auto* values : {&l.profile->verticalDegrees, &l.profile->horizontalDegrees, &l.profile->shares}) {
             hash = hashBytes(bytesOf(*values), hashValues(hash, l.profileAxes));
         }
     }
+    for (const Fire& f : scene.fires)
+        hashes[f.id] = hashValues(hashes[f.id], f.baked, f.foot, f.bedMetres, f.heightMetres, f.intensity);
     return hashes;
 }
 

@@ -25,6 +25,7 @@ struct Light {
     uint32_t object = kNone;  ///< The node that holds it, if any.
     LightType type = LightType::Point;
     LightMode mode = LightMode::Baked;
+    std::string group;  ///< Its light group, if any.
     dvec3 position = dvec3(0);
     vec3 direction = vec3(0, -1, 0);  ///< That the light travels in. Unit length.
     vec3 intensity = vec3(1);         ///< Colour times candela, or times lux for a sun.

@@ -7,6 +7,7 @@
 
 #include "kiln/core/image.hpp"
 #include "kiln/core/result.hpp"
+#include "kiln/scene/glitter.hpp"
 
 namespace kiln {
 
@@ -39,6 +40,7 @@ struct Material {
     TextureUse baseColourTexture;
     vec3 emissionNits = vec3(0);  ///< Factor times strength.
     TextureUse emissionTexture;
+    std::string group;  ///< The light group of its emission, if any.
     AlphaMode alphaMode = AlphaMode::Opaque;
     float alphaCutoff = 0.5f;
     float transmission = 0;  ///< The share of light that goes through, tinted by the base colour.
@@ -55,6 +57,7 @@ struct Material {
     float occlusionStrength = 1;
     bool unlit = false;
     bool mirror = false;  ///< Its mesh is flat, and reflects the scene itself.
+    std::optional<Glitter> glitter;
 };
 
 /// All that a depth pass needs of a material: it keeps a fragment if alpha × the texture's alpha >= cutoff.

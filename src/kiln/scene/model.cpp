@@ -37,10 +37,26 @@ void poseNodes(Rig& rig, double seconds) {
     }
 }
 
+// Poses a moment earlier too, for the velocity of what is carried.
+void poseWithFires(Rig& rig, std::vector<Fire>& fires, double seconds) {
+    constexpr double kMoment = 1.0 / 30;
+    const auto place = [&](double time) {
+        poseNodes(rig, time);
+        for (size_t i = 0; i < rig.fireNodes.size(); ++i) {
+            if (rig.fireNodes[i] == kNone) continue;
+            const dvec3 foot = rig.nodes[rig.fireNodes[i]].worldFromNode[3];
+            fires[i].metresPerSecond = (foot - fires[i].foot) / kMoment;
+            fires[i].foot = foot;
+        }
+    };
+    if (std::ranges::any_of(rig.fireNodes, [](uint32_t node) { return node != kNone; })) place(seconds - kMoment);
+    place(seconds);
+}
+
 }  // namespace
 
 void Model::pose(double seconds) {
-    poseNodes(rig, seconds);
+    poseWithFires(rig, scene.fires, seconds);
     for (size_t i = 0; i < rig.parts.size(); ++i) {
         const Rig::Part& part = rig.parts[i];
         if (part.node != kNone && part.skin == kNone)

@@ -34,8 +34,8 @@ struct Rig {
     std::vector<Node> nodes;
     std::vector<Skin> skins;
     std::vector<Channel> channels;
-    std::vector<Part> parts;                        ///< For each instance, or empty.
-    std::vector<uint32_t> lightNodes, cameraNodes;  ///< For the first so many lights and cameras, or kNone.
+    std::vector<Part> parts;                                   ///< For each instance, or empty.
+    std::vector<uint32_t> lightNodes, cameraNodes, fireNodes;  ///< For the first so many of each, or kNone.
 };
 
 /// A scene that can be played. Neither function allocates.
@@ -44,7 +44,7 @@ struct Model {
     std::vector<Camera> cameras;
     Rig rig;
 
-    /// Moves what is not still to that moment, lights and cameras too.
+    /// Moves what is not still to that moment, lights, fires and cameras too.
     void pose(double seconds);
 
     /// Gives each instance to `sink` as the kind of draw that it is.

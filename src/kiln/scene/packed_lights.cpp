@@ -1,9 +1,10 @@
 #include "kiln/scene/packed_lights.hpp"
+#include "kiln/kernel/groups.h"
 
 namespace kiln {
 namespace {
 
-kernel::PackedLight pack(const Light& light, dvec3 origin) {
+kernel::PackedLight pack(const Light& light, dvec3 origin, uint32_t group) {
     kernel::PackedLight packed{};
     packed.position = light.position - origin;
     packed.type = light.type == LightType::Sun ? kernel::kLightSun : kernel::kLightLamp;
@@ -12,7 +13,7 @@ kernel::PackedLight pack(const Light& light, dvec3 origin) {
     packed.intensity = light.intensity;
     packed.inverseRange = 1 / light.rangeMetres;
     packed.coneOffset = 1;
-    packed.group = light.mode == LightMode::Mixed ? kMixedGroup : 0;
+    packed.group = group | (light.mode == LightMode::Mixed ? kernel::kGroupMixed : 0);
     packed.profile = kNone;
     if (light.type == LightType::Sun) {
         packed.radius = float(1 - std::cos(glm::radians(std::min(double(light.radius), 90.0))));
@@ -27,8 +28,8 @@ kernel::PackedLight pack(const Light& light, dvec3 origin) {
 
 }  // namespace
 
-void PackedLights::add(const Light& light, dvec3 origin) {
-    records_.push_back(pack(light, origin));
+void PackedLights::add(const Light& light, dvec3 origin, uint32_t group) {
+    records_.push_back(pack(light, origin, group));
     if (light.profile) records_.back().profile = addProfile(light);
 }
 
@@ -64,9 +65,15 @@ std::vector<uint32_t> gatherLights(const Scene& scene) {
     return lights;
 }
 
+uint32_t groupNumber(std::span<const std::string> groups, std::string_view name) {
+    const auto found = std::ranges::find(groups, name);
+    return found == groups.end() ? 0 : uint32_t(found - groups.begin());
+}
+
 PackedLights packLights(const Scene& scene, std::span<const uint32_t> lights, dvec3 origin) {
     PackedLights packed;
-    for (const uint32_t i : lights) packed.add(scene.lights.at(i), origin);
+    const std::vector<std::string> groups = lightGroupsOf(scene);
+    for (const uint32_t i : lights) packed.add(scene.lights.at(i), origin, groupNumber(groups, scene.lights[i].group));
     return packed;
 }
 

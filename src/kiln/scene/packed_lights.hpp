@@ -7,14 +7,14 @@
 
 namespace kiln {
 
-/// The light group of mixed lights, whose direct light is gathered but not stored. All other light is in group 0.
-inline constexpr uint32_t kMixedGroup = 1;
-
 /// Lights that are ready to upload.
 class PackedLights {
 public:
-    /// Its position is measured from `origin`.
-    void add(const Light& light, dvec3 origin);
+    /// Its position is measured from `origin`. `group` is as kernel/groups.h has it.
+    void add(const Light& light, dvec3 origin, uint32_t group = 0);
+
+    /// Multiplies the intensity of the one that was added last.
+    void weighLast(vec3 weight) { records_.back().intensity *= weight; }
 
     /// Keeps the memory and the profiles' tables, so that packing the same lights again is quick.
     void clear();
@@ -36,6 +36,9 @@ private:
 
 /// The lights that take part in a bake, as indices into the scene's: those that shine and are not live, suns first.
 std::vector<uint32_t> gatherLights(const Scene& scene);
+
+/// The place of `name` among what lightGroupsOf gave, or 0 if it is not there.
+uint32_t groupNumber(std::span<const std::string> groups, std::string_view name);
 
 /// A record for each of `lights`, in order.
 PackedLights packLights(const Scene& scene, std::span<const uint32_t> lights, dvec3 origin = dvec3(0));

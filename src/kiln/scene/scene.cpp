@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "kiln/kernel/groups.h"
 #include "kiln/scene/transform.hpp"
 
 namespace kiln {
@@ -55,6 +56,16 @@ void checkLight(const Light& light) {
     }
 }
 
+void checkFires(const std::vector<Fire>& fires) {
+    std::set<uint32_t> ids;
+    for (const Fire& fire : fires) {
+        if (!ids.insert(fire.id).second) refuse("fire '{}' has the same id as another", fire.name);
+        Light light = fire.light();
+        light.name = fire.name;
+        checkLight(light);
+    }
+}
+
 }  // namespace
 
 Status validate(const Scene& scene) {
@@ -72,6 +83,9 @@ Status validate(const Scene& scene) {
             refuse("the scene places {} triangles, and the limit is {}", count, kMaxPlacedTriangles);
         }
         for (const Light& light : scene.lights) checkLight(light);
+        checkFires(scene.fires);
+        if (const size_t count = lightGroupsOf(scene).size() - 1; count >= kernel::kMaxGroups)
+            refuse("the scene has {} light groups, and the limit is {}", count, kernel::kMaxGroups - 1);
         if (!isPlausibleLight(scene.sky.radianceNits)) refuse("the sky must be between 0 and {:g}", kMaxIntensity);
     });
 }
@@ -106,8 +120,22 @@ bool hasReceivers(const Scene& scene) {
 }
 
 bool hasLight(const Scene& scene) {
-    return !scene.lights.empty() || largest(scene.sky.radianceNits) > 0 ||
+    return !scene.lights.empty() || !scene.fires.empty() || largest(scene.sky.radianceNits) > 0 ||
            std::any_of(scene.instances.begin(), scene.instances.end(), std::mem_fn(&Instance::glows));
+}
+
+bool hasBakedFire(const Scene& scene) { return std::ranges::any_of(scene.fires, &Fire::baked); }
+
+std::vector<std::string> lightGroupsOf(const Scene& scene) {
+    std::set<std::string> names{""};
+    for (const Light& light : scene.lights) {
+        if (light.mode != LightMode::Live) names.insert(light.group);
+    }
+    for (const Instance& instance : scene.instances) {
+        if (instance.still && instance.glows()) names.insert(instance.material->group);
+    }
+    if (hasBakedFire(scene)) names.emplace(kFireGroup);
+    return {names.begin(), names.end()};
 }
 
 }  // namespace kiln

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "kiln/scene/caster_sink.hpp"
-#include "kiln/scene/light.hpp"
+#include "kiln/scene/fire.hpp"
 
 namespace kiln {
 
@@ -26,9 +26,11 @@ struct Scene {
     std::vector<Instance> instances;
     std::vector<Light> lights;
     Sky sky;
+    std::vector<Fire> fires;
 };
 
-/// Checks each mesh, that ids are unique, that transforms and lights are finite, and the limit on triangles.
+/// Checks each mesh, that ids are unique, that transforms, lights and fires are finite, and the limits on
+/// triangles and light groups.
 Status validate(const Scene& scene);
 
 /// Gives each instance to `sink`, in order.
@@ -45,7 +47,12 @@ uint64_t placedTriangles(const Scene& scene);
 /// Whether any instance gets a lightmap.
 bool hasReceivers(const Scene& scene);
 
-/// Whether there is any light, emitter or sky, baked or not.
+/// Whether there is any light, fire, emitter or sky, baked or not.
 bool hasLight(const Scene& scene);
+
+bool hasBakedFire(const Scene& scene);
+
+/// The light groups of a bake: first "", for all light that has no group, and then the rest by name.
+std::vector<std::string> lightGroupsOf(const Scene& scene);
 
 }  // namespace kiln

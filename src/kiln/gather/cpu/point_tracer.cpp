@@ -164,8 +164,18 @@ void PointTracer::endSample(Lane& lane) {
     state.pathIsLive = 0;
     ++tally_.samples;
     if (!endsRun(++state.samplesDone, job_.sampleCount, job_.runLength)) return;
-    tile_.sums->squares[tile_.first + lane.point] += state.runBrightness * state.runBrightness;
-    state.runBrightness = 0;
+    for (uint32_t sum = 0; sum < tables_.constants.sumCount; ++sum) {
+        const float brightness = std::exchange(runOf(lane, sum), 0);
+        measure(lane, sum) += brightness * brightness;
+    }
+}
+
+float& PointTracer::measure(const Lane& lane, uint32_t which) const {
+    return tile_.sums->measures[(tile_.first + lane.point) * measureCount(tables_.constants) + which];
+}
+
+float& PointTracer::runOf(const Lane& lane, uint32_t sum) const {
+    return sum == 0 ? lane.state->runBrightness : measure(lane, runMeasure(tables_.constants, sum));
 }
 
 void PointTracer::prefetchShading(const Hit& hit) const {
@@ -178,7 +188,7 @@ void PointTracer::prefetchShading(const Hit& hit) const {
     }
     const uint32_t texel =
         cache_ ? cacheTexelOf(cache_->triangles[hit.triangle], hit.weights, cache_->pageSize) : kNone;
-    if (texel != kNone) __builtin_prefetch(&cache_->lux[size_t(texel) * tables_.constants.groupCount]);
+    if (texel != kNone) __builtin_prefetch(&cache_->lux[size_t(texel) * cacheStride(tables_.constants)]);
 }
 
 void PointTracer::meetSurface(Lane& lane) {
@@ -202,10 +212,14 @@ bool PointTracer::readCache(Lane& lane) {
     if (!cache_ || !mayReadCache(tables_, path, lane.hit, job_.maxBounces)) return false;
     const uint32_t texel = cacheTexelOf(cache_->triangles[lane.hit.triangle], lane.hit.weights, cache_->pageSize);
     if (texel == kNone) return false;
-    const uint32_t groups = tables_.constants.groupCount;
-    const vec3* lux = &cache_->lux[size_t(texel) * groups];
+    const SceneConstants& scene = tables_.constants;
+    const vec3* lux = &cache_->lux[size_t(texel) * cacheStride(scene)];
     if (lux->x < 0) return false;
-    for (uint32_t group = 0; group < groups; ++group) add(lane, {reflected(path, lux[group]), group}, path.arrival);
+    for (uint32_t group = 0; group < scene.groupCount; ++group)
+        add(lane, {reflected(path, lux[group]), group}, path.arrival);
+    const float fire = scene.fireGroup != 0 ? brightnessOf(reflected(path, lux[scene.fireGroup])) : 0;
+    for (uint32_t k = 0; isCountable(fire) && k < kFireClasses; ++k)
+        measure(lane, classMeasure(scene, k)) += fire * lux[scene.groupCount + k / 3][int(k % 3)];
     return true;
 }
 
@@ -230,8 +244,12 @@ vec3 PointTracer::unshadowed(const ShadowRay& shadow) {
 void PointTracer::add(Lane& lane, const Contribution& light, vec3 direction) const {
     const float brightness = brightnessOf(light.lux);
     if (!isCountable(brightness)) return;
-    lane.state->runBrightness += brightness;
-    const size_t slot = (tile_.first + lane.point) * tables_.constants.groupCount + light.group;
+    const SceneConstants& scene = tables_.constants;
+    const uint32_t sum = sumOf(scene, light.group, job_.pass == GatherPass::Direct);
+    runOf(lane, sum) += brightness;
+    if (const uint32_t fire = light.group >> kGroupClassShift)
+        measure(lane, classMeasure(scene, fire - 1)) += brightness;
+    const size_t slot = (tile_.first + lane.point) * scene.sumCount + sum;
     if (job_.atProbes) {
         for (uint32_t i = 0; i < kHarmonics; ++i) tile_.sums->harmonics[slot][i] += projected(light.lux, direction, i);
     } else {

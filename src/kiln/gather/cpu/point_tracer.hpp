@@ -46,6 +46,8 @@ private:
     void startPaths(std::span<Lane> lanes);
     void scatterPaths(std::span<Lane> lanes);
     void endSample(Lane& lane);
+    float& measure(const Lane& lane, uint32_t which) const;
+    float& runOf(const Lane& lane, uint32_t sum) const;
     void prefetchShading(const kernel::Hit& hit) const;
     void meetSurface(Lane& lane);
     bool readCache(Lane& lane);

@@ -22,10 +22,13 @@ constexpr uint64_t kBytesPerTriangle =
 // Drivers round each allocation up.
 constexpr uint64_t kPaddingBytes = kBindingCount * 4096;
 
-size_t sumBytes(uint32_t groups, bool atProbes) { return groups * (atProbes ? sizeof(Harmonics) : sizeof(LightSum)); }
+size_t sumBytes(const SceneConstants& groups, bool atProbes) {
+    return groups.sumCount * (atProbes ? sizeof(Harmonics) : sizeof(LightSum));
+}
 
-size_t bytesPerPoint(uint32_t groups, bool atProbes) {
-    return sizeof(GatherPoint) + sizeof(PointState) + sumBytes(groups, atProbes) + sizeof(float) + 2 * sizeof(uint32_t);
+size_t bytesPerPoint(const SceneConstants& groups, bool atProbes) {
+    return sizeof(GatherPoint) + sizeof(PointState) + sumBytes(groups, atProbes) +
+           measureCount(groups) * sizeof(float) + 2 * sizeof(uint32_t);
 }
 
 size_t tileFor(size_t points, uint64_t freeBytes, size_t bytesEach) {
@@ -37,7 +40,7 @@ size_t tileFor(size_t points, uint64_t freeBytes, size_t bytesEach) {
 
 void DeviceTables::setScene(const TraceScene& scene, const GpuBvh& bvh) {
     freeFrom(0);
-    groups_ = scene.tables.constants.groupCount;
+    groups_ = scene.tables.constants;
     {
         const std::lock_guard lock(mutex_);
         peaks_ = {};
@@ -68,7 +71,7 @@ size_t DeviceTables::makeRoom(const GatherJob& job) {
     buffers_[kBindingPoints] = {device_, points * sizeof(GatherPoint), "points"};
     buffers_[kBindingStates] = {device_, points * sizeof(PointState), "paths"};
     buffers_[kBindingSums] = {device_, points * sumBytes(groups_, job.atProbes), "sums"};
-    buffers_[kBindingSquares] = {device_, points * sizeof(float), "sums of squares"};
+    buffers_[kBindingMeasures] = {device_, points * measureCount(groups_) * sizeof(float), "measures of noise"};
     buffers_[kBindingLists] = {device_, 2 * points * sizeof(uint32_t), "lists of points"};
     buffers_[kBindingTally] = {device_, sizeof(Tally), "tally"};
     notePeaks(!job.atProbes);
@@ -78,7 +81,7 @@ size_t DeviceTables::makeRoom(const GatherJob& job) {
 
 DeviceLimits DeviceTables::limits(const SceneSize& size) const {
     const uint64_t fixed = kPaddingBytes + size.triangles * kBytesPerTriangle + size.otherTableBytes +
-                           size.texels * size.groups * sizeof(vec3);
+                           size.texels * cacheStride(size.groups) * sizeof(vec3);
     const size_t each = bytesPerPoint(size.groups, false);
     const size_t points = tileFor(size.texels, budgetBytes_ - std::min(fixed, budgetBytes_), each);
     const uint64_t least = fixed + kFewestPoints * bytesPerPoint(size.groups, true);

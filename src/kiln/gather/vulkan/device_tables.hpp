@@ -37,7 +37,7 @@ private:
     gpu::Courier& courier_;
     uint64_t budgetBytes_;
     std::array<gpu::Buffer, kernel::kBindingCount> buffers_;
-    uint32_t groups_ = 1;
+    kernel::SceneConstants groups_{};
     size_t tilePoints_ = 0;
     bool tileIsOfProbes_ = false;
     mutable std::mutex mutex_;

@@ -10,7 +10,7 @@ layout(scalar, push_constant) uniform SliceBlock { Slice slice; };
 layout(scalar, binding = kBindingPoints) readonly buffer PointBlock { GatherPoint points[]; };
 layout(scalar, binding = kBindingStates) buffer StateBlock { PointState states[]; };
 layout(scalar, binding = kBindingSums) buffer SumBlock { vec3 sums[]; };  // LightSums, or harmonics.
-layout(scalar, binding = kBindingSquares) buffer SquareBlock { float squares[]; };
+layout(scalar, binding = kBindingMeasures) buffer MeasureBlock { float measures[]; };
 layout(scalar, binding = kBindingLists) buffer ListBlock { uint lists[]; };
 layout(scalar, binding = kBindingTally) buffer TallyBlock { Tally tally; };
 
@@ -24,6 +24,10 @@ Tables sceneTables() {
     if (!has(kHasEmitters)) scene.constants.emitterCount = 0u;
     if (!has(kHasSkyPicture)) scene.constants.skyWidth = 0u;
     if (!has(kHasSkyPicture)) scene.constants.skyDensity = 0.0f;
+    if (!has(kHasGroups)) {
+        scene.constants.groupCount = scene.constants.sumCount = 1u;
+        scene.constants.fireGroup = 0u;
+    }
     return scene;
 }
 
@@ -51,11 +55,21 @@ void endPoint(uint done) {
     states[point].runBrightness = runBrightness;
 }
 
+uint measureIndex(uint which) { return point * measureCount(sceneTables().constants) + which; }
+
 void add(Contribution light, vec3 direction) {
     float brightness = brightnessOf(light.lux);
     if (!isCountable(brightness)) return;
-    runBrightness += brightness;
-    uint slot = point * slice.scene.groupCount + light.group;
+    SceneConstants scene = sceneTables().constants;
+    uint sum = sumOf(scene, light.group, slice.pass == kPassDirect);
+    if (sum == 0u) {
+        runBrightness += brightness;
+    } else {
+        measures[measureIndex(runMeasure(scene, sum))] += brightness;
+    }
+    uint fire = scene.fireGroup != 0u ? light.group >> kGroupClassShift : 0u;
+    if (fire != 0u) measures[measureIndex(classMeasure(scene, fire - 1u))] += brightness;
+    uint slot = point * scene.sumCount + sum;
     if (slice.atProbes != 0u) {
         for (uint i = 0u; i < kHarmonics; ++i) sums[kHarmonics * slot + i] += projected(light.lux, direction, i);
     } else {
@@ -67,8 +81,14 @@ void add(Contribution light, vec3 direction) {
 // `done` counts the sample that has just ended.
 void endSample(uint done) {
     if (!endsRun(done, slice.sampleCount, slice.runLength)) return;
-    if (runBrightness > 0.0f) squares[point] += runBrightness * runBrightness;
+    if (runBrightness > 0.0f) measures[measureIndex(0u)] += runBrightness * runBrightness;
     runBrightness = 0.0f;
+    SceneConstants scene = sceneTables().constants;
+    for (uint sum = 1u; sum < scene.sumCount; ++sum) {
+        uint run = measureIndex(runMeasure(scene, sum));
+        measures[measureIndex(sum)] += measures[run] * measures[run];
+        measures[run] = 0.0f;
+    }
 }
 
 vec3 unshadowed(ShadowRay shadow) {

@@ -16,7 +16,7 @@ KILN_CONST uint kBindingCacheLux = 13u;
 KILN_CONST uint kBindingPoints = 14u;
 KILN_CONST uint kBindingStates = 15u;
 KILN_CONST uint kBindingSums = 16u;
-KILN_CONST uint kBindingSquares = 17u;
+KILN_CONST uint kBindingMeasures = 17u;
 KILN_CONST uint kBindingLists = 18u;
 KILN_CONST uint kBindingTally = 19u;
 KILN_CONST uint kBindingCount = 20u;
@@ -28,6 +28,7 @@ KILN_CONST uint kHasEmitters = 4u;
 KILN_CONST uint kHasSkyPicture = 8u;
 KILN_CONST uint kHasPorous = 16u;
 KILN_CONST uint kHasTranslucent = 32u;
+KILN_CONST uint kHasGroups = 64u;
 
 // A child is a node's index, or this bit with a count of triangles and the first of them.
 KILN_CONST uint kBvhLeaf = 0x80000000u;

@@ -9,11 +9,14 @@ layout(scalar, binding = kBindingCacheLux) readonly buffer CacheLuxBlock { vec3 
 bool readCache(Tables scene, Path path, Hit hit) {
     if (slice.cachePageSize == 0u || !mayReadCache(scene, path, hit, slice.maxBounces)) return false;
     uint texel = cacheTexelOf(cacheTriangles[hit.triangle], hit.weights, slice.cachePageSize);
+    uint first = texel * cacheStride(scene.constants);
+    if (texel == kNone || cacheLux[first].x < 0.0f) return false;
     uint groups = scene.constants.groupCount;
-    if (texel == kNone || cacheLux[texel * groups].x < 0.0f) return false;
-    for (uint group = 0u; group < groups; ++group) {
-        add(Contribution(reflected(path, cacheLux[texel * groups + group]), group), path.arrival);
-    }
+    for (uint group = 0u; group < groups; ++group)
+        add(Contribution(reflected(path, cacheLux[first + group]), group), path.arrival);
+    float fire = brightnessOf(reflected(path, cacheLux[first + scene.constants.fireGroup]));
+    for (uint k = 0u; k < fireClassesOf(scene.constants) && isCountable(fire); ++k)
+        measures[measureIndex(classMeasure(scene.constants, k))] += fire * cacheLux[first + groups + k / 3u][k % 3u];
     return true;
 }
 

@@ -106,14 +106,14 @@ private:
                   .reachMetres = tile.reachMetres,
                   .atProbes = tile.atProbes,
                   .listRead = kNone};
-        const size_t count = tile.points.size(), groups = slice_.scene.groupCount;
-        const auto part = [&](auto& all, size_t each) {
-            return std::as_writable_bytes(std::span(all).subspan(first * each, count * each));
+        const size_t count = tile.points.size(), each = slice_.scene.sumCount;
+        const auto part = [&](auto& all, size_t stride) {
+            return std::as_writable_bytes(std::span(all).subspan(first * stride, count * stride));
         };
-        sums_ = tile.atProbes ? part(sums.harmonics, groups) : part(sums.light, groups);
-        squares_ = part(sums.squares, 1);
+        sums_ = tile.atProbes ? part(sums.harmonics, each) : part(sums.light, each);
+        measures_ = part(sums.measures, measureCount(slice_.scene));
         unfinished_ = uint32_t(count);
-        for (const uint32_t binding : {kBindingStates, kBindingSums, kBindingSquares}) clear(binding);
+        for (const uint32_t binding : {kBindingStates, kBindingSums, kBindingMeasures}) clear(binding);
         courier_.write(tables_[kBindingPoints], bytesOf(tile.points));
     }
 
@@ -155,7 +155,7 @@ private:
 
     void endTile() override {
         courier_.read(tables_[kBindingSums], sums_);
-        courier_.read(tables_[kBindingSquares], squares_);
+        courier_.read(tables_[kBindingMeasures], measures_);
     }
 
     BudgetTuner& tuner() { return tuners_[slice_.pass == kPassPaths]; }
@@ -181,7 +181,7 @@ private:
 
     gpu::DescriptorSet set_;
     Slice slice_{};
-    std::span<std::byte> sums_, squares_;
+    std::span<std::byte> sums_, measures_;
     uint32_t tilePoints_ = 0, unfinished_ = 0;
     uint64_t framesBefore_ = 0;
     Stopwatch sweepClock_;

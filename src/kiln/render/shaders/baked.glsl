@@ -3,6 +3,13 @@ layout(binding = kSlotLightmaps) uniform sampler2DArray lightmaps;
 layout(binding = kSlotExtraMaps) uniform sampler2DArray extraMaps;
 layout(binding = kSlotWalls) uniform sampler2D walls;
 layout(scalar, binding = kSlotProbes) readonly buffer ProbeBlock { vec4 probes[]; };
+layout(scalar, binding = kSlotProbeFires) readonly buffer ProbeFireBlock { uvec2 probeFires[]; };
+layout(scalar, binding = kSlotFireGains) readonly buffer GainBlock { float fireGains[]; };
+
+struct BakedLight {
+    vec3 lux;
+    vec3 fireLux;  // At most this much of it is firelight.
+};
 
 bool hasLightmap() { return pageAndMirror.x != kNone; }
 bool hasProbes() { return frame.baked.probeSpacing > 0.0f; }
@@ -11,10 +18,47 @@ vec4 readPage(sampler2DArray pages, uint first) {
     return textureLod(pages, vec3(lightmapUv, float(first + (pageAndMirror.x & 0xffffu))), 0.0f);
 }
 
-vec3 lightmapLux(vec3 surfaceNormal, vec3 normal) {
-    vec3 lux = readPage(lightmaps, 0u).rgb * frame.baked.luxScale;
-    if (frame.baked.firstDirection == kNone) return lux;
-    return lux * directionalFactor(readPage(extraMaps, frame.baked.firstDirection), surfaceNormal, normal);
+// Reflection probes are kept for many frames, so they see fires at their mean.
+bool flickers(uint group) { return group == frame.baked.fireGroup && view.purpose != kForReflection; }
+
+float fireGain(uint shares, uint numbers) {
+    float gain = frame.fire.restGain;
+    for (uint k = 0u; k < kFiresPerTexel; ++k) {
+        uint number = min(fireNumber(shares, numbers, k), frame.fire.gainCount - 1u);
+        gain += fireShare(shares, k) * (fireGains[number] - frame.fire.restGain);
+    }
+    return max(gain, 0.0f);
+}
+
+// Numbers cannot be filtered, so four texels' gains are.
+float lightmapFireGain() {
+    if (frame.baked.firstFireShares == kNone || frame.baked.firstFireNumbers == kNone) return frame.fire.restGain;
+    ivec2 size = textureSize(extraMaps, 0).xy;
+    vec2 at = lightmapUv * vec2(size) - 0.5f;
+    uint page = pageAndMirror.x & 0xffffu;
+    float gain = 0.0f;
+    for (int k = 0; k < 4; ++k) {
+        vec2 far = vec2(k & 1, k >> 1);
+        vec2 share = mix(1.0f - fract(at), fract(at), far);
+        ivec2 texel = clamp(ivec2(floor(at) + far), ivec2(0), size - 1);
+        gain += share.x * share.y *
+                fireGain(packUnorm4x8(texelFetch(extraMaps, ivec3(texel, frame.baked.firstFireShares + page), 0)),
+                         packUnorm4x8(texelFetch(extraMaps, ivec3(texel, frame.baked.firstFireNumbers + page), 0)));
+    }
+    return gain;
+}
+
+BakedLight lightmapLight(vec3 surfaceNormal, vec3 normal) {
+    float scale = frame.baked.luxScale;
+    if (frame.baked.firstDirection != kNone)
+        scale *= directionalFactor(readPage(extraMaps, frame.baked.firstDirection), surfaceNormal, normal);
+    BakedLight light = BakedLight(vec3(0.0f), vec3(0.0f));
+    for (uint group = 0u; group < frame.baked.groupCount; ++group) {
+        vec3 lux = readPage(lightmaps, group * frame.baked.pageCount).rgb * frame.groupWeights[group] * scale;
+        if (flickers(group)) light.fireLux = lux *= lightmapFireGain();
+        light.lux += lux;
+    }
+    return light;
 }
 
 float hiddenShare(int probe, vec3 fromProbe) {
@@ -31,7 +75,7 @@ float hiddenShare(int probe, vec3 fromProbe) {
 }
 
 // The small lift keeps a surface that was baked as a wall from hiding itself.
-vec3 probeLux(vec3 surfaceNormal, vec3 normal) {
+BakedLight probeLight(vec3 surfaceNormal, vec3 normal) {
     vec3 counts = frame.baked.probeCounts;
     vec3 point = (worldPosition - frame.baked.firstProbe) / frame.baked.probeSpacing + 0.02f * surfaceNormal;
     point = clamp(point, vec3(-0.5f), counts - 0.5f);
@@ -47,9 +91,15 @@ vec3 probeLux(vec3 surfaceNormal, vec3 normal) {
         vec3 offset = vec3(probes[first].w, probes[first + 1u].w, probes[first + 2u].w);
         float hidden = probes[first + 3u].w > 0.0f ? hiddenShare(probe, point - cell - offset) : 1.0f;
         float weight = probeWeight(mix(1.0f - fract(within), fract(within), far), hidden);
-        for (uint i = 0u; i < kHarmonics; ++i) sum[i] += weight * probes[first + i].rgb;
+        for (uint group = 0u; group < frame.baked.groupCount; ++group) {
+            vec3 share = weight * frame.groupWeights[group];
+            if (flickers(group)) share *= fireGain(probeFires[probe].x, probeFires[probe].y);
+            for (uint i = 0u; i < kHarmonics; ++i) sum[i] += share * probes[first + i].rgb;
+            first += kHarmonics * uint(counts.x * counts.y * counts.z);
+        }
         total += weight;
     }
     for (uint i = 0u; i < kHarmonics; ++i) sum[i] /= total;
-    return irradianceOf(sum, normal);
+    vec3 lux = irradianceOf(sum, normal);
+    return BakedLight(lux, lux);
 }

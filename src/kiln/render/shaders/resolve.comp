@@ -1,5 +1,7 @@
 #version 460
 // Averages a pixel's samples. For the display each is tone-mapped first, or a bright edge would stay jagged.
+#include "kiln/render/shaders/srgb.glsl"
+
 layout(local_size_x = 8, local_size_y = 8) in;
 layout(push_constant) uniform Constants { uint toneMaps; };
 layout(binding = 0) uniform sampler2DMS samples;
@@ -17,10 +19,6 @@ vec3 neutral(vec3 colour) {
     return mix(vec3(squeezed), colour * (squeezed / peak), 1.0f / (0.15f * (peak - squeezed) + 1.0f));
 }
 
-vec3 srgb(vec3 colour) {
-    return mix(1.055f * pow(colour, vec3(1.0f / 2.4f)) - 0.055f, 12.92f * colour, lessThan(colour, vec3(0.0031308f)));
-}
-
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
     if (any(greaterThanEqual(pixel, imageSize(display)))) return;
@@ -32,5 +30,5 @@ void main() {
         shown += 0.25f * (toneMaps != 0u ? neutral(value.rgb) : min(value.rgb, 1.0f));
     }
     imageStore(linear, pixel, mean);
-    imageStore(display, pixel, vec4(srgb(shown), 1.0f));
+    imageStore(display, pixel, vec4(srgbOf(shown), 1.0f));
 }

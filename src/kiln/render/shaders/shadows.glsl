@@ -19,15 +19,16 @@ float filtered(sampler2DArrayShadow maps, vec3 at, uint layer) {
     return 0.25f * sum;
 }
 
-// The point is lifted along its normal by the filter's reach, so that its own surface is never in the way.
-float lightThrough(sampler2DArrayShadow still, sampler2DArrayShadow moving, uint map, vec3 normal, bool withStill) {
-    if (shadows[map].layer == kNone) return withStill ? 0.0f : 1.0f;
+// The point is lifted along its normal by the filter's reach, so that its own surface is never in the way. Gives the
+// share that gets past still casters, and the share that gets past all.
+vec2 lightThrough(sampler2DArrayShadow still, sampler2DArrayShadow moving, uint map, vec3 normal, bool withStill) {
+    if (shadows[map].layer == kNone) return vec2(withStill ? 0.0f : 1.0f);
     float depth = (shadows[map].clipFromWorld * vec4(worldPosition, 1.0f)).w;
     vec4 clip =
         shadows[map].clipFromWorld * vec4(worldPosition + normal * (1.5f * shadows[map].texelMetres * depth), 1.0f);
     float share = withStill ? filtered(still, clip.xyz / clip.w, shadows[map].layer) : 1.0f;
-    if (shadows[map].hasMoving == 0u || view.purpose == kForReflection) return share;
-    return min(share, filtered(moving, clip.xyz / clip.w, shadows[map].layer));
+    if (shadows[map].hasMoving == 0u || view.purpose == kForReflection) return vec2(share);
+    return vec2(share, min(share, filtered(moving, clip.xyz / clip.w, shadows[map].layer)));
 }
 
 // The nearest cascade that holds the point. Its fraction is how much of the next to blend in. Reflection probes take
@@ -41,9 +42,9 @@ float cascadeOf(LightUse use) {
     return float(use.shadowCount - 1u);
 }
 
-float sunShadow(LightUse use, vec3 normal, bool withStill) {
+vec2 sunShadow(LightUse use, vec3 normal, bool withStill) {
     float cascade = cascadeOf(use);
-    float share = 0.0f;
+    vec2 share = vec2(0.0f);
     for (float i = floor(cascade); i < cascade + 1.0f; ++i) {
         share +=
             (1.0f - abs(cascade - i)) * lightThrough(sunStill, sunMoving, use.firstShadow + uint(i), normal, withStill);
@@ -51,7 +52,7 @@ float sunShadow(LightUse use, vec3 normal, bool withStill) {
     return share;
 }
 
-float lampShadow(LightUse use, vec3 outward, vec3 normal, bool withStill) {
+vec2 lampShadow(LightUse use, vec3 outward, vec3 normal, bool withStill) {
     vec3 size = abs(outward);
     int axis = size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
     uint face = use.shadowCount == 1u ? 0u : uint(2 * axis) + uint(outward[axis] < 0.0f);

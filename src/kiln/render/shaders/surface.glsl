@@ -9,6 +9,7 @@ vec2 lightmapUv = centroidUv / centroidPosition.w;
 #include "kiln/render/shaders/baked.glsl"
 #include "kiln/render/shaders/shadows.glsl"
 #include "kiln/render/shaders/reflections.glsl"
+#include "kiln/render/shaders/glitter.glsl"
 // clang-format on
 
 layout(scalar, binding = kSlotLightUses) readonly buffer UseBlock { LightUse lightUses[]; };
@@ -16,6 +17,8 @@ layout(binding = kSlotMirror) uniform sampler2D mirror;
 layout(location = 0) out vec4 result;
 
 const float kGrey = 0.6f;
+// Of baked firelight. Shadow maps are harder than baked shadows, and must leave its bounce.
+const float kMostDirect = 0.9f;
 
 // Normals are on the side that is seen.
 struct Fragment {
@@ -31,6 +34,7 @@ struct Fragment {
 struct Arrival {
     vec3 lux;
     vec3 glintNits;
+    vec3 lostLux;  // Of baked firelight, to what moves.
 };
 
 vec3 mappedNormal(vec3 normal, vec3 alongX, vec3 alongY) {
@@ -77,19 +81,22 @@ vec3 specularAlbedo(Fragment f, vec3 reflectance) {
 }
 
 // On a lightmap, a mixed light's mask stands in for the map of still casters.
-float shadowOf(LightUse use, bool sun, vec3 towardsLight, vec3 faceNormal) {
+vec2 shadowOf(LightUse use, bool sun, vec3 towardsLight, vec3 faceNormal) {
     bool masked = hasLightmap() && use.maskChannel != kNone;
     float share = masked ? readPage(extraMaps, frame.baked.firstMask)[use.maskChannel] : 1.0f;
-    if (use.shadowCount == 0u || share == 0.0f) return share;
+    if (use.shadowCount == 0u || share == 0.0f) return vec2(share);
     vec3 lift = faceNormal * sign(dot(faceNormal, towardsLight));
-    return share * (sun ? sunShadow(use, lift, !masked) : lampShadow(use, -towardsLight, lift, !masked));
+    vec2 mapped = sun ? sunShadow(use, lift, !masked) : lampShadow(use, -towardsLight, lift, !masked);
+    return share * mix(vec2(1.0f), mapped, use.shadowStrength);
 }
 
-Arrival liveLight(Fragment f) {
-    Arrival arrival = Arrival(vec3(0.0f), vec3(0.0f));
+// A baked fire's diffuse light is in `baked` already. Its real light adds a highlight, and the shadows of what moves.
+Arrival liveLight(Fragment f, BakedLight baked) {
+    Arrival arrival = Arrival(vec3(0.0f), vec3(0.0f), vec3(0.0f));
     Tables tables;
     for (uint i = 0u; i < frame.lightCount; ++i) {
-        if (lightUses[i].baked != 0u && (hasLightmap() || hasProbes())) continue;
+        bool isBaked = lightUses[i].baked != 0u && (hasLightmap() || hasProbes());
+        if (lightUses[i].ofFire != 0u ? view.purpose == kForReflection : isBaked) continue;
         PackedLight light = lights[i];
         bool sun = light.type == kLightSun;
         vec3 toLight = sun ? -light.direction : light.position - worldPosition;
@@ -97,8 +104,11 @@ Arrival liveLight(Fragment f) {
         vec3 towards = toLight * inversesqrt(distanceSquared);
         vec3 lux = (sun ? light.intensity : lampLux(tables, light, towards, distanceSquared)) * dot(f.normal, towards);
         if (!(largest(lux) > 0.0f)) continue;
-        lux *= shadowOf(lightUses[i], sun, towards, f.faceNormal);
-        arrival.lux += lux;
+        vec2 shares = shadowOf(lightUses[i], sun, towards, f.faceNormal);
+        if (isBaked && hasLightmap()) arrival.lostLux += lux * (shares.x - shares.y);
+        lux = (isBaked ? min(lux, baked.fireLux) : lux) * shares.y;
+        if (!isBaked) arrival.lux += lux;
+        if (lightUses[i].ofFire != 0u && pageAndMirror.y != 0u) continue;  // A mirror shows the flame itself.
         arrival.glintNits +=
             lux *
             glint(f, towards, sun ? sineFromCosine(1.0f - light.radius) : light.radius * inversesqrt(distanceSquared));
@@ -138,23 +148,28 @@ void shade(vec4 colour) {
     vec2 grain = roughAndMetal();
     float metal = plain ? 0.0f : grain.y;
     float specular = plain ? 0.0f : finish.specular;
-    if (plain) colour.rgb = vec3(kGrey);
+    colour.rgb = plain ? vec3(kGrey) : withFlecks(colour.rgb);
     f.roughness = grain.x;
     f.reflectance = mix(vec3(0.04f * specular), colour.rgb, metal);
     f.grazingReflectance = mix(specular, 1.0f, metal);
-    vec3 emissionNits = plain ? vec3(0.0f) : finish.emissionNits * readMap(emissionMap, kMapEmission).rgb;
+    vec3 emissionNits =
+        plain ? vec3(0.0f) : finish.emissionNits * emissionWeight * readMap(emissionMap, kMapEmission).rgb;
     float openness = mix(1.0f, readMap(occlusionMap, kMapOcclusion).r, finish.occlusionStrength);
 
-    vec3 lux;
+    BakedLight baked = BakedLight(vec3(0.0f), vec3(0.0f));
     if (hasLightmap()) {
-        lux = lightmapLux(side * f.surfaceNormal, side * f.normal);
+        baked = lightmapLight(side * f.surfaceNormal, side * f.normal);
+    } else if (hasProbes()) {
+        baked = probeLight(f.surfaceNormal, f.normal);
     } else {
-        lux = openness *
-              (hasProbes() ? probeLux(f.surfaceNormal, f.normal) : irradianceOf(frame.sky.harmonics, f.normal));
+        baked.lux = irradianceOf(frame.sky.harmonics, f.normal);
     }
+    vec3 lux = baked.lux * (hasLightmap() ? 1.0f : openness);
+
     vec3 nits = colour.rgb * (hasLightmap() ? lux / kPi : vec3(1.0f));
     if ((finish.flags & kFinishUnlit) == 0u || plain) {
-        Arrival live = liveLight(f);
+        Arrival live = liveLight(f, baked);
+        live.lux -= min(live.lostLux, kMostDirect * baked.fireLux);
         vec3 around = vec3(0.0f);
         if (pageAndMirror.y != 0u && view.purpose == kForPicture) {
             vec2 ripple = 0.05f * (view.clipFromWorld * vec4(f.normal - f.surfaceNormal, 0.0f)).xy;

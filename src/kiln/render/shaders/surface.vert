@@ -1,6 +1,7 @@
 #version 460
 #include "kiln/render/shaders/placement.glsl"
 #define VARYING out
+#include "kiln/render/shaders/piece.glsl"
 #include "kiln/render/shaders/varyings.glsl"
 
 vec3 unitOrZero(vec3 v) { return v * inversesqrt(max(dot(v, v), 1e-36f)); }
@@ -19,4 +20,8 @@ void main() {
     vertexTangent = vec4(unitOrZero(m * tangent.xyz), tangent.w * handedness);
     centroidUv = placed.lit.uv;
     pageAndMirror = uvec2(placed.lit.pageAndChart, instance.inMirror);
+    emissionWeight = instance.emissionWeight;
+    modelPosition = placed.vertex.position;
+    modelNormal = placed.vertex.normal;
+    glitterSeed = instance.glitterSeed;
 }

@@ -9,3 +9,4 @@ layout(location = 8) centroid VARYING vec2 centroidUv;
 layout(location = 9) VARYING vec4 vertexTangent;
 layout(location = 10) VARYING vec3 planePosition;        // For derivatives, which a centroid's would spoil.
 layout(location = 11) flat VARYING uvec2 pageAndMirror;  // The first is kNone without a lightmap.
+layout(location = 12) flat VARYING vec3 emissionWeight;

@@ -1,0 +1,35 @@
+// Glitter's textures and seeds. kernel/glitter.h places them. A setting that is out of its range is brought into it.
+#pragma once
+
+#include "kiln/core/image.hpp"
+#include "kiln/kernel/glitter.h"
+#include "kiln/scene/glitter.hpp"
+
+namespace kiln {
+
+using kernel::flashes, kernel::glitterUv, kernel::slidingUv, kernel::sparkleColour;
+
+/// Each number within kGlitterNumbers' range, or its default if it is NaN.
+Glitter inRange(Glitter glitter);
+
+/// The sides of the two textures on a piece, in model units.
+float fleckTile(const Glitter& glitter);
+float sparkleTile(const Glitter& glitter);
+
+/// White, tiling, and the same every time, with soft dots as its alpha.
+Image<Rgba8> makeFleckTexture(const Glitter& glitter);
+
+/// The same, with flat discs. Its side is the least power of two, from 128 to 1024, that makes them 3 pixels wide.
+Image<Rgba8> makeSparkleTexture(const Glitter& glitter);
+
+/// From the image itself down to 1×1. A texel is the rounded mean of the four above it or, in the first `keepPeaks`
+/// reductions, their maximum.
+std::vector<Image<Rgba8>> makeMipmaps(Image<Rgba8> image, uint32_t keepPeaks = 0);
+
+/// Never 0. It depends on nothing else, so it is the same in every run and level of detail.
+uint32_t pieceSeed(uint64_t modelSeed, uint32_t piece);
+
+/// From 0 to 1, as a GPU reads it: bilinear, and wrapping.
+float sampleAlpha(const Image<Rgba8>& texture, vec2 uv);
+
+}  // namespace kiln
