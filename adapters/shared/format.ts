@@ -14,6 +14,7 @@ export interface StoredImage {
 
 export interface StoredPage {
   irradiance: StoredImage;
+  groups?: StoredImage[];
   direction?: { bufferView: number };
   occlusion?: { bufferView: number };
   shadowMask?: { bufferView: number };
@@ -24,6 +25,7 @@ export interface StoredProbes {
   spacing: number;
   counts: Triple;
   harmonics: { bufferView: number };
+  groups?: { bufferView: number }[];
   visibility: { bufferView: number };
 }
 
@@ -31,6 +33,8 @@ export interface Lighting {
   version: number;
   pageSize: number;
   texelsPerMetre: number;
+  /** The first is empty, for the light that has no group. */
+  groups?: string[];
   pages: StoredPage[];
   probes?: StoredProbes;
   sky?: { radiance: Triple; picture?: StoredImage };
@@ -45,6 +49,7 @@ export interface Rectangle {
 
 export interface NodeLighting {
   lightMode?: string;
+  lightGroup?: string;
   shadowMaskChannel?: number;
   rectangle?: Rectangle;
 }

@@ -58,15 +58,15 @@ export function save(contents, extension = 'gltf') {
 export function bake(scene, flags = '') {
   const output = join(folder, `${serial++}.glb`);
   const input = typeof scene === 'string' ? scene : save(scene);
-  const size = flags.includes('--texels-per-metre') ? '' : '--size 64';
+  const size = /--size|--texels-per-metre/.test(flags) ? '' : '--size 64';
   const options = `--device cpu --samples 16 ${size} ${flags}`.split(' ').filter(Boolean);
   execFileSync(join(programs, 'kiln'), ['bake', input, '-o', output, ...options], { stdio: 'pipe' });
   return output;
 }
 
 /** What `kiln sample --probes` reads. */
-export function sampleProbes(file, at, normal) {
-  const flags = ['--probes', `--at=${at}`, `--normal=${normal}`];
+export function sampleProbes(file, at, normal, ...more) {
+  const flags = ['--probes', `--at=${at}`, `--normal=${normal}`, ...more];
   return execFileSync(join(programs, 'kiln'), ['sample', file, ...flags], { encoding: 'utf8' })
     .trim()
     .split(' ')

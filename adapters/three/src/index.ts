@@ -3,6 +3,7 @@ import type { Options } from '../../shared/pages.js';
 import { KilnPlugin } from './plugin.js';
 
 export type { Options } from '../../shared/pages.js';
+export type { LightGroup } from './groups.js';
 export { copyLighting } from './material.js';
 export { lightingOf, type SceneLighting } from './plugin.js';
 

@@ -1,4 +1,5 @@
 import { type Material, Matrix3, Matrix4, Mesh, type Object3D, ShaderChunk, type Texture } from 'three';
+import type { GroupLayers, Groups } from './groups.js';
 import type { LightMask } from './light_mask.js';
 import { type Probes, READ_PROBES } from './probes.js';
 import type { ExtraMaps } from './textures.js';
@@ -13,6 +14,8 @@ export interface Binding extends ExtraMaps {
   root: Object3D;
   /** For a material that has no lightmap. */
   probes?: Probes;
+  /** Read in place of the lightmap, whose texels times `pageLux` are irradiance. */
+  grouped?: { groups: Groups; layers: GroupLayers; pageLux: number };
 }
 
 const bindings = new WeakMap<Material, Binding>();
@@ -58,7 +61,7 @@ function sampleAtCentroid(source: string, chunk: 'uv_pars_vertex' | 'uv_pars_fra
 
 /** Makes `material`, and any clone of it, read the extra maps or the probes, and take no light that the bake already holds. */
 export function bindLighting(material: Material, binding: Binding): void {
-  const { lights, root, direction, shadowMask, probes } = binding;
+  const { lights, root, direction, shadowMask, probes, grouped } = binding;
   const cellsFromView = new Matrix4();
   const viewFromBake = new Matrix3();
   bindings.set(material, binding);
@@ -67,6 +70,7 @@ export function bindLighting(material: Material, binding: Binding): void {
     ...(direction && { KILN_DIRECTION: '' }),
     ...(shadowMask && { KILN_SHADOW_MASK: '' }),
     ...(probes && { KILN_PROBES: '' }),
+    ...(grouped && { KILN_GROUPS: grouped.groups.weights.length }),
   };
   material.onBeforeRender = (_renderer, _scene, camera) => {
     lights.setCamera(camera);
@@ -86,6 +90,7 @@ export function bindLighting(material: Material, binding: Binding): void {
       .replace('#include <lights_fragment_begin>', READ_THE_MASK)
       .replace('#include <lights_fragment_maps>', ONLY_THE_BAKE);
     lights.patch(shader);
+    grouped?.groups.patch(shader, grouped.layers, grouped.pageLux);
   };
   material.clone = function <M extends Material>(this: M): M {
     const clone = (Object.getPrototypeOf(this) as M).clone.call<M, [], M>(this);

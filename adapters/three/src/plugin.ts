@@ -2,6 +2,7 @@ import { Color, EquirectangularReflectionMapping, Light, type Material, Mesh, ty
 import type { GLTF, GLTFLoaderPlugin, GLTFParser } from 'three/addons/loaders/GLTFLoader.js';
 import * as format from '../../shared/format.js';
 import { type Engine, type Options, type Page, PageLoader } from '../../shared/pages.js';
+import { type GroupLayers, Groups, type LightGroup, loadGroupLayers } from './groups.js';
 import { LightMask } from './light_mask.js';
 import { type Binding, bindLighting, bindProbes, type Lightmappable } from './material.js';
 import { loadProbes } from './probes.js';
@@ -9,7 +10,9 @@ import { type ExtraMaps, loadExtraMaps, threeEngine } from './textures.js';
 
 export interface SceneLighting {
   /** Each page's texels times its `lux` are irradiance. */
-  pages: (Page<Texture> & ExtraMaps)[];
+  pages: (Page<Texture> & ExtraMaps & { groupLayers?: Texture })[];
+  /** By name. Empty if the file has none, or with `hdr: false`. */
+  groups: Map<string, LightGroup>;
   /** They light only what has neither a lightmap nor probes. If nothing needs them, hide them: shaders get much shorter. */
   bakedLights: Light[];
   /** Absent if the file has none. */
@@ -43,8 +46,10 @@ export function lightingOf(gltf: GLTF): SceneLighting | undefined {
 export class KilnPlugin implements GLTFLoaderPlugin {
   readonly name = format.KILN_LIGHTING;
   private readonly document: Document;
-  private readonly pages = new Map<Page<Texture>, ExtraMaps>();
+  private readonly pages = new Map<Page<Texture>, ExtraMaps & { groupLayers?: Texture }>();
   private extraMaps: ExtraMaps[] = [];
+  private groups?: Groups;
+  private groupLayers: GroupLayers[] = [];
 
   constructor(
     private readonly parser: GLTFParser,
@@ -59,12 +64,14 @@ export class KilnPlugin implements GLTFLoaderPlugin {
     const engine = threeEngine(this.parser);
     const loader = new PageLoader(engine, lighting, this.options);
     this.extraMaps = await Promise.all(lighting?.pages.map((page) => loadExtraMaps(engine, page)) ?? []);
+    if (lighting?.groups && this.options.hdr !== false) await this.loadGroups(engine, lighting, lighting.groups);
     const nodes = await this.loadedNodes();
     const bakedLights: Light[] = [];
     const maskChannels = new Map<Light, number>();
-    for (const { objects, lightMode, shadowMaskChannel } of nodes) {
+    for (const { objects, lightMode, lightGroup, shadowMaskChannel } of nodes) {
       for (const light of objects.filter((object): object is Light => object instanceof Light)) {
         if (lightMode === 'baked') bakedLights.push(light);
+        this.groups?.weighLight(light, lightGroup);
         if (shadowMaskChannel !== undefined) maskChannels.set(light, shadowMaskChannel);
       }
     }
@@ -74,9 +81,25 @@ export class KilnPlugin implements GLTFLoaderPlugin {
         if (object instanceof Mesh) await this.lightMesh(object as Mesh, rectangle, loader, binding);
     }
     const pages = [...this.pages].map(([page, maps]) => ({ ...page, ...maps }));
-    const probes = lighting?.probes && (await loadProbeLighting(engine, lighting.probes, binding));
+    const probes = lighting?.probes && (await loadProbeLighting(engine, lighting.probes, binding, this.groups));
     for (const scene of gltf.scenes) probes?.light(scene);
-    results.set(gltf, { pages, bakedLights, probes, sky: await loadSky(lighting, loader) });
+    this.groups?.weighEmission(gltf.scene);
+    const groups = this.groups?.byName() ?? new Map<string, LightGroup>();
+    results.set(gltf, { pages, groups, bakedLights, probes, sky: await loadSky(lighting, loader) });
+  }
+
+  private async loadGroups(engine: Engine<Texture>, lighting: format.Lighting, names: string[]): Promise<void> {
+    try {
+      this.groupLayers = await Promise.all(
+        lighting.pages.map(({ groups }) => {
+          if (groups?.length !== names.length) throw new Error('a page lacks some of them');
+          return loadGroupLayers(engine, groups, lighting.pageSize);
+        }),
+      );
+      this.groups = new Groups(names);
+    } catch (problem) {
+      engine.warn(`Kiln: the light groups cannot be read (${String(problem)}), so they stay as they were baked`);
+    }
   }
 
   private async loadedNodes(): Promise<LoadedNode[]> {
@@ -105,7 +128,9 @@ export class KilnPlugin implements GLTFLoaderPlugin {
     const index = rectangle?.page ?? use.page;
     const page = await loader.load({ ...use, page: index });
     const maps = this.extraMaps[index ?? -1] ?? {};
-    this.pages.set(page, maps);
+    const layers = this.groupLayers[index ?? -1];
+    const grouped = this.groups && layers && { groups: this.groups, layers, pageLux: page.lux };
+    this.pages.set(page, { ...maps, groupLayers: layers?.texture });
 
     // A texture's clone has its own UV set and transform, and shares its pixels on the GPU.
     const material = (mesh.material = rectangle ? loaded.clone() : loaded) as Lightmappable;
@@ -114,7 +139,7 @@ export class KilnPlugin implements GLTFLoaderPlugin {
     material.lightMap.offset.fromArray(rectangle?.offset ?? [0, 0]);
     material.lightMap.repeat.fromArray(rectangle?.scale ?? [1, 1]);
     material.lightMapIntensity = page.lux;
-    bindLighting(material, { ...binding, ...maps });
+    bindLighting(material, { ...binding, ...maps, grouped });
   }
 }
 
@@ -122,9 +147,10 @@ async function loadProbeLighting(
   engine: Engine<Texture>,
   stored: format.StoredProbes,
   common: Binding,
+  groups: Groups | undefined,
 ): Promise<SceneLighting['probes']> {
   try {
-    const binding = { ...common, probes: await loadProbes(engine, stored) };
+    const binding = { ...common, probes: await loadProbes(engine, stored, groups) };
     return {
       light: (object) => bindProbes(object, binding),
       dispose() {

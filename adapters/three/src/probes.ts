@@ -3,6 +3,7 @@ import { DataTexture, FloatType, type IUniform, Matrix4, RGBAFormat, type Textur
 import type { StoredProbes } from '../../shared/format.js';
 import { decodeImage } from '../../shared/ktx2.js';
 import type { Engine } from '../../shared/pages.js';
+import type { Groups } from './groups.js';
 
 export interface Probes {
   /** To a space in which cell centres lie on whole numbers. */
@@ -82,15 +83,42 @@ function uploaded(texture: DataTexture): IUniform<Texture> {
   return { value: texture };
 }
 
-/** Throws if they are damaged. */
-export async function loadProbes(engine: Engine<Texture>, stored: StoredProbes): Promise<Probes> {
-  const count = stored.counts[0] * stored.counts[1] * stored.counts[2];
-  const bytes = await engine.bufferView(stored.harmonics.bufferView);
+async function loadHarmonics(engine: Engine<Texture>, bufferView: number, count: number): Promise<Float32Array> {
+  const bytes = await engine.bufferView(bufferView);
   if (bytes.length !== 4 * FLOATS_PER_PROBE * count)
     throw new Error(`${bytes.length} bytes do not hold ${count} probes`);
-  const rows = Math.ceil(count / PROBES_PER_ROW);
-  const floats = new Float32Array(rows * PROBES_PER_ROW * FLOATS_PER_PROBE);
+  const floats = new Float32Array(Math.ceil(count / PROBES_PER_ROW) * PROBES_PER_ROW * FLOATS_PER_PROBE);
   new Uint8Array(floats.buffer).set(bytes);
+  return floats;
+}
+
+// Each fourth float is not light, and stays.
+function mixGroups(sum: Float32Array, parts: Float32Array[], groups: Groups): void {
+  for (const [g, part] of parts.entries()) {
+    for (const [channel, weight] of (groups.weights[g]?.toArray() ?? []).entries()) {
+      for (let i = channel; i < sum.length; i += 4) sum[i] = (g > 0 ? (sum[i] ?? 0) : 0) + weight * (part[i] ?? 0);
+    }
+  }
+}
+
+/** Throws if they are damaged. */
+export async function loadProbes(engine: Engine<Texture>, stored: StoredProbes, groups?: Groups): Promise<Probes> {
+  const count = stored.counts[0] * stored.counts[1] * stored.counts[2];
+  const floats = await loadHarmonics(engine, stored.harmonics.bufferView, count);
+  const harmonics = new DataTexture(
+    floats,
+    9 * PROBES_PER_ROW,
+    Math.ceil(count / PROBES_PER_ROW),
+    RGBAFormat,
+    FloatType,
+  );
+  if (groups && stored.groups) {
+    const parts = await Promise.all(stored.groups.map((part) => loadHarmonics(engine, part.bufferView, count)));
+    groups.onChange(() => {
+      mixGroups(floats, parts, groups);
+      harmonics.needsUpdate = true;
+    });
+  }
   const walls = decodeImage(await engine.bufferView(stored.visibility.bufferView), 'RGBA8');
 
   const firstCentre = new Vector3(...stored.corner).addScalar(stored.spacing / 2);
@@ -100,7 +128,7 @@ export async function loadProbes(engine: Engine<Texture>, stored: StoredProbes):
       .setPosition(firstCentre)
       .invert(),
     uniforms: {
-      kilnHarmonics: uploaded(new DataTexture(floats, 9 * PROBES_PER_ROW, rows, RGBAFormat, FloatType)),
+      kilnHarmonics: uploaded(harmonics),
       kilnVisibility: uploaded(new DataTexture(new Uint8Array(walls.texels.buffer), walls.width, walls.height)),
       kilnCounts: { value: new Vector3(...stored.counts) },
     },

@@ -14,7 +14,7 @@ const white = new THREE.DataTexture(new Uint8Array(128 * 64 * 4).fill(255), 128,
 white.mapping = THREE.EquirectangularReflectionMapping;
 white.needsUpdate = true;
 
-async function draw(glb, { exposure, environment, hdr, clone, lambert, bump, guest, shift = 0 }) {
+async function draw(glb, { exposure, environment, hdr, clone, lambert, bump, guest, shift = 0, groups = {} }) {
   const loader = new GLTFLoader().register(kilnLighting({ hdr }));
   const gltf = await loader.parseAsync(glb.buffer, '');
   const scene = new THREE.Scene().add(gltf.scene);
@@ -44,6 +44,12 @@ async function draw(glb, { exposure, environment, hdr, clone, lambert, bump, gue
     if (lambert)
       object.material = copyLighting(object.material, new THREE.MeshLambertMaterial({ color: object.material.color }));
   });
+  // After a first frame, so that weights are seen to change at run time.
+  if (Object.keys(groups).length > 0) renderer.render(scene, camera);
+  for (const [name, weight] of Object.entries(groups))
+    lightingOf(gltf)
+      .groups.get(name)
+      .set(Array.isArray(weight) ? new THREE.Color().fromArray(weight) : weight);
   renderer.toneMappingExposure = exposure;
   renderer.render(scene, camera);
   return renderer.domElement;

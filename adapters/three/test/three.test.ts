@@ -93,6 +93,30 @@ describe('three.js', () => {
     assert.ok(seen[3][0] < 0.02 * seen[2][0]);
   });
 
+  it('weighs light groups in lightmaps, unlit materials, probes, mixed lights and emission', async () => {
+    const glowing = { ...matte([0, 0, 0]), emissiveFactor: [0.2, 0.2, 0.2], extras: { kiln_group: 'b' } };
+    const materials = [matte(), matte(undefined, { KHR_materials_unlit: {} }), glowing, matte()];
+    const nodes = [
+      ...[0, 1, 2, 3].map((mesh) => ({ mesh, translation: [2 * mesh - 3, 0, 0], extras: { kiln_static: mesh < 3 } })),
+      lightNode(0, [0, 0, 0], { kiln_group: 'a' }),
+      lightNode(0, [0, 0, 0], { kiln_group: 'b', kiln_mode: 'mixed' }),
+      lightNode(0, [0, 0, 0]),
+    ];
+    const file = bake(tiles({ nodes, materials, lights: [{ type: 'directional', intensity: 1 }] }));
+    const a = [2, 0, 0.5];
+    const points = [-3, -1, 1, 3].map((x) => [x, 0]);
+    const [lit, unlit, emitter, moving] = await engine.radiance(file, points, { groups: { a, b: 0.5 } });
+    const under = (live) => a.map((weight) => (0.5 / Math.PI) * (weight + live + 1));
+    assertNear(lit, under(0.5));
+    assertNear(unlit, under(0));
+    assertNear(emitter, 0.1);
+    const probes = sampleProbes(file, [3, 0.02, 0], [0, 1, 0], `--group=a=${a}`, '--group=b=0.5');
+    assertNear(
+      moving,
+      probes.map((lux) => (0.5 / Math.PI) * (lux + 0.5)),
+    );
+  });
+
   for (const layout of ['', '--texels-per-metre 7 --max-page 16']) {
     it(`gives each node of a shared mesh its own rectangle ${layout}`, async () => {
       const file = bake(dimAndBright(), `--share-meshes ${layout}`);
