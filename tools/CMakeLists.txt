@@ -4,7 +4,7 @@ target_include_directories(kiln_scenegen PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(kiln_scenegen PUBLIC kiln::io nlohmann_json::nlohmann_json)
 kiln_compile_options(kiln_scenegen)
 
-add_executable(kiln-demo-scene demo_scene.cpp)
+add_executable(kiln-demo-scene demo/building.cpp demo/main.cpp demo/props.cpp demo/textures.cpp)
 target_link_libraries(kiln-demo-scene PRIVATE kiln_scenegen)
 kiln_compile_options(kiln-demo-scene)
 

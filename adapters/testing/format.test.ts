@@ -37,17 +37,18 @@ async function assertValid(path) {
   }
 }
 
-const demo = join(folder, 'demo.glb');
-execFileSync(join(programs, 'kiln-demo-scene'), [demo]);
+const demo = join(folder, 'cloister.glb');
+const small = '--size 160 --probe-spacing 5';
+execFileSync(join(programs, 'kiln-demo-scene'), [folder]);
 
 for (const flags of [
-  '--sun 0,1,0:2 --sky 1 --bounces 2 --directional --contact-occlusion 0.5',
-  '--texels-per-metre 4 --max-page 40',
-  '--share-meshes --reference',
+  `${small} --sun 0,1,0:2 --sky 1 --bounces 2 --directional --contact-occlusion 0.5`,
+  '--texels-per-metre 2 --max-page 64 --probe-spacing 0',
+  `${small} --share-meshes --reference`,
 ]) {
   it(`the demo is valid, and again when rebaked: ${flags}`, async () => {
     const baked = bake(demo, flags);
     await assertValid(baked);
-    await assertValid(bake(baked));
+    await assertValid(bake(baked, small));
   });
 }
