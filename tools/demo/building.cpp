@@ -54,6 +54,8 @@ Mesh onEachSide(const Mesh& side, int count = 4) {
     return join(sides);
 }
 
+Mesh masonry(Mesh mesh) { return withTangents(boxMapped(std::move(mesh), kStoneRepeat)); }
+
 void addArcade(GltfBuilder& file, uint32_t stone) {
     std::vector<Mesh> walls, columns;
     const Mesh column = lathe({{0.2f, kParapet},
@@ -75,7 +77,7 @@ void addArcade(GltfBuilder& file, uint32_t stone) {
     for (const float side : {-1.0f, 1.0f})
         walls.push_back(box({side * 2.74f, kParapet / 2, -kArcade}, {1.98f, kParapet / 2, 0.23f}));
     walls.push_back(box({kArcade, kEaves / 2, -kArcade}, {0.28f, kEaves / 2, 0.28f}));
-    file.put(boxMapped(onEachSide(join(walls)), kStoneRepeat), stone, {{"name", "arcade"}});
+    file.put(masonry(onEachSide(join(walls))), stone, {{"name", "arcade"}});
     file.put(onEachSide(join(columns)),
              file.material({0.36f, 0.4f, 0.44f}, {{"pbrMetallicRoughness", {{"roughnessFactor", 0.5}}}}),
              {{"name", "columns"}});
@@ -89,7 +91,7 @@ void addWalks(GltfBuilder& file, uint32_t stone) {
         join({face({-0.8f, 0, -2.7f}, {0.8f, 0, -2.7f}, {0.8f, 0, 0.2f - kArcade}, {-0.8f, 0, 0.2f - kArcade}),
               face({-kPool, 0, -kPool}, {kPool, 0, -kPool}, {2.7f, 0, -2.7f}, {-2.7f, 0, -2.7f})});
     const uint32_t flags = addMasonry(file, {0.2f, 0.26f, 0.3f}, {3, 4}, 0.55f);
-    file.put(boxMapped(onEachSide(join({floor, path})), kStoneRepeat), flags, {{"name", "paving"}});
+    file.put(masonry(onEachSide(join({floor, path}))), flags, {{"name", "paving"}});
     const float g = kArcade - 0.2f;
     const Mesh lawn = join({face({0.8f, 0, -2.7f}, {2.7f, 0, -2.7f}, {g, 0, -g}, {0.8f, 0, -g}),
                             face({-2.7f, 0, -2.7f}, {-0.8f, 0, -2.7f}, {-0.8f, 0, -g}, {-g, 0, -g})});
@@ -98,7 +100,7 @@ void addWalks(GltfBuilder& file, uint32_t stone) {
 
     const Mesh roof =
         face({-in, lip + under, -in}, {in, lip + under, -in}, {o, kRidge + under, -o}, {-o, kRidge + under, -o});
-    file.put(onEachSide(boxMapped(roof, 1.6f)), addMasonry(file, {0.36f, 0.17f, 0.11f}, {8, 6}, 0.7f),
+    file.put(withTangents(onEachSide(boxMapped(roof, 1.6f))), addMasonry(file, {0.36f, 0.17f, 0.11f}, {8, 6}, 0.7f),
              {{"name", "roof"}, {"extras", {{"kiln_density", 0.5}}}});
     const Mesh boards = join({insideOut(placed(roof, {0, -under, 0})),
                               face({-in, lip, -in}, {in, lip, -in}, {in, lip + under, -in}, {-in, lip + under, -in})});
@@ -110,7 +112,7 @@ void addWalks(GltfBuilder& file, uint32_t stone) {
         return face({from, 0, -o}, {to, 0, -o}, {to, top, -o}, {from, top, -o});
     };
     const Mesh walls = join({onEachSide(wall(-o, o), 3), wall(-o, -kChapelHalfWidth), wall(kChapelHalfWidth, o)});
-    file.put(boxMapped(walls, kStoneRepeat), stone, {{"name", "walls"}, {"extras", {{"kiln_density", 0.8}}}});
+    file.put(masonry(walls), stone, {{"name", "walls"}, {"extras", {{"kiln_density", 0.8}}}});
 
     const float out = o + 2 * kHalfThickness;
     const auto outside = [&](float from, float to) {
@@ -122,7 +124,7 @@ void addWalks(GltfBuilder& file, uint32_t stone) {
     const Mesh shell =
         join({onEachSide(outside(-out, out), 3), outside(-out, -kChapelHalfWidth), outside(kChapelHalfWidth, out),
               quad({0, kChapelHeight / 2, -back}, {-kChapelHalfWidth, 0, 0}, {0, kChapelHeight / 2, 0})});
-    file.put(boxMapped(shell, kStoneRepeat), stone, {{"name", "outside"}, {"extras", {{"kiln_density", 0.2}}}});
+    file.put(masonry(shell), stone, {{"name", "outside"}, {"extras", {{"kiln_density", 0.2}}}});
 }
 
 // Its lamps shine out through the glass. They are the light group "chapel".
@@ -145,7 +147,7 @@ void addChapel(GltfBuilder& file, uint32_t stone) {
     for (const float side : {-1.0f, 1.0f})
         walls.push_back(box({side * (kChapelHalfWidth + 0.15f), kChapelHeight / 2, kFront - kChapelDepth / 2},
                             {0.15f, kChapelHeight / 2, kChapelDepth / 2 + 0.3f}));
-    file.put(boxMapped(join(walls), kStoneRepeat), stone, {{"name", "chapel"}, {"extras", {{"kiln_density", 0.6}}}});
+    file.put(masonry(join(walls)), stone, {{"name", "chapel"}, {"extras", {{"kiln_density", 0.6}}}});
     const float back = kFront - kChapelDepth;
     file.put(join({quad({0, kChapelHeight / 2, back}, {kChapelHalfWidth, 0, 0}, {0, kChapelHeight / 2, 0}),
                    quad({0, 0, (back - kOuterWall) / 2}, {kChapelHalfWidth, 0, 0}, {0, 0, (back + kOuterWall) / 2})}),
@@ -166,11 +168,11 @@ void addChapel(GltfBuilder& file, uint32_t stone) {
 
 void addPool(GltfBuilder& file, uint32_t stone) {
     const Mesh kerb = box({0.15f, kKerbHeight / 2, 0.15f - kPool}, {kPool - 0.15f, kKerbHeight / 2, 0.15f});
-    file.put(boxMapped(onEachSide(kerb), kStoneRepeat), stone, {{"name", "kerb"}});
+    file.put(masonry(onEachSide(kerb)), stone, {{"name", "kerb"}});
     const Json water{{"pbrMetallicRoughness", {{"metallicFactor", 1}, {"roughnessFactor", 0.05}}},
                      {"normalTexture", {{"index", file.texture(rippleTexture())}}},
                      {"extras", {{"kiln_mirror", true}}}};
-    file.put(shapes::floor(kPool - 0.3f, {0, 0.21f, 0}), file.material({0.36f, 0.44f, 0.48f}, water),
+    file.put(withTangents(shapes::floor(kPool - 0.3f, {0, 0.21f, 0})), file.material({0.36f, 0.44f, 0.48f}, water),
              {{"name", "water"}, {"extras", {{"kiln_density", 0.2}}}});
 }
 

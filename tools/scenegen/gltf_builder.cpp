@@ -35,6 +35,7 @@ uint32_t GltfBuilder::accessor(ByteSpan floats, const char* type) {
 uint32_t GltfBuilder::mesh(const Mesh& shape, std::optional<uint32_t> material) {
     Json attributes{{"POSITION", accessor(bytesOf(shape.positions), "VEC3")}};
     if (!shape.normals.empty()) attributes["NORMAL"] = accessor(bytesOf(shape.normals), "VEC3");
+    if (!shape.tangents.empty()) attributes["TANGENT"] = accessor(bytesOf(shape.tangents), "VEC4");
     if (!shape.colours.empty()) attributes["COLOR_0"] = accessor(bytesOf(shape.colours), "VEC4");
     for (uint32_t set = 0; shape.hasUvSet(set); ++set)
         attributes[uvSetName(set)] = accessor(bytesOf(shape.uvSets[set]), "VEC2");

@@ -105,6 +105,22 @@ Mesh boxMapped(Mesh mesh, float metres) {
     return mesh;
 }
 
+Mesh withTangents(Mesh mesh) {
+    mesh.tangents.resize(mesh.positions.size());
+    for (size_t i = 0; i < mesh.indices.size(); i += 3) {
+        const uint32_t a = mesh.indices[i], b = mesh.indices[i + 1], c = mesh.indices[i + 2];
+        const std::vector<vec2>& uvs = mesh.uvSets[0];
+        const glm::mat2x3 alongUv =
+            glm::mat2x3(mesh.positions[b] - mesh.positions[a], mesh.positions[c] - mesh.positions[a]) *
+            glm::inverse(glm::mat2(uvs[b] - uvs[a], uvs[c] - uvs[a]));
+        // A normal map's up is towards lesser v.
+        for (const uint32_t v : {a, b, c})
+            mesh.tangents[v] = {glm::normalize(alongUv[0]),
+                                glm::dot(glm::cross(mesh.normals[v], alongUv[0]), alongUv[1]) < 0 ? 1 : -1};
+    }
+    return mesh;
+}
+
 Mesh insideOut(Mesh mesh) {
     for (vec3& normal : mesh.normals) normal = -normal;
     for (size_t i = 0; i < mesh.indices.size(); i += 3) std::swap(mesh.indices[i + 1], mesh.indices[i + 2]);

@@ -38,6 +38,9 @@ Mesh placed(Mesh mesh, vec3 offset, float turns = 0);
 /// With UVs that repeat every `metres`, projected along the axis that each normal is nearest to. Up is up on walls.
 Mesh boxMapped(Mesh mesh, float metres);
 
+/// With the tangents that a normal map needs. The other functions here do not carry them.
+Mesh withTangents(Mesh mesh);
+
 /// The same surface, facing the other way.
 Mesh insideOut(Mesh mesh);
 

@@ -5,8 +5,8 @@ import {
   DataArrayTexture,
   type Light,
   LinearFilter,
+  type Material,
   Mesh,
-  type MeshStandardMaterial,
   type Object3D,
   RGBFormat,
   ShaderChunk,
@@ -82,11 +82,11 @@ export class Groups {
   }
 
   weighEmission(root: Object3D): void {
-    const materials = new Set<Partial<MeshStandardMaterial>>();
+    const materials = new Set<Material & { emissive?: Color }>();
     root.traverse((object) => {
       if (object instanceof Mesh) for (const material of [(object as Mesh).material].flat()) materials.add(material);
     });
-    for (const { emissive, userData } of materials) if (emissive) this.weighColour(emissive, userData?.kiln_group);
+    for (const { emissive, userData } of materials) if (emissive) this.weighColour(emissive, userData.kiln_group);
   }
 
   /** Makes a shader read `layers` in place of its lightmap, whose texels times `pageLux` are irradiance. */

@@ -99,10 +99,11 @@ describe('three.js', () => {
     const nodes = [
       ...[0, 1, 2, 3].map((mesh) => ({ mesh, translation: [2 * mesh - 3, 0, 0], extras: { kiln_static: mesh < 3 } })),
       lightNode(0, [0, 0, 0], { kiln_group: 'a' }),
-      lightNode(0, [0, 0, 0], { kiln_group: 'b', kiln_mode: 'mixed' }),
-      lightNode(0, [0, 0, 0]),
+      lightNode(1, [0, 0, 0], { kiln_group: 'b', kiln_mode: 'mixed' }),
+      lightNode(2, [0, 0, 0]),
     ];
-    const file = bake(tiles({ nodes, materials, lights: [{ type: 'directional', intensity: 1 }] }));
+    // GLTFLoader loses the direction of a light that several nodes share.
+    const file = bake(tiles({ nodes, materials, lights: Array(3).fill({ type: 'directional', intensity: 1 }) }));
     const a = [2, 0, 0.5];
     const points = [-3, -1, 1, 3].map((x) => [x, 0]);
     const [lit, unlit, emitter, moving] = await engine.radiance(file, points, { groups: { a, b: 0.5 } });
