@@ -38,7 +38,7 @@ TEST(FlameTag, ReadsBackForAllPhases) {
         RC_ASSERT(std::abs(tagBrightness(tag) - brightness) <= 0.501f / 255);
         RC_ASSERT(tagPhase(tag) >= 0 && tagPhase(tag) < 2 * kPi);
         RC_ASSERT(std::abs(std::remainder(double(tagPhase(tag)) - phase, 2 * std::numbers::pi)) <= kPi / 256 + 1e-6);
-        RC_ASSERT(withBrightness(tag, anyFloat()) >> 8 == tag >> 8);
+        RC_ASSERT((withBrightness(tag, anyFloat()) >> 8) == (tag >> 8));
     }));
 }
 
