@@ -58,9 +58,7 @@ Block blockAt(vec2 uv, ivec2 blocks) {
 
 }  // namespace
 
-float randomOf(int a, int b, int c) {
-    return float(kernel::combineKeys(kernel::combineKeys(kernel::mixBits(a), b), c) >> 8) * 0x1p-24f;
-}
+float randomOf(int a, int b, int c) { return kernel::fractionOf(kernel::combineKeys(kernel::mixBits(a), b), c); }
 
 uint32_t addMasonry(GltfBuilder& file, vec3 colour, ivec2 blocks, float roughness) {
     constexpr int kSide = 512;

@@ -10,7 +10,8 @@ constexpr Rgba8 kClear(255, 255, 255, 0);
 // In [0, 1)³, and not stratified, since real glitter clumps.
 vec3 scattered(uint32_t pattern, uint32_t index) {
     const uint32_t key = kernel::combineKeys(kernel::mixBits(pattern), index);
-    return vec3(kernel::mixBits(key + 1) >> 8, kernel::mixBits(key + 2) >> 8, kernel::mixBits(key + 3) >> 8) * 0x1p-24f;
+    const auto along = [key](uint32_t axis) { return kernel::fractionOfBits(kernel::mixBits(key + axis)); };
+    return {along(1), along(2), along(3)};
 }
 
 // Calls `paint(alpha, distance)` for the texels within `radius` of a point, across the square image's edges.
@@ -53,7 +54,10 @@ Glitter inRange(Glitter glitter) {
     return glitter;
 }
 
-float fleckTile(const Glitter& glitter) { return inRange(glitter).tile * inRange(glitter).scale; }
+float fleckTile(const Glitter& glitter) {
+    const Glitter sound = inRange(glitter);
+    return sound.tile * sound.scale;
+}
 
 float sparkleTile(const Glitter& glitter) {
     const Glitter sound = inRange(glitter);

@@ -17,29 +17,27 @@ namespace {
 using Manifest = nlohmann::ordered_json;
 
 Manifest exportPage(const std::filesystem::path& folder, size_t number, const LightmapPage& page) {
-    const Image<vec3>& lux = page.irradianceLux;
     const auto write = [&](std::string_view extension, const Bytes& bytes, float scale) {
         const std::string name = fmt::format("lightmap_{}.{}", number, extension);
         writeFile(folder / name, bytes).value();
         return Manifest{{"file", name}, {"lux", scale}, {"radiance", scale / kPi}};
     };
-    const Scaled<uint32_t> hdr = encodeHdr(lux);
-    const Scaled<Rgb8> ldr = encodeLdr(lux);
-    Manifest files{{"exr", write("exr", encodeExr(lux).value(), 1)},
-                   {"ktx2", write("ktx2", encodeKtx2(hdr.image, Ktx2Format::Rgb9e5), hdr.scale)},
-                   {"png", write("png", encodePng(ldr.image), ldr.scale)}};
+    const auto writeHdr = [&](const std::string& prefix, const Image<vec3>& lux) {
+        const Scaled<uint32_t> hdr = encodeHdr(lux);
+        return Manifest{{"exr", write(prefix + "exr", encodeExr(lux).value(), 1)},
+                        {"ktx2", write(prefix + "ktx2", encodeKtx2(hdr.image, Ktx2Format::Rgb9e5), hdr.scale)}};
+    };
+    Manifest files = writeHdr("", page.irradianceLux);
+    const Scaled<Rgb8> ldr = encodeLdr(page.irradianceLux);
+    files["png"] = write("png", encodePng(ldr.image), ldr.scale);
     for (const auto& [name, map] : kExtraMaps) {
         if ((page.*map).empty()) continue;
         const std::string file = fmt::format("{}_{}.png", name, number);
         writeFile(folder / file, encodePng(page.*map)).value();
         files[name]["file"] = file;
     }
-    for (size_t g = 0; g < page.groupLux.size(); ++g) {
-        const Scaled<uint32_t> own = encodeHdr(page.groupLux[g]);
-        files["groups"].push_back(
-            {{"exr", write(fmt::format("group{}.exr", g), encodeExr(page.groupLux[g]).value(), 1)},
-             {"ktx2", write(fmt::format("group{}.ktx2", g), encodeKtx2(own.image, Ktx2Format::Rgb9e5), own.scale)}});
-    }
+    for (size_t g = 0; g < page.groupLux.size(); ++g)
+        files["groups"].push_back(writeHdr(fmt::format("group{}.", g), page.groupLux[g]));
     return files;
 }
 

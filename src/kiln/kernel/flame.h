@@ -86,8 +86,6 @@ KILN_FN float reachMetres(KILN_IN(Flame) flame, float maxHeight) {
     return max(reach * drawnSize(tagHeight(flame.tag, maxHeight), flame.took), 0.75f * flame.bedMetres);
 }
 
-KILN_FN float fractionOf(uint key, uint use) { return float(combineKeys(key, use) >> 8u) * (1.0f / 16777216.0f); }
-
 // An ember or a puff of smoke.
 struct Mote {
     vec3 position;

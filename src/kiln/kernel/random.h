@@ -23,6 +23,12 @@ KILN_FN uint mixBits(uint x) {
 
 KILN_FN uint combineKeys(uint key, uint more) { return mixBits(key + 0x9e3779b9u * (more + 1u)); }
 
+// In [0, 1).
+KILN_FN float fractionOfBits(uint bits) { return float(bits >> 8u) * (1.0f / 16777216.0f); }
+
+// One of a key's independent numbers. They are not stratified.
+KILN_FN float fractionOf(uint key, uint use) { return fractionOfBits(combineKeys(key, use)); }
+
 // Flips each bit by a hash of the bits below it. The constants are Vegdahl's, for the Laine-Karras permutation.
 KILN_FN uint scrambleUpwards(uint x, uint key) {
     x ^= x * 0x3d20adeau;
@@ -41,7 +47,7 @@ KILN_FN uint multiplyByPascal(uint x) {
 }
 
 KILN_FN float scrambledFraction(uint reversedDigits, uint key) {
-    return float(bitfieldReverse(scrambleUpwards(reversedDigits, key)) >> 8u) * (1.0f / 16777216.0f);
+    return fractionOfBits(bitfieldReverse(scrambleUpwards(reversedDigits, key)));
 }
 
 KILN_FN Sampler makeSampler(uint key, uint index) {

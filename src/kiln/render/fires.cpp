@@ -32,9 +32,10 @@ void Fires::listFlames(const Frame& frame, dvec3 origin) {
     for (const Fire& fire : frame.fires)
         record.maxHeight = std::max(record.maxHeight, float(finiteOrZero(fire.heightMetres)));
     const vec3 weight = weightOf(frame.groups, kFireGroup);
+    if (weight == vec3(0)) return;
     for (const Fire& fire : frame.fires) {
         std::optional<Flame> flame = flameOf(fire, frame.wind, record.maxHeight, origin);
-        if (!flame || weight == vec3(0)) continue;
+        if (!flame) continue;
         flame->nits *= weight;
         flames.push_back(*flame);
         bounds.add(boundsOf(flames.size() - 1));

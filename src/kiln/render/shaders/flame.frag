@@ -10,7 +10,7 @@ layout(location = 0) out vec4 result;
 
 float latticeAt(vec2 cell) {
     uvec2 wrapped = uvec2(ivec2(cell)) & (uint(kNoisePeriod) - 1u);
-    return float(mixBits(wrapped.x + (wrapped.y << 8u)) >> 8u) * (1.0f / 16777216.0f);
+    return fractionOfBits(mixBits(wrapped.x + (wrapped.y << 8u)));
 }
 
 // From 0 to 1.
