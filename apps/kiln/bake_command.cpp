@@ -24,9 +24,7 @@ bool isSameFile(const fs::path& a, const fs::path& b) {
 // Before the bake, so that an hour's work is not lost to a typing slip.
 void checkOutputs(const BakeCommand& command) {
     if (!command.exportFolder.empty()) {
-        std::error_code error;
-        fs::create_directories(command.exportFolder, error);
-        if (error) refuse("cannot make the folder '{}': {}", command.exportFolder.string(), error.message());
+        makeFolder(command.exportFolder).value();
         OutputFile::create(command.exportFolder / "lightmap_0.exr").value();
     }
     OutputFile::create(command.output).value();

@@ -10,9 +10,7 @@ namespace kiln::cli {
 
 void run(const GlitterCommand& command) {
     using Manifest = nlohmann::ordered_json;
-    std::error_code problem;
-    std::filesystem::create_directories(command.folder, problem);
-    if (problem) refuse("{}: {}", command.folder.string(), problem.message());
+    makeFolder(command.folder).value();
     const auto writeLevels = [&](const char* stem, Image<Rgba8> texture, uint32_t keepPeaks) {
         std::vector<std::string> names;
         for (const Image<Rgba8>& level : makeMipmaps(std::move(texture), keepPeaks)) {

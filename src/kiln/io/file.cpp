@@ -84,6 +84,14 @@ Status OutputFile::commit() {
     return cannot("write", path_, error.value());
 }
 
+Status makeFolder(const fs::path& path) {
+    return attempt([&] {
+        std::error_code error;
+        fs::create_directories(path, error);
+        if (error) refuse("cannot make the folder '{}': {}", path.string(), error.message());
+    });
+}
+
 Status writeFile(const fs::path& path, ByteSpan bytes) {
     Result<OutputFile> file = OutputFile::create(path);
     if (!file) return file.error();

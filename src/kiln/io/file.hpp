@@ -38,4 +38,7 @@ private:
 /// Through an OutputFile.
 Status writeFile(const std::filesystem::path& path, ByteSpan bytes);
 
+/// With its parents. It may be there already.
+Status makeFolder(const std::filesystem::path& path);
+
 }  // namespace kiln
