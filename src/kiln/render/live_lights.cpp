@@ -36,8 +36,8 @@ void LiveLights::choose(const Frame& frame, const Fires& fires, const BakedLight
             packed.add(light, origin);
             packed.weighLast(weight);
             const uint32_t first = shadowCount();
-            addShadows(light, hashValues(hashBytes(bytesOf(light.name)), i, light.object, origin), items, camera,
-                       origin);
+            addShadows(light, light.name, hashValues(hashBytes(bytesOf(light.name)), i, light.object, origin), items,
+                       camera, origin);
             uses.push_back({isBaked, light.mode == LightMode::Mixed ? maskChannelOf(i, baked) : kNone, first,
                             shadowCount() - first, false, 1});
         }
@@ -49,19 +49,20 @@ void LiveLights::choose(const Frame& frame, const Fires& fires, const BakedLight
         packed.add(fire.light(), origin);
         packed.weighLast(real.weight);
         const uint32_t first = shadowCount();
-        if (real.shadowStrength > 0) addShadows(fire.light(), hashValues(0, fire.id, origin), items, camera, origin);
+        if (real.shadowStrength > 0)
+            addShadows(fire.light(), fire.name, hashValues(0, fire.id, origin), items, camera, origin);
         uses.push_back({real.baked, kNone, first, shadowCount() - first, true, real.shadowStrength});
     }
 }
 
-void LiveLights::addShadows(const Light& light, uint64_t identity, const Items& items, const Viewpoint& camera,
-                            dvec3 origin) {
+void LiveLights::addShadows(const Light& light, std::string_view name, uint64_t identity, const Items& items,
+                            const Viewpoint& camera, dvec3 origin) {
     const bool sun = light.type == LightType::Sun;
     if (sun ? sunViews.size() == kMaxShadowedSuns * kCascades
             : lampViews.size() + faceCountOf(light) > options_.maxLampFaces) {
         if (options_.progress && !std::exchange(warned_, true))
-            options_.progress->warn(fmt::format("live lights from '{}' on cast no shadows, since there are too many",
-                                                light.name.empty() ? kFireGroup : light.name));
+            options_.progress->warn(
+                fmt::format("live lights from '{}' on cast no shadows, since there are too many", name));
     } else if (sun) {
         std::ranges::copy(fitCascades(light.direction, camera, items.bounds, options_.sunMapSide),
                           std::back_inserter(sunViews));

@@ -22,7 +22,8 @@ public:
 
 private:
     uint32_t shadowCount() const { return uint32_t(sunViews.size() + lampViews.size()); }
-    void addShadows(const Light& light, uint64_t identity, const Items& items, const Viewpoint& camera, dvec3 origin);
+    void addShadows(const Light& light, std::string_view name, uint64_t identity, const Items& items,
+                    const Viewpoint& camera, dvec3 origin);
 
     const RendererOptions& options_;
     bool warned_ = false;
