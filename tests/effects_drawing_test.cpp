@@ -145,6 +145,40 @@ TEST_F(GpuDrawingEffects, AFireIsDrawnWhileOnlyItsTipOrItsEmbersAreInView) {
     EXPECT_GT(litShare(), 0.05);
 }
 
+TEST_F(GpuDrawingEffects, EmbersCoolFromYellowToRed) {
+    const Fire& fire = light(FireKind::Torch, dvec3(0));
+    frame.wind.metresPerSecond = {20, 0, 0};
+    frame.camera.orthographicHeight = 0.1f;
+    const Flame flame = flameOf(fire, frame.wind, fire.heightMetres).value();
+    const auto greenOverRed = [&](float age) {
+        const auto emberAt = [&](float seconds) { return kernel::emberAt(flame.tag, 0, seconds, flame.lean); };
+        const float seconds =
+            std::ranges::min(steps(0, 2, 0.01f), {}, [&](float t) { return std::abs(emberAt(t).age - age); });
+        const dvec3 at = emberAt(seconds).position * fire.heightMetres;
+        frame.camera.lookAt(at + dvec3(0, 0, 3), at);
+        drawAt(seconds);
+        return nitsAt(at).g / nitsAt(at).r;
+    };
+    EXPECT_GT(greenOverRed(0.2f), 0.5f);
+    EXPECT_LT(greenOverRed(0.85f), 0.25f);
+}
+
+TEST_F(GpuDrawingEffects, WideFiresSmokeAndTheirCoalsGlowOnAfterSnuffing) {
+    Fire& fire = light(FireKind::Campfire, dvec3(0));
+    fire.sparksPerSecond = 0;
+    snuff(fire, 1);
+    drawAt(4);
+    EXPECT_GT(nitsAt({0.2f, 0, 0}).r, 0.01);
+    drawAt(22);
+    EXPECT_EQ(litShare(), 0);
+
+    kindle(fire, 30);
+    frame.camera.orthographicHeight = 0.6f;
+    frame.camera.lookAt({0, 1.1, 3}, {0, 1.1, 0});
+    drawAt(32);
+    EXPECT_GT(litShare(), 0.1);
+}
+
 TEST_F(GpuDrawingEffects, TheSameTimeGivesTheSameBytes) {
     stage.put(shapes::floor(2), {.roughness = 0.3f, .glitter = Glitter()});
     for (int i = 0; i < 20; ++i) light(FireKind(i % 5), {0.2 * i - 2, 0.2, std::sin(i)});
@@ -177,6 +211,25 @@ TEST_F(GpuDrawingEffects, OneSparkleLayerShowsNothingAndTwoFlash) {
         stayed += before.pixels[i].r > 0 && picture.linear.pixels[i].r > 0;
     EXPECT_NEAR(litShare(), 0.06, 0.03);
     EXPECT_LT(stayed / double(before.pixels.size()), 0.25 * lit);
+}
+
+TEST_F(GpuDrawingEffects, ThreeSparkleLayersFlashWhereTheCpusDo) {
+    const Glitter glitter{.sparkleAmount = 20, .layers = 3, .random = false};
+    stage.put(shapes::floor(2), sparkling(glitter));
+    drawAt(3);
+    const Image<Rgba8> sparkles = makeSparkleTexture(glitter);
+    int lit = 0, wrong = 0;
+    for (const float z : steps(-2 + 1 / 32.0f, 2, 1 / 16.0f)) {
+        for (const float x : steps(-2 + 1 / 32.0f, 2, 1 / 16.0f)) {
+            const vec2 uv = glitterUv({x, 0, z}, kUp, sparkleTile(glitter), 0, kernel::kGlitterSparkles);
+            float alphas = 0;
+            for (uint32_t layer = 0; layer < 3; ++layer) alphas += sampleAlpha(sparkles, slidingUv(uv, layer, 3));
+            lit += flashes(alphas, 3);
+            wrong += flashes(alphas, 3) != (nitsAt({x, 0, z}).r > 0);
+        }
+    }
+    EXPECT_GT(lit, 100);
+    EXPECT_LT(wrong, lit / 20);
 }
 
 TEST_F(GpuDrawingEffects, SparklesShowOnGlassAndDoNotBrightenWithDistance) {
