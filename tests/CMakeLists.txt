@@ -21,4 +21,10 @@ add_dependencies(kiln-tests kiln kiln-example-progressive kiln-example-renderer 
 add_test(NAME gpu COMMAND kiln-tests --gtest_brief=1 --gtest_filter=*Gpu*-GpuDrawing*)
 add_test(NAME gpu-drawing COMMAND kiln-tests --gtest_brief=1 --gtest_filter=GpuDrawing*)
 add_test(NAME cpu COMMAND kiln-tests --gtest_brief=1 --gtest_filter=-*Gpu*)
+set(traced Seam.*:ClosedForm.*:*Traversal.*:GpuDeterminism.*)
+add_test(NAME embree-traversal COMMAND kiln-tests --gtest_brief=1 --gtest_filter=${traced}-*Gpu*)
+add_test(NAME gpu-ray-tracing COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with_ray_tracing $<TARGET_FILE:kiln-tests>
+                                      --gtest_brief=1 --gtest_filter=${traced}-*Cpu*)
+set_tests_properties(embree-traversal PROPERTIES ENVIRONMENT KILN_TEST_VENDOR_TRAVERSAL=1)
+set_tests_properties(gpu-ray-tracing PROPERTIES SKIP_RETURN_CODE 77)
 set_tests_properties(cpu gpu gpu-drawing PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=40")

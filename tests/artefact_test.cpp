@@ -2,6 +2,7 @@
 // turned and 5 km away.
 #include <glm/gtc/matrix_transform.hpp>
 
+#include "kiln/bake/seams.hpp"
 #include "support/stage.hpp"
 
 namespace kiln::test {
@@ -103,6 +104,18 @@ TEST_P(Artefact, NoSeamBetweenMeshesOrAtATJunction) {
         EXPECT_TRUE(isNear(stage.lux({0.002f, 0, z}, kUp), stage.lux({-0.002f, 0, z}, kUp), 0.01f)) << z;
         EXPECT_TRUE(isNear(stage.lux({along, 0, 0.002f}, kUp), stage.lux({along, 0, -0.002f}, kUp), 0.01f)) << along;
     }
+}
+
+TEST(Stitching, ClosesASmallStepAndKeepsARealEdge) {
+    const auto readOf = [](uint32_t point) { return BilinearRead{{point}, {1, 0, 0, 0}}; };
+    std::vector<SeamSample> seams;
+    for (const uint32_t first : {0, 0, 2, 2}) seams.push_back({readOf(first), readOf(first + 1)});
+    std::array<LightSum, 4> light{{{vec3(1)}, {vec3(1.1f)}, {vec3(0.2f)}, {vec3(8)}}};
+    stitchSeams(seams, light, false);
+    EXPECT_TRUE(isNear(light[0].lux, light[1].lux, 0.003f));
+    EXPECT_TRUE(isNear(light[0].lux, 1.05f, 0.01f));
+    EXPECT_TRUE(isNear(light[2].lux, 0.2f, 0.02f));
+    EXPECT_TRUE(isNear(light[3].lux, 8, 0.01f));
 }
 
 TEST_P(Artefact, NoBandsOnACoarseColumn) {

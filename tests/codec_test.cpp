@@ -3,6 +3,7 @@
 
 #include "kiln/baked/encoding.hpp"
 #include "kiln/core/colour.hpp"
+#include "kiln/core/parallel.hpp"
 #include "kiln/io/hdr_codecs.hpp"
 #include "kiln/io/image_codecs.hpp"
 #include "kiln/io/ktx2.hpp"
@@ -33,6 +34,21 @@ TEST(HdrPage, HoldsSunlightBesideMoonlight) {
         decodeHdr({decodeKtx2(encodeKtx2(packed.image, Ktx2Format::Rgb9e5), Ktx2Format::Rgb9e5).value(), packed.scale});
     EXPECT_NEAR(read.at(0, 0).r, 400'000, 800);
     EXPECT_NEAR(read.at(1, 0).r, 0.05f, 1e-4);
+}
+
+TEST(LargePages, ComeBackWholeAndTheSameOnAnyThreads) {
+    Image<Rgba8> page(1100, 1000);
+    for (uint32_t i = 0; i < page.pixels.size(); ++i) page.pixels[i] = {i, i / 1100, i * i >> 9, 255 - i % 7};
+    std::array<Bytes, 2> pngs, ktx2s;
+    for (const int i : {0, 1}) {
+        runOnThreads(1 + 4 * i, [&] {
+            pngs[i] = encodePng(page);
+            ktx2s[i] = encodeKtx2(page);
+        });
+    }
+    EXPECT_TRUE(pngs[0] == pngs[1] && ktx2s[0] == ktx2s[1]);
+    EXPECT_TRUE(decodeImage(pngs[0]).value() == page);
+    EXPECT_TRUE(decodeKtx2(ktx2s[0]).value() == page);
 }
 
 TEST(LdrPage, RangeIsNotSetByAFewHotTexels) {

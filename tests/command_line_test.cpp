@@ -69,6 +69,13 @@ TEST_F(Program, FallsBackOnTheCpuOnlyWhenItMay) {
     EXPECT_THAT(out, testing::AllOf(HasSubstr("Embree"), HasSubstr("gpu    none")));
 }
 
+TEST_F(Program, TakesEmbreesTraversalWhenAsked) {
+    ASSERT_EQ(bake("--sky 1 --traversal vendor"), 0) << err;
+    EXPECT_THAT(err, testing::Not(HasSubstr("AVX2")));
+    EXPECT_NEAR(sample().g, kPi, 0.01);
+    EXPECT_EQ(bake("--traversal other"), 2);
+}
+
 TEST_F(Program, BakesOnTheGpu) {
     ASSERT_EQ(bake("--device gpu --sky 1"), 0) << err;
     EXPECT_THAT(err, testing::Not(HasSubstr("CPU")));

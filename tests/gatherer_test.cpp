@@ -11,12 +11,6 @@ namespace {
 using Seam = OnEveryDevice;
 KILN_ON_EVERY_DEVICE(Seam);
 
-std::shared_ptr<TraceScene> flatten(const Scene& scene) {
-    TextureCache textures;
-    Progress silent;
-    return std::make_shared<TraceScene>(flattenScene(scene, textures, silent));
-}
-
 GatherPoint pointAt(vec3 position, vec3 normal, uint32_t key = 0) {
     return {position, key, normal, 0, normal, 1e-5f, vec3(0), vec3(0)};
 }
@@ -43,7 +37,7 @@ TEST(GpuDeterminism, SliceSizeDoesNotChangeTheBytesAndTheCpuAgrees) {
         furnish(*each);
         each->bake(48);
     }
-    const auto tinySlices = makeVulkanGatherer({}, {.frameSeconds = 1e-7}).value();
+    const auto tinySlices = makeVulkanGatherer({}, {.frameSeconds = 1e-7, .traversal = testedTraversal()}).value();
     const BakedLighting sliced = bake(stage.scene, stage.settings, *tinySlices, stage.warnings).value();
     EXPECT_TRUE(isSameLight(sliced, stage.baked));
     EXPECT_EQ(sliced.statistics.rays, stage.baked.statistics.rays);

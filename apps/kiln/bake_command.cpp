@@ -5,6 +5,7 @@
 #include "kiln/core/parallel.hpp"
 #include "kiln/gather/cpu/cpu_gatherer.hpp"
 #include "kiln/io/export.hpp"
+#include "late_gatherer.hpp"
 #include "memory_needs.hpp"
 #include "report.hpp"
 #include "spill.hpp"
@@ -36,20 +37,19 @@ void checkOutputs(const BakeCommand& command) {
 }
 
 // Null if the bake fits as it is.
-std::unique_ptr<Spill> keepWithinCap(const BakeCommand& command, const MemoryNeeds& needs) {
-    const uint64_t cap = command.memoryBytes.value_or(UINT64_MAX);
+std::unique_ptr<Spill> keepWithinCap(uint64_t cap, const fs::path& output, const MemoryNeeds& needs) {
     if (needs.leastBytes > cap) {
         refuse("this bake needs {} even in tiles, and --memory allows {}", formatBytes(needs.leastBytes),
                formatBytes(cap));
     }
     if (needs.bytes <= cap) return nullptr;
     say(fmt::format("baking in tiles, to keep within {}", formatBytes(cap)));
-    return std::make_unique<Spill>(fs::absolute(command.output).parent_path(), cap);
+    return std::make_unique<Spill>(fs::absolute(output).parent_path(), cap);
 }
 
-std::unique_ptr<Gatherer> orTheCpu(std::unique_ptr<Gatherer> gpu, TerminalProgress& progress) {
-    if (!gpu) return makeCpuGatherer();
-    return withFallback(std::move(gpu), makeCpuGatherer(), [&progress](const Error& cause) {
+std::unique_ptr<Gatherer> orTheCpu(std::unique_ptr<Gatherer> gpu, Traversal traversal, TerminalProgress& progress) {
+    if (!gpu) return makeCpuGatherer(traversal);
+    return withFallback(std::move(gpu), makeCpuGatherer(traversal), [&progress](const Error& cause) {
         progress.warn(fmt::format("{}; finishing on the CPU", cause.message));
     });
 }
@@ -59,17 +59,28 @@ void bakeAndWrite(const BakeCommand& command) {
     StartingDevice device(command);
     const BakeInput input = readInput(command, [&] { checkOutputs(command); });
     const SceneSize size = estimateSize(input.scene, command.settings);
-    std::unique_ptr<Gatherer> gpu = device.takeGpu(size);
-    const std::unique_ptr<Spill> spill = keepWithinCap(command, memoryNeeds(input.scene, command, size, gpu.get()));
-    TerminalProgress progress;
-    std::unique_ptr<Gatherer> gatherer = orTheCpu(std::move(gpu), progress);
     RunFacts facts{.triangles = placedTriangles(input.scene), .loadSeconds = total.seconds()};
-    say(fmt::format("baking {} triangles on {}", facts.triangles, gatherer->name()));
+    TerminalProgress progress;
+    std::unique_ptr<Spill> spill;
+    const auto choose = [&] {
+        std::unique_ptr<Gatherer> gpu = device.takeGpu(size);
+        if (command.memoryBytes)
+            spill =
+                keepWithinCap(*command.memoryBytes, command.output, memoryNeeds(input.scene, command, size, gpu.get()));
+        if (gpu) checkDeviceFits(*gpu, size).value();
+        std::unique_ptr<Gatherer> chosen = orTheCpu(std::move(gpu), command.traversal, progress);
+        say(fmt::format("baking {} triangles on {}", facts.triangles, chosen->name()));
+        return chosen;
+    };
+    const bool chooseNow = command.memoryBytes || command.device.kind == DeviceChoice::Kind::Cpu;
+    std::unique_ptr<Gatherer> gatherer = chooseNow ? choose() : makeLateGatherer(choose);
 
     const BakedLighting lighting = bake(input.scene, command.settings, *gatherer, progress).value();
     facts.device = gatherer->name();
     facts.gathering = gatherer->statistics();
-    gatherer.reset();
+    // Closing a GPU takes a while. Under a cap, its memory is needed first.
+    if (command.memoryBytes) gatherer.reset();
+    const std::jthread closing([&gatherer] { gatherer.reset(); });
 
     const Stopwatch writing;
     progress.advance("writing", 0);
@@ -79,7 +90,6 @@ void bakeAndWrite(const BakeCommand& command) {
     facts.totalSeconds = total.seconds();
     if (!command.report.empty()) writeFile(command.report, bytesOf(formatReport(facts, lighting))).value();
 
-    progress.clearBar();
     const LightmapLayout& layout = lighting.layout;
     say(fmt::format("wrote {} in {}: {}, {} probes", command.output.string(), formatDuration(facts.totalSeconds),
                     describePages(layout.pageCount, layout.pageSize, layout.texelsPerMetre),

@@ -63,6 +63,9 @@ const std::vector<BakeFlag>& bakeFlags() {
          [](BakeCommand& c, Text v) { c.memoryBytes = parseBytes(v); }},
         {"Machine", "device", "auto|cpu|gpu[:N]", "auto takes a real GPU if there is one. See kiln devices",
          [](BakeCommand& c, Text v) { c.device = parseDevice(v); }},
+        {"Machine", "traversal", "auto|builtin|vendor",
+         "vendor is Embree's, or the GPU driver's. auto takes the faster",
+         [](BakeCommand& c, Text v) { c.traversal = parseEnum<Traversal>(v); }},
         {"Machine", "threads", "N", "Default: one for each core",
          [](BakeCommand& c, Text v) { c.threads = int(parseWhole(v, 0, 4096)); }},
     };

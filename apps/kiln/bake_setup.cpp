@@ -18,9 +18,10 @@ BakeInput readInput(const BakeCommand& command, const std::function<void()>& onc
 
 StartingDevice::StartingDevice(const BakeCommand& command) : choice_(command.device) {
     if (choice_.kind == DeviceChoice::Kind::Cpu) return;
-    started_ = std::async(std::launch::async, [choice = choice_, cap = command.memoryBytes] {
+    const VulkanOptions options{.memoryBytes = command.memoryBytes, .traversal = command.traversal};
+    started_ = std::async(std::launch::async, [choice = choice_, options] {
         return makeVulkanGatherer({.index = choice.index, .allowSoftware = choice.kind == DeviceChoice::Kind::Gpu},
-                                  {.memoryBytes = cap});
+                                  options);
     });
 }
 

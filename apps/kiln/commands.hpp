@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <variant>
 
+#include "kiln/bake/gatherer.hpp"
 #include "kiln/baked/settings.hpp"
 #include "kiln/io/tag_rule.hpp"
 #include "kiln/render/frame.hpp"
@@ -23,6 +24,7 @@ struct BakeCommand {
     std::filesystem::path scene, output, exportFolder, report;
     BakeSettings settings;
     DeviceChoice device;
+    Traversal traversal = Traversal::Auto;
     int threads = 0;
     std::optional<uint64_t> memoryBytes;
     std::vector<Light> suns;

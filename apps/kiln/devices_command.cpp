@@ -18,6 +18,9 @@ void run(const DevicesCommand& /*command*/) {
         fmt::print("       Vulkan {}, {}\n", device.vulkanVersion, printable(device.driver));
         fmt::print("       {} MiB of memory, {} MiB in one buffer\n", device.memoryBytes >> 20,
                    device.maxBufferBytes >> 20);
+        if (device.rayTracing != gpu::RayTracing::None)
+            fmt::print("       Ray tracing: {}\n",
+                       device.rayTracing == gpu::RayTracing::Hardware ? "in hardware" : "emulated");
         if (!device.problem.empty()) fmt::print("       Cannot be used: {}\n", device.problem);
     }
 }

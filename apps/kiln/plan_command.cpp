@@ -13,7 +13,7 @@ void showPlan(const BakeCommand& command) {
     StartingDevice starting(command);
     const BakeInput input = readInput(command);
     const SceneSize size = estimateSize(input.scene, command.settings);
-    const std::unique_ptr<Gatherer> gpu = starting.takeGpu(size), cpu = makeCpuGatherer();
+    const std::unique_ptr<Gatherer> gpu = starting.takeGpu(size), cpu = makeCpuGatherer(command.traversal);
     const MemoryNeeds needs = memoryNeeds(input.scene, command, size, gpu.get());
     TerminalProgress progress;
     const BakePlan plan = planBake(input.scene, command.settings, *cpu, progress).value();

@@ -47,7 +47,6 @@ void run(const RenderCommand& command) {
         stage.setTime(command.shot.seconds + i / command.framesPerSecond);
         save(renderer.render(stage.frame, stage.enumeration()).value(), pathOfFrame(command, i));
     }
-    progress.clearBar();
     say(fmt::format("wrote {}{} in {} on {}, at an exposure of {:.4g}", pathOfFrame(command, 0).string(),
                     frames > 1 ? fmt::format(" and {} more", frames - 1) : "", formatDuration(clock.seconds()),
                     renderer.deviceName(), stage.frame.exposure));

@@ -5,8 +5,23 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <mutex>
+#include <utility>
 
 namespace kiln::cli {
+
+namespace {
+
+std::mutex lineMutex;
+bool barIsShown = false;
+
+// In place of any bar.
+void show(const std::string& text, bool isBar) {
+    const std::lock_guard lock(lineMutex);
+    std::fputs(((std::exchange(barIsShown, isBar) && !isBar ? "\r\x1b[K" : "") + text).c_str(), stderr);
+}
+
+}  // namespace
 
 std::string printable(std::string_view text) {
     std::string safe;
@@ -25,7 +40,7 @@ std::string printable(std::string_view text) {
     return safe;
 }
 
-void say(std::string_view message) { std::fputs(("kiln: " + printable(message) + "\n").c_str(), stderr); }
+void say(std::string_view message) { show("kiln: " + printable(message) + "\n", false); }
 
 std::string describePages(uint32_t count, int size, float texelsPerMetre) {
     return fmt::format("{0} page{1} of {2}x{2}, {3:.3g} texels a metre", count, count == 1 ? "" : "s", size,
@@ -71,18 +86,11 @@ void TerminalProgress::advance(std::string_view stage, double fraction) {
     constexpr int kWidth = 30;
     const std::string bar = fmt::format("\r{:<15} [{:<{}}] {}\x1b[K", stage,
                                         std::string(std::size_t(kWidth * fraction), '#'), kWidth, state);
-    std::fputs(bar.c_str(), stderr);
-    barIsShown_ = true;
+    show(bar, true);
 }
 
-void TerminalProgress::warn(std::string_view message) {
-    clearBar();
-    say(fmt::format("warning: {}", message));
-}
+TerminalProgress::~TerminalProgress() { show("", false); }
 
-void TerminalProgress::clearBar() {
-    if (barIsShown_) std::fputs("\r\x1b[K", stderr);
-    barIsShown_ = false;
-}
+void TerminalProgress::warn(std::string_view message) { say(fmt::format("warning: {}", message)); }
 
 }  // namespace kiln::cli

@@ -13,7 +13,7 @@ namespace kiln::cli {
 /// `text` with control characters spelled out, so that a name from a file cannot drive the terminal.
 std::string printable(std::string_view text);
 
-/// One line on standard error, after "kiln: ".
+/// One line on standard error, after "kiln: ", in place of any bar. May be called on any thread.
 void say(std::string_view message);
 
 /// One labelled line on standard output.
@@ -35,15 +35,14 @@ std::string formatDuration(double seconds);
 class TerminalProgress : public Progress {
 public:
     TerminalProgress();
-    ~TerminalProgress() override { clearBar(); }
+    ~TerminalProgress() override;
 
     void advance(std::string_view stage, double fraction) override;
     void warn(std::string_view message) override;
-    void clearBar();
 
 private:
     bool onTerminal_;
-    bool barIsShown_ = false;
+
     std::string stage_;
     Stopwatch sinceStage_, sinceShown_;
     double fractionShown_ = 0;

@@ -19,12 +19,16 @@ Devices* const kDevices = static_cast<Devices*>(testing::AddGlobalTestEnvironmen
 
 }  // namespace
 
+Traversal testedTraversal() { return std::getenv("KILN_TEST_VENDOR_TRAVERSAL") ? Traversal::Vendor : Traversal::Auto; }
+
 Gatherer& gathererFor(Device device) {
     std::unique_ptr<Gatherer>& gatherer = kDevices->gatherers.at(size_t(device));
     if (gatherer) return *gatherer;
     const auto failTest = [](std::string_view message) { ADD_FAILURE() << message; };
-    gatherer =
-        device == Device::Cpu ? makeCpuGatherer() : makeVulkanGatherer({.onValidationMessage = failTest}).value();
+    const Traversal traversal = testedTraversal();
+    gatherer = device == Device::Cpu
+                   ? makeCpuGatherer(traversal)
+                   : makeVulkanGatherer({.onValidationMessage = failTest}, {.traversal = traversal}).value();
     return *gatherer;
 }
 
@@ -36,6 +40,12 @@ Material matte(float albedo, float emissionNits) { return matte(vec3(albedo), em
 TextureUse textureOf(Image<Rgba8> image) {
     const auto decode = [image = std::move(image)]() -> Result<Image<Rgba8>> { return image; };
     return {.texture = std::make_shared<const Texture>(Texture{"texture", 0, decode}), .nearest = true};
+}
+
+std::shared_ptr<TraceScene> flatten(const Scene& scene) {
+    TextureCache textures;
+    Progress silent;
+    return std::make_shared<TraceScene>(flattenScene(scene, textures, silent));
 }
 
 testing::AssertionResult isNear(vec3 got, vec3 want, float share, float margin) {

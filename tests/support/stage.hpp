@@ -25,6 +25,11 @@ Material matte(vec3 albedo, float emissionNits = 0);
 Material matte(float albedo, float emissionNits = 0);
 TextureUse textureOf(Image<Rgba8> image);
 
+/// What the shared gatherers use.
+Traversal testedTraversal();
+
+std::shared_ptr<TraceScene> flatten(const Scene& scene);
+
 /// Whether each channel is within `share` of what is wanted, plus `margin`.
 testing::AssertionResult isNear(vec3 got, vec3 want, float share, float margin = 0);
 testing::AssertionResult isNear(vec3 got, float want, float share, float margin = 0);

@@ -10,7 +10,10 @@
 namespace kiln {
 namespace {
 
-constexpr double kExpectedFill = 0.92;  // Of a page, by footprints.
+constexpr double kExpectedFill = 0.92, kTightestFill = 0.99;  // Of a page, by footprints.
+
+// Texels grow a little more slowly than the square of the density, since gutters and slivers do.
+constexpr float kDensityPower = 0.54f;
 
 float longestSide(const Piece& piece) { return std::max(piece.sizeMetres.x, piece.sizeMetres.y); }
 
@@ -87,14 +90,21 @@ double texelsOfBoxes(std::span<const Piece> pieces, float density, int pageSize)
     return texels;
 }
 
-// The density at which the pieces' bounding boxes would just cover the page.
+// The density at which the pieces' footprints would just cover the page. Their boxes give a start.
 float firstGuess(std::span<const Piece> pieces, int pageSize, float highest) {
-    float low = 0;
-    for (int step = 0; step < 24; ++step) {
-        const float middle = (low + highest) / 2;
-        (texelsOfBoxes(pieces, middle, pageSize) <= double(pageSize) * pageSize ? low : highest) = middle;
+    const double room = double(pageSize) * pageSize;
+    float low = 0, density = highest;
+    for (int step = 0; step < 16; ++step) {
+        const float middle = (low + density) / 2;
+        (texelsOfBoxes(pieces, middle, pageSize) <= room ? low : density) = middle;
     }
-    return highest;
+    for (int step = 0; step < 2; ++step) {
+        const Shapes shapes(pieces, density, pageSize);
+        double texels = 0;
+        for (uint32_t p = 0; p < pieces.size(); ++p) texels += double(shapes.texels(p));
+        density = std::min(density * float(std::pow(kTightestFill * room / texels, kDensityPower)), highest);
+    }
+    return density;
 }
 
 struct Group {
@@ -155,24 +165,33 @@ Arrangement arrangeOnOnePage(std::span<const Piece> pieces, int pageSize) {
         longest = std::max(longest, piece.side == VisibleSide::None ? 0 : longestSide(piece));
     float tooHigh = longest > 0 ? std::max(float(pageSize - 1), 0.5f) / longest : 1;
 
-    // Each try packs a taller strip, whose used height tells how far off the density is.
-    constexpr int kEnoughTries = 8;
+    // Each try packs a taller strip, whose used height tells how far off the density is. That jumps about, and one try
+    // cannot be shared among threads, so they go several at a time.
+    constexpr int kEnoughRounds = 4;
+    constexpr size_t kTriesAtOnce = 4;
+    constexpr float kStep = 0.992f;
     Arrangement best{pageSize, 1};
-    std::vector<Spot> spots(pieces.size());
-    float density = firstGuess(pieces, pageSize, tooHigh);
-    for (int tries = 1;; ++tries) {
-        const int height = Shapes(pieces, density, pageSize).packStrip(pageSize, 2 * pageSize, spots);
-        if (height <= pageSize) {
-            best.texelsPerMetre = density;
-            best.spots = spots;
-        } else {
-            tooHigh = density;
+    float highest = firstGuess(pieces, pageSize, tooHigh);
+    for (int round = 1;; ++round) {
+        std::vector<Arrangement> tries(kTriesAtOnce, {pageSize, 1, 0, std::vector<Spot>(pieces.size())});
+        std::vector<int> heights(tries.size());
+        parallelFor(tries.size(), 1, [&](size_t i) {
+            const float density = tries[i].texelsPerMetre = highest * std::pow(kStep, float(i));
+            heights[i] = Shapes(pieces, density, pageSize).packStrip(pageSize, 2 * pageSize, tries[i].spots);
+        });
+        bool full = false;
+        for (size_t i = tries.size(); i-- > 0;) {
+            if (heights[i] > pageSize) tooHigh = std::min(tooHigh, tries[i].texelsPerMetre);
+            if (heights[i] > pageSize || tries[i].texelsPerMetre < best.texelsPerMetre) continue;
+            best = tries[i];
+            full = heights[i] >= 0.985 * pageSize;
         }
         const float fits = best.texelsPerMetre;
-        const bool full = height <= pageSize && height >= 0.99 * pageSize;
-        if (fits > 0 && (full || tooHigh < 1.01f * fits || tries >= kEnoughTries)) return best;
-        density *= std::pow(0.995f * float(pageSize) / float(height), tries < kEnoughTries ? 0.6f : 4.0f);
-        if (density <= fits || density >= tooHigh) density = (fits + tooHigh) / 2;
+        if (fits > 0 && (full || tooHigh < 1.01f * fits || round >= kEnoughRounds)) return best;
+        const size_t nearest = heights[0] <= pageSize ? 0 : tries.size() - 1;
+        highest = tries[nearest].texelsPerMetre *
+                  std::pow(float(pageSize) / float(heights[nearest]), round < kEnoughRounds ? kDensityPower : 4.0f);
+        if (highest <= fits || highest >= tooHigh) highest = fits > 0 ? (fits + tooHigh) / 2 : kStep * tooHigh;
     }
 }
 

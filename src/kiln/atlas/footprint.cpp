@@ -1,9 +1,21 @@
 #include "kiln/atlas/footprint.hpp"
 
+#include <bit>
+#include <tuple>
+
 #include "kiln/core/image.hpp"
 
 namespace kiln {
 namespace {
+
+// Rows side by side tend to fit or fail together, so a packer learns most from long runs that are far apart.
+void sortForPacking(std::vector<Run>& runs) {
+    const auto rank = [](const Run& run) {
+        return std::tuple(-int(std::bit_width(unsigned(run.end - run.begin))), uint32_t(run.row) * 0x9e3779b9u,
+                          run.begin);
+    };
+    std::ranges::sort(runs, {}, rank);
+}
 
 Footprint footprintOfMask(const Image<uint8_t>& mask) {
     Footprint footprint{{mask.width, mask.height}};
@@ -15,21 +27,28 @@ Footprint footprintOfMask(const Image<uint8_t>& mask) {
             footprint.runs.push_back({y, begin, x});
         }
     }
-    std::stable_sort(footprint.runs.begin(), footprint.runs.end(),
-                     [](const Run& a, const Run& b) { return a.end - a.begin > b.end - b.begin; });
+    sortForPacking(footprint.runs);
     return footprint;
 }
 
+// In strips, which keep both images' rows in the cache.
 Image<uint8_t> turnedOnce(const Image<uint8_t>& mask) {
+    constexpr int kStrip = 32;
     Image<uint8_t> turned(mask.height, mask.width);
-    const QuarterTurns turn(1, {mask.width, mask.height});
-    for (int y = 0; y < mask.height; ++y) {
+    for (int top = 0; top < mask.height; top += kStrip) {
         for (int x = 0; x < mask.width; ++x) {
-            const ivec2 to = turn({x, y});
-            turned.at(to.x, to.y) = mask.at(x, y);
+            for (int y = top; y < std::min(top + kStrip, mask.height); ++y)
+                turned.at(mask.height - 1 - y, x) = mask.at(x, y);
         }
     }
     return turned;
+}
+
+Footprint turnedTwice(Footprint footprint) {
+    const ivec2 size = footprint.size;
+    for (Run& run : footprint.runs) run = {size.y - 1 - run.row, size.x - run.end, size.x - run.begin};
+    sortForPacking(footprint.runs);
+    return footprint;
 }
 
 }  // namespace
@@ -62,12 +81,15 @@ std::vector<Footprint> footprintsOf(const Chart& chart, ivec2 cells) {
         const Triangle2& unit = chart.corners[i];
         const Triangle2 scaled = {unit[0] * vec2(cells), unit[1] * vec2(cells), unit[2] * vec2(cells)};
         forEachRowInReach(scaled, cells, [&](int y, int firstX, int lastX) {
-            for (int x = firstX; x <= lastX; ++x) mask.at(x, y) = 1;
+            if (firstX <= lastX) std::fill_n(&mask.at(firstX, y), lastX - firstX + 1, 1);
         });
     }
     std::vector<Footprint> footprints{footprintOfMask(mask)};
-    for (Image<uint8_t> turned = turnedOnce(mask); turned != mask; turned = turnedOnce(turned)) {
-        footprints.push_back(footprintOfMask(turned));
+    while (footprints.size() < 4) {
+        const size_t turns = footprints.size();
+        Footprint turned = turns == 1 ? footprintOfMask(turnedOnce(mask)) : turnedTwice(footprints[turns - 2]);
+        if (turned == footprints[0]) break;
+        footprints.push_back(std::move(turned));
     }
     return footprints;
 }

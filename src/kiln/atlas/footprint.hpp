@@ -32,14 +32,17 @@ void forEachRowInReach(const Triangle2& triangle, ivec2 last, Visit&& visit) {
 /// Texels begin..end-1 of one row.
 struct Run {
     int row, begin, end;
+
+    bool operator==(const Run&) const = default;
 };
 
 /// The texels that a chart owns: all that a bilinear read of it can touch. So footprints need no gap between them.
 struct Footprint {
     ivec2 size = ivec2(0);
-    std::vector<Run> runs;  ///< Longest first.
+    std::vector<Run> runs;  ///< Long ones first.
 
     size_t texelCount() const;
+    bool operator==(const Footprint&) const = default;
 };
 
 /// Maps a box of texels into the same box after some quarter turns.

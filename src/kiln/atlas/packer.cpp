@@ -6,6 +6,15 @@ namespace {
 // Lengths within about a fifth of each other share a class; short ones have their own.
 int classOfLength(int length) { return int(5 * std::log(float(length))); }
 
+// The first gap that reaches as far as `end`. The search has no branch to mispredict.
+template <class Gaps>
+auto firstReaching(Gaps& gaps, int end) {
+    auto first = gaps.begin();
+    for (std::ptrdiff_t count = std::ssize(gaps); count > 0; count /= 2)
+        first += (count - count / 2) * std::ptrdiff_t(first[count / 2].end < end);
+    return first;
+}
+
 }  // namespace
 
 Packer::Packer(ivec2 size) : size_(size), rows_(size_t(size.y), Row{{{0, size.x}}, size.x}) {}
@@ -20,7 +29,7 @@ std::optional<int> Packer::leftmostFit(const Footprint& footprint, int y) const 
     for (size_t i = 0, agreed = 0; agreed < runs.size(); i = i + 1 < runs.size() ? i + 1 : 0) {
         const Run& run = runs[i];
         const std::vector<Gap>& gaps = rows_[y + run.row].gaps;
-        auto gap = std::partition_point(gaps.begin(), gaps.end(), [&](Gap g) { return g.end < x + run.end; });
+        auto gap = firstReaching(gaps, x + run.end);
         while (gap != gaps.end() && gap->end - gap->begin < run.end - run.begin) ++gap;
         if (gap == gaps.end()) return std::nullopt;
         agreed = gap->begin <= x + run.begin ? agreed + 1 : 1;
@@ -34,7 +43,7 @@ void Packer::take(const Footprint& footprint, ivec2 corner) {
     for (const Run& run : footprint.runs) {
         Row& row = rows_[corner.y + run.row];
         const int begin = corner.x + run.begin, end = corner.x + run.end;
-        auto gap = std::partition_point(row.gaps.begin(), row.gaps.end(), [&](Gap g) { return g.end < end; });
+        auto gap = firstReaching(row.gaps, end);
         const Gap whole = *gap;
         gap = row.gaps.erase(gap);
         if (end < whole.end) gap = row.gaps.insert(gap, {end, whole.end});

@@ -1,5 +1,9 @@
 #include "kiln/atlas/texel_sites.hpp"
 
+#include <atomic>
+#include <bit>
+#include <numeric>
+
 #include "kiln/atlas/footprint.hpp"
 #include "kiln/core/image.hpp"
 #include "kiln/core/parallel.hpp"
@@ -28,86 +32,108 @@ vec3 insetWeights(const Triangle2& triangle, vec3 weights) {
                     std::min({(kInsetTexels - clearance) / (inradius - clearance), kMaxShiftTexels / way, 1.0f}));
 }
 
-struct Claim {
-    uint32_t slot = kNone;
-    float distance = kInfinity;
+// Whole tiles of a chart's rows, so that a large chart is shared among threads.
+struct Band {
+    uint32_t chart;
+    int top, rows;
 };
 
-Image<Claim> nearestTriangles(const PlacedChart& placed) {
-    Image<Claim> claims(placed.gridSize.x, placed.gridSize.y, Claim{});
+struct Claim {
+    uint32_t slot;
+    float distance;
+};
+
+std::vector<Band> bandsOf(const Atlas& atlas) {
+    constexpr int kBandRows = 8 * kTileSide;
+    std::vector<Band> bands;
+
+    for (uint32_t chart = 0; chart < atlas.charts.size(); ++chart) {
+        const ivec2 size = atlas.charts[chart].gridSize;
+        for (int top = 0; top < size.y; top += kBandRows) {
+            bands.push_back({chart, top, std::min(kBandRows, size.y - top)});
+        }
+    }
+    return bands;
+}
+
+// The nearest triangle to each of the band's texels.
+Image<Claim> claimsOf(const PlacedChart& placed, const Band& band) {
+    Image<Claim> claims(placed.gridSize.x, band.rows, {kNone, kInfinity});
     for (uint32_t slot = 0; slot < placed.chart->triangles.size(); ++slot) {
         const Triangle2 triangle = placed.onGrid(slot);
+        if (std::max({triangle[0].y, triangle[1].y, triangle[2].y}) < float(band.top - 1)) continue;
         // A triangle without area has no normal, so it is a last resort.
         const float handicap = std::abs(cross2(triangle[1] - triangle[0], triangle[2] - triangle[0])) < 1e-5f ? 2 : 0;
-        forEachRowInReach(triangle, placed.gridSize - 1, [&](int y, int firstX, int lastX) {
-            for (int x = firstX; x <= lastX; ++x) {
+        forEachRowInReach(triangle, {claims.width - 1, band.top + band.rows - 1}, [&](int y, int firstX, int lastX) {
+            for (int x = firstX; x <= lastX && y >= band.top; ++x) {
                 const vec2 centre(x, y);
-                const float distance = glm::distance(interpolate(triangle, nearestWeights(triangle, centre)), centre);
-                if (distance + handicap < claims.at(x, y).distance) claims.at(x, y) = {slot, distance + handicap};
+                const float distance =
+                    handicap + glm::distance(interpolate(triangle, nearestWeights(triangle, centre)), centre);
+                if (Claim& claim = claims.at(x, y - band.top); distance < claim.distance) claim = {slot, distance};
             }
         });
     }
     return claims;
 }
 
-// In tiles, so that rays that are traced together start near each other.
-BulkVector<TexelSite> sitesOfChart(const Atlas& atlas, uint32_t chart) {
-    const PlacedChart& placed = atlas.charts[chart];
-    const Image<Claim> claims = nearestTriangles(placed);
+// In tiles, so that rays that are traced together start near each other, and to and fro, so that most sites
+// are beside the one before.
+void writeSites(const Atlas& atlas, const Band& band, const Image<Claim>& claims, TexelSite* next) {
+    const PlacedChart& placed = atlas.charts[band.chart];
     const auto pageSize = uint32_t(atlas.layout.pageSize);
-    BulkVector<TexelSite> sites;
-    const auto add = [&](ivec2 cell) {
-        const Claim claim = claims.at(cell.x, cell.y);
+    const auto add = [&](Claim claim, ivec2 cell) {
         if (claim.slot == kNone) return;
         const Triangle2 triangle = placed.onGrid(claim.slot);
         const glm::uvec2 at = placed.onPage(cell);
-        sites.push_back({(placed.page * pageSize + at.y) * pageSize + at.x, chart, claim.slot, cell,
-                         insetWeights(triangle, nearestWeights(triangle, vec2(cell))), claim.distance});
+        *next++ = {(placed.page * pageSize + at.y) * pageSize + at.x,
+                   band.chart,
+                   claim.slot,
+                   cell,
+                   insetWeights(triangle, nearestWeights(triangle, vec2(cell))),
+                   claim.distance};
     };
     for (int top = 0; top < claims.height; top += kTileSide) {
         for (int left = 0; left < claims.width; left += kTileSide) {
             for (int y = top; y < std::min(top + kTileSide, claims.height); ++y) {
-                for (int x = left; x < std::min(left + kTileSide, claims.width); ++x) add({x, y});
+                const int width = std::min(kTileSide, claims.width - left);
+                for (int step = 0; step < width; ++step) {
+                    const int x = left + (y % 2 ? width - 1 - step : step);
+                    add(claims.at(x, y), {x, band.top + y});
+                }
             }
         }
     }
-    return sites;
 }
 
-size_t cellsOf(const PlacedChart& chart) { return size_t(chart.gridSize.x) * size_t(chart.gridSize.y); }
-
-// Of the charts from `first` on, as many as are worth one parallel loop.
-std::vector<BulkVector<TexelSite>> sitesOfSomeCharts(const Atlas& atlas, size_t first) {
-    constexpr size_t kCellsAtOnce = 1 << 18;
-    size_t end = first;
-    for (size_t cells = 0; end < atlas.charts.size() && cells < kCellsAtOnce; ++end)
-        cells += cellsOf(atlas.charts[end]);
-    std::vector<BulkVector<TexelSite>> byChart(end - first);
-    parallelFor(byChart.size(), 4, [&](size_t i) { byChart[i] = sitesOfChart(atlas, uint32_t(first + i)); });
-    return byChart;
+// Kept UVs may have gutters so narrow that two charts reach one texel. The nearer has it, or else the earlier.
+void settleDisputes(BulkVector<TexelSite>& sites, size_t texels) {
+    BulkVector<uint64_t> bids(texels);
+    const auto bidOf = [&](size_t i) { return ~(uint64_t(std::bit_cast<uint32_t>(sites[i].distance)) << 32 | i); };
+    parallelFor(sites.size(), 8192, [&](size_t i) {
+        const std::atomic_ref best(bids[sites[i].texel]);
+        for (uint64_t seen = 0; seen < bidOf(i) && !best.compare_exchange_weak(seen, bidOf(i));) continue;
+    });
+    const BulkVector<uint32_t> winners =
+        indicesWhere(sites.size(), [&](size_t i) { return bids[sites[i].texel] == bidOf(i); });
+    if (winners.size() < sites.size()) sites = pick(sites, winners);
 }
 
 }  // namespace
 
 BulkVector<TexelSite> findTexelSites(const Atlas& atlas) {
-    BulkVector<uint32_t> owner(atlas.layout.pageCount * atlas.layout.texelsPerPage(), kNone);
-    BulkVector<TexelSite> sites;
-    sites.reserve(owner.size());
-    // Kept UVs may have gutters so narrow that two charts reach one texel. The nearer has it.
-    const auto add = [&](const TexelSite& site) {
-        if (owner[site.texel] == kNone) {
-            owner[site.texel] = uint32_t(sites.size());
-            sites.push_back(site);
-        } else if (site.distance < sites[owner[site.texel]].distance) {
-            sites[owner[site.texel]] = site;
-        }
-    };
-    for (size_t chart = 0; chart < atlas.charts.size();) {
-        for (const BulkVector<TexelSite>& ofChart : sitesOfSomeCharts(atlas, chart)) {
-            std::for_each(ofChart.begin(), ofChart.end(), add);
-            ++chart;
-        }
-    }
+    const std::vector<Band> bands = bandsOf(atlas);
+    std::vector<Image<Claim>> claims(bands.size());
+    std::vector<size_t> starts(bands.size() + 1);
+    parallelFor(bands.size(), 1, [&](size_t b) {
+        claims[b] = claimsOf(atlas.charts[bands[b].chart], bands[b]);
+        starts[b + 1] =
+            size_t(std::ranges::count_if(claims[b].pixels, [](Claim claim) { return claim.slot != kNone; }));
+    });
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    BulkVector<TexelSite> sites(starts.back());
+    parallelFor(bands.size(), 1,
+                [&](size_t b) { writeSites(atlas, bands[b], std::exchange(claims[b], {}), sites.data() + starts[b]); });
+    settleDisputes(sites, atlas.layout.pageCount * atlas.layout.texelsPerPage());
     return sites;
 }
 

@@ -55,7 +55,8 @@ void paintGroups(const BakeContext& bake, const PagePainter& painter, const Texe
     });
 }
 
-void finishPages(const BakeContext& bake, const PagePainter& painter, TexelLight& light, BakedLighting& baked) {
+void finishPages(const BakeContext& bake, const PagePainter& painter, std::span<const SeamSample> seams,
+                 TexelLight& light, BakedLighting& baked) {
     const BakeSettings& settings = bake.settings;
     const std::optional<float> reach = settings.contactOcclusionMetres;
     const BulkVector<float> occlusion = reach ? gatherContactOcclusion(bake, *reach) : BulkVector<float>();
@@ -64,11 +65,7 @@ void finishPages(const BakeContext& bake, const PagePainter& painter, TexelLight
 
     const Stopwatch clock;
     bake.progress.advance("stitching", 0);
-    if (!settings.reference) {
-        const std::vector<SeamSample> seams = findSeams(bake.scene, bake.atlas, bake.texels, bake.gatherer.rayQuery());
-        for (BulkVector<LightSum>& group : light.groups) stitchSeams(seams, group);
-    }
-
+    for (BulkVector<LightSum>& group : light.groups) stitchSeams(seams, group, settings.directional);
     baked.pages.resize(bake.atlas.layout.pageCount);
     parallelFor(baked.pages.size(), 1, [&](size_t p) {
         LightmapPage& page = baked.pages[p];
@@ -139,8 +136,13 @@ Result<BakedLighting> bake(const Scene& scene, const BakeSettings& settings, Gat
 
         progress.advance("placing texels", 0);
         const Texels texels = placeTexels(scene, atlas, rays);
-        const TexelGraph graph = settings.reference ? TexelGraph() : linkTexels(texels, atlas, rays);
-        const PagePainter painter(texels, atlas.layout);
+        TexelGraph graph;
+        PagePainter painter;
+        parallelInvoke(
+            [&] {
+                painter = {texels, atlas.layout};
+            },
+            [&] { graph = settings.reference ? TexelGraph() : linkTexels(texels, atlas, rays); });
         statistics.texels = texels.points.size();
         statistics.prepareSeconds += clock.lap();
 
@@ -148,10 +150,20 @@ Result<BakedLighting> bake(const Scene& scene, const BakeSettings& settings, Gat
                             progress, statistics};
         if (options.onPicture)
             context.show = [&](const TexelLight& light) { options.onPicture(pictureOf(context, painter, light)); };
-        TexelLight light = lightmaps ? gatherLight(context) : TexelLight();
-        bakeProbes(context, baked.probes);
-        gatherer.setCache(nullptr).value();
-        if (lightmaps) finishPages(context, painter, light, baked);
+        const auto lightProbes = [&] {
+            bakeProbes(context, baked.probes);
+            gatherer.setCache(nullptr).value();
+        };
+        TexelLight light;
+        BulkVector<SeamSample> seams;
+        if (!lightmaps) lightProbes();
+        // The CPU has little to do while a GPU gathers.
+        if (lightmaps)
+            parallelInvoke([&] { light = gatherLight(context, lightProbes); },
+                           [&] {
+                               if (!settings.reference) seams = findSeams(scene, atlas, texels, rays);
+                           });
+        if (lightmaps) finishPages(context, painter, seams, light, baked);
         baked.layout = std::move(atlas.layout);
         return baked;
     });

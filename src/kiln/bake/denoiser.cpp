@@ -1,6 +1,6 @@
 #include "kiln/bake/denoiser.hpp"
 
-#include "kiln/core/parallel.hpp"
+#include "kiln/core/lanes.hpp"
 
 namespace kiln {
 namespace {
@@ -26,122 +26,200 @@ constexpr float kShadowTolerance = 3, kPathTolerance = 5;
 constexpr float kFirefly = 3;
 constexpr float kFaintestShare = 0.02f;
 
-TexelGraph doubled(const TexelGraph& graph) {
-    TexelGraph further(graph.size());
+void doubleLinks(const TexelGraph& graph, TexelGraph& further) {
+    further.resize(graph.size());
     parallelFor(graph.size(), kGrain, [&](size_t i) {
         for (size_t d = 0; d < 4; ++d)
             further[i][d] = graph[i][d] == kNone ? kNone : graph[graph[i][d] / 4][graph[i][d] % 4];
     });
-    return further;
+}
+
+// All that neighbours exchange.
+struct Cells {
+    BulkVector<Lanes> luxAndVariance;
+    BulkVector<float> spikes;   // Fireflies, spread as the light is, so that none ever passes for detail.
+    BulkVector<Lanes> moments;  // Empty unless they are wanted.
+};
+
+// Plain pointers, which a loop can keep in registers.
+struct CellView {
+    CellView(Cells& cells)
+        : luxAndVariance(cells.luxAndVariance.data()),
+          spikes(cells.spikes.data()),
+          moments(cells.moments.empty() ? nullptr : cells.moments.data()) {}
+
+    Lanes* luxAndVariance;
+    float* spikes;
+    Lanes* moments;
+};
+
+// A texel and its four neighbours, with a lane for each of those.
+struct Neighbourhood {
+    Neighbourhood(CellView cells, const TexelLinks& links, size_t i) : others(neighboursOf(links, i)) {
+        const auto [a, b, c, d] = others;
+        const Lanes* values = cells.luxAndVariance;
+        const auto [red, green, blue, variance] = transposed(values[a], values[b], values[c], values[d]);
+        spikes = Lanes{cells.spikes[a], cells.spikes[b], cells.spikes[c], cells.spikes[d]};
+        differences = {red - values[i][0], green - values[i][1], blue - values[i][2]};
+        noise = variance + 2 * spikes * spikes;
+        ownNoise = values[i][3] + 2 * cells.spikes[i] * cells.spikes[i];
+    }
+
+    std::array<uint32_t, 4> others;
+    std::array<Lanes, 3> differences;
+    Lanes spikes, noise;
+    float ownNoise;
+};
+
+// 1 for each link that is there.
+Lanes presenceOf(const TexelLinks& links) {
+    const auto isThere = [&](size_t d) { return float(links[d] != kNone); };
+    return Lanes{isThere(0), isThere(1), isThere(2), isThere(3)};
+}
+
+// How much more the light curves than noise explains. A steady slope does not curve.
+KILN_HOT_LOOP void measureCurves(CellView cells, const TexelLinks* graph, float doubt, float* ratios, size_t begin,
+                                 size_t end) {
+    for (size_t i = begin; i < end; ++i) {
+        const Neighbourhood round(cells, graph[i], i);
+        const Lanes present = presenceOf(graph[i]);
+        const auto& [red, green, blue] = round.differences;
+        const auto [a, b, c, d] = transposed(red, green, blue, round.noise * present);
+        const Lanes sums = (a + b) + (c + d);
+        const vec3 curve = firstThree(sums);
+        const float count = sumOfLanes(present), expected = sums[3] + count * count * round.ownNoise;
+        ratios[i] = expected > 0 ? std::min(glm::dot(curve, curve) / (3 * doubt * expected), 10 * kSignalLike) : 0;
+    }
+}
+
+// The most that each link may exchange, which is the same from either end.
+KILN_HOT_LOOP void openLinks(const vec3* normals, const float* ratios, const TexelLinks* graph, Lanes* openings,
+                             size_t begin, size_t end) {
+    const auto factsOf = [=](uint32_t j) { return lanesOf(normals[j], ratios[j]); };
+    const auto clamped = [](Lanes v) { return lesser(greater(v, Lanes{}), Lanes{} + 1); };
+    for (size_t i = begin; i < end; ++i) {
+        const auto [a, b, c, d] = neighboursOf(graph[i], i);
+        const auto [x, y, z, ratio] = transposed(factsOf(a), factsOf(b), factsOf(c), factsOf(d));
+        const Lanes alike = clamped(x * normals[i].x + y * normals[i].y + z * normals[i].z);
+        const Lanes detail = clamped((greater(ratio, Lanes{} + ratios[i]) - kNoiseLike) / (kSignalLike - kNoiseLike));
+        openings[i] = kExchange * presenceOf(graph[i]) * (1 - detail * detail * (3 - 2 * detail)) * (alike * alike) *
+                      (alike * alike);
+    }
+}
+
+struct Exchange {
+    CellView from, to;
+    const TexelLinks* graph;
+    const Lanes* openings;
+    float tolerance, varianceLeft;
+};
+
+// In two loops over a few texels, since one long chain of steps would leave most of a core idle.
+KILN_HOT_LOOP void exchangeLight(const Exchange work, size_t begin, size_t end) {
+    constexpr size_t kBlock = 64;
+    std::array<Lanes, kBlock> allShares, allSpikes;
+    std::array<std::array<uint32_t, 4>, kBlock> allOthers;
+    for (; begin < end; begin += kBlock) {
+        const size_t count = std::min(kBlock, end - begin);
+        for (size_t k = 0, i = begin; k < count; ++k, ++i) {
+            const Neighbourhood round(work.from, work.graph[i], i);
+            const auto& [red, green, blue] = round.differences;
+            const Lanes surprise = red * red + green * green + blue * blue;
+            const Lanes expected = 3 * work.tolerance * work.tolerance * (round.noise + round.ownNoise);
+            const Lanes closeness = surprise < expected ? 1 - surprise / expected : Lanes{};
+            allShares[k] = work.openings[i] * closeness * closeness;
+            allSpikes[k] = round.spikes;
+            allOthers[k] = round.others;
+        }
+        for (size_t k = 0, i = begin; k < count; ++k, ++i) {
+            const Lanes shares = allShares[k];
+            const auto blended = [&](const Lanes* values) {
+                const auto gain = [&](int d) { return (values[allOthers[k][d]] - values[i]) * shares[d]; };
+                return values[i] + ((gain(0) + gain(1)) + (gain(2) + gain(3)));
+            };
+            const auto [a, b, c, d] = transposed(shares, shares * shares, shares * allSpikes[k], Lanes{});
+            const Lanes sums = (a + b) + (c + d);
+            const float kept = 1 - sums[0], openness = (1 - kept * kept - sums[1]) * (1 / (1 - kFirstVarianceLeft));
+            work.to.luxAndVariance[i] =
+                blended(work.from.luxAndVariance) * Lanes{1, 1, 1, 1 + (work.varianceLeft - 1) * openness};
+            work.to.spikes[i] = kept * work.from.spikes[i] + sums[2];
+            if (work.from.moments) work.to.moments[i] = blended(work.from.moments);
+        }
+    }
 }
 
 class Filter {
 public:
-    Filter(const Estimate& noisy, const Texels& texels, const TexelGraph& graph, Noise noise,
-           std::span<const LightSum> otherLight)
-        : light_(noisy.mean),
-          nextLight_(light_.size()),
-          variance_(blurred(noisy.variance, graph)),
-          nextVariance_(light_.size()),
-          spike_(light_.size()),
-          nextSpike_(light_.size()),
-          tolerance_(noise == Noise::OfPaths ? kPathTolerance : kShadowTolerance) {
-        normals_.reserve(light_.size());
-        for (size_t i = 0; i < light_.size(); ++i) {
-            normals_.push_back(texels.points[i].normal);
-            const float spike = std::sqrt(std::max(0.0f, noisy.variance[i] - kFirefly * variance_[i]));
-            const bool shows = otherLight.empty() || spike > kFaintestShare * largest(otherLight[i].lux);
-            if (noise == Noise::OfPaths && shows) spike_[i] = spike;
-        }
+    Filter(const Estimate& noisy, const Texels& texels, const TexelGraph& graph, const Denoising& how)
+        : openings_(graph.size()),
+          normals_(tabulate(graph.size(), [&](size_t i) { return texels.points[i].normal; })),
+          ratios_(tabulate(graph.size(), [&](size_t i) { return noisy.variance[i]; })),
+          tolerance_(how.noise == Noise::OfShadowRays ? kShadowTolerance : kPathTolerance) {
+        for (Cells* cells : {&cells_, &next_})
+            *cells = {BulkVector<Lanes>(graph.size()), BulkVector<float>(graph.size()),
+                      BulkVector<Lanes>(how.withMoments ? graph.size() : 0)};
+        BulkVector<float>& variance = ratios_;
+        blur(variance, spareRatios_, graph, 4);
+        parallelFor(graph.size(), kGrain, [&](size_t i) {
+            const float spike = std::sqrt(std::max(0.0f, noisy.variance[i] - kFirefly * variance[i]));
+            const bool shows = how.otherLight.empty() || spike > kFaintestShare * largest(how.otherLight[i].lux);
+            cells_.luxAndVariance[i] = lanesOf(noisy.mean[i].lux, variance[i]);
+            if (how.noise != Noise::OfShadowRays && shows) cells_.spikes[i] = spike;
+            if (how.withMoments) cells_.moments[i] = lanesOf(noisy.mean[i].moment);
+        });
     }
 
-    // Finds where the light curves more over this stride than noise explains. A steady slope does not curve.
-    // `doubt` multiplies the noise.
+    // Closes links where there is detail at this stride. `doubt` multiplies the noise.
     void findDetail(const TexelGraph& graph, float doubt) {
-        BulkVector<float> ratio(graph.size());
-        parallelFor(graph.size(), kGrain, [&](size_t i) {
-            vec3 curve(0);
-            float count = 0, expected = 0;
-            for (const uint32_t link : graph[i]) {
-                if (link == kNone) continue;
-                curve += light_[link / 4].lux - light_[i].lux;
-                expected += noiseAt(link / 4);
-                ++count;
-            }
-            expected += count * count * noiseAt(i);
-            ratio[i] = expected > 0 ? std::min(glm::dot(curve, curve) / (3 * doubt * expected), 10 * kSignalLike) : 0;
-        });
-        freedom_ = blurred(std::move(ratio), graph, 2);
-        for (float& value : freedom_) value = 1 - glm::smoothstep(kNoiseLike, kSignalLike, value);
+        parallelRanges(graph.size(), kGrain,
+                       std::bind_front(measureCurves, CellView(cells_), graph.data(), doubt, ratios_.data()));
+        blur(ratios_, spareRatios_, graph, 2);
+        parallelRanges(graph.size(), kGrain,
+                       std::bind_front(openLinks, normals_.data(), ratios_.data(), graph.data(), openings_.data()));
     }
 
     void exchange(const TexelGraph& graph, float varianceLeft) {
-        parallelFor(graph.size(), kGrain, [&](size_t i) {
-            LightSum sum = light_[i];
-            float variance = variance_[i], spike = spike_[i], given = 0, squares = 0;
-            for (const uint32_t link : graph[i]) {
-                if (link == kNone) continue;
-                const size_t j = link / 4;
-                const float share = kExchange * weightOf(i, j);
-                sum.lux += (light_[j].lux - light_[i].lux) * share;
-                sum.moment += (light_[j].moment - light_[i].moment) * share;
-                variance += (variance_[j] - variance_[i]) * share;
-                spike += (spike_[j] - spike_[i]) * share;
-                given += share;
-                squares += share * share;
-            }
-            const float openness = (1 - (1 - given) * (1 - given) - squares) / (1 - kFirstVarianceLeft);
-            nextLight_[i] = sum;
-            nextSpike_[i] = spike;
-            nextVariance_[i] = variance * glm::mix(1.0f, varianceLeft, openness);
-        });
-        light_.swap(nextLight_);
-        variance_.swap(nextVariance_);
-        spike_.swap(nextSpike_);
+        const Exchange work{cells_, next_, graph.data(), openings_.data(), tolerance_, varianceLeft};
+        parallelRanges(graph.size(), kGrain, std::bind_front(exchangeLight, work));
+        std::swap(cells_, next_);
     }
 
-    BulkVector<LightSum> take() { return std::move(light_); }
+    Cells take() { return std::move(cells_); }
 
 private:
-    float noiseAt(size_t i) const { return variance_[i] + 2 * spike_[i] * spike_[i]; }
-
-    // The same from either end.
-    float weightOf(size_t i, size_t j) const {
-        const vec3 difference = light_[i].lux - light_[j].lux;
-        const float surprise = glm::dot(difference, difference) / 3;
-        const float expected = tolerance_ * tolerance_ * (noiseAt(i) + noiseAt(j));
-        if (!(surprise < expected)) return 0;
-        const float closeness = 1 - surprise / expected;
-        const float alike = std::max(0.0f, glm::dot(normals_[i], normals_[j]));
-        return std::min(freedom_[i], freedom_[j]) * closeness * closeness * (alike * alike) * (alike * alike);
-    }
-
-    BulkVector<LightSum> light_, nextLight_;
-    BulkVector<float> variance_, nextVariance_;
-    BulkVector<float> spike_, nextSpike_;  // Fireflies, spread as the light is, so that none ever passes for detail.
-    BulkVector<float> freedom_;            // 1 where there is only noise at the present stride.
+    Cells cells_, next_;
+    BulkVector<Lanes> openings_;
     BulkVector<vec3> normals_;
+    BulkVector<float> ratios_, spareRatios_;
     float tolerance_;
 };
 
-}  // namespace
-
-BulkVector<LightSum> denoise(const Estimate& noisy, const Texels& texels, const TexelGraph& graph, Noise noise,
-                             std::span<const LightSum> otherLight) {
-    Filter filter(noisy, texels, graph, noise, otherLight);
-    TexelGraph wide;
-    for (int level = 0; level < kLevels; ++level) {
-        if (level > 0) wide = doubled(level == 1 ? graph : wide);
+Cells smooth(Filter filter, const TexelGraph& graph, Noise noise) {
+    TexelGraph wide, wider;
+    for (int level = 0; level < (noise == Noise::OfCache ? 1 : kLevels); ++level) {
+        if (level > 0) doubleLinks(level == 1 ? graph : wide, wider);
+        wide.swap(wider);
         const TexelGraph& stride = level == 0 ? graph : wide;
         // Speckles show more than blur does, and bounced light has little detail at the finest strides.
-        filter.findDetail(stride, noise == Noise::OfPaths ? std::max(1.0f, 3.0f - float(level)) : 1);
+        filter.findDetail(stride, noise == Noise::OfShadowRays ? 1 : std::max(1.0f, 3.0f - float(level)));
         filter.exchange(stride, level == 0 ? kFirstVarianceLeft : kLaterVarianceLeft);
         filter.exchange(stride, kLaterVarianceLeft);
     }
+    if (noise == Noise::OfCache) return filter.take();
     // Long strides leave a faint print of themselves where their weights change from one texel to the next.
     filter.findDetail(graph, 1);
     filter.exchange(graph, 1);
     return filter.take();
+}
+
+}  // namespace
+
+BulkVector<LightSum> denoise(Estimate noisy, const Texels& texels, const TexelGraph& graph, const Denoising& how) {
+    Filter filter(std::exchange(noisy, {}), texels, graph, how);
+    const Cells cells = smooth(std::move(filter), graph, how.noise);
+    return tabulate(graph.size(), [&](size_t i) {
+        return LightSum{firstThree(cells.luxAndVariance[i]), how.withMoments ? firstThree(cells.moments[i]) : vec3(0)};
+    });
 }
 
 }  // namespace kiln

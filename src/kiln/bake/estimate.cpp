@@ -1,7 +1,6 @@
 #include "kiln/bake/estimate.hpp"
 
 #include <bit>
-#include <numeric>
 
 #include "kiln/core/parallel.hpp"
 #include "kiln/kernel/path.h"
@@ -71,8 +70,7 @@ private:
 Estimates estimate(Gatherer& gatherer, const kernel::SceneConstants& scene, const GatherJob& job, uint32_t mostSamples,
                    const NeedsMore& needsMore, const GatherProgress& progress) {
     Accumulator accumulator(scene, job);
-    BulkVector<uint32_t> active(job.points.size());
-    std::iota(active.begin(), active.end(), 0u);
+    BulkVector<uint32_t> active = tabulate(job.points.size(), [](size_t i) { return uint32_t(i); });
     BulkVector<GatherPoint> remaining;
     GatherJob part = job;
     part.firstSample = 0;
@@ -88,9 +86,9 @@ Estimates estimate(Gatherer& gatherer, const kernel::SceneConstants& scene, cons
         }
         if (goal >= mostSamples) break;
         const BulkVector<uint8_t> wanted = needsMore(accumulator.result());
-        std::erase_if(active, [&](uint32_t point) { return !wanted[point]; });
+        active = pick(active, indicesWhere(active.size(), [&](size_t slot) { return wanted[active[slot]] != 0; }));
         remaining.resize(active.size());
-        for (size_t slot = 0; slot < active.size(); ++slot) remaining[slot] = job.points[active[slot]];
+        parallelFor(active.size(), 8192, [&](size_t slot) { remaining[slot] = job.points[active[slot]]; });
         part.points = remaining;
     }
     return std::move(accumulator.result());

@@ -19,7 +19,7 @@ using kernel::LightSum;
 struct RadianceCache {
     uint32_t pageSize = 0;
     std::vector<kernel::CacheTriangle> triangles;  ///< For each traced triangle.
-    std::vector<vec3> lux;  ///< kernel::cacheStride for each texel. Negative where a path must not rely on it.
+    BulkVector<vec3> lux;  ///< kernel::cacheStride for each texel. Negative where a path must not rely on it.
 };
 
 /// The first two are estimates of disjoint parts of the light, so their means add up to the whole.
@@ -77,6 +77,16 @@ struct DeviceLimits {
     size_t pointsAtOnce = 0;  ///< The most in a tile.
 };
 
+/// What finds a ray's hits. For one choice the bytes are always the same; between them they agree statistically.
+enum class Traversal {
+    Auto,     ///< The faster: the driver's on a GPU with RT cores, and else Kiln's own wherever that runs.
+    Builtin,  ///< Kiln's own. On a CPU it needs AVX2.
+    Vendor,   ///< Embree's on the CPU, and the driver's ray-tracing pipelines on a GPU.
+};
+
+/// The names of the values, in order, as flags spell them.
+constexpr std::array<const char*, 3> namesOf(Traversal /*any*/) { return {"auto", "builtin", "vendor"}; }
+
 /// Told the fraction of a job that is done, on the calling thread. It may throw a Failure to stop the job.
 using GatherProgress = std::function<void(double)>;
 
@@ -92,7 +102,7 @@ public:
     /// Builds what it takes to trace `scene`, in place of any earlier scene and cache.
     virtual Status load(std::shared_ptr<const TraceScene> scene) = 0;
 
-    /// For the scene that was loaded last.
+    /// For the scene that was loaded last. The first call may build it, and so may throw a Failure.
     virtual const RayQuery& rayQuery() const = 0;
 
     /// Paths read `cache` from now on. Null for none.

@@ -115,6 +115,8 @@ Status loadNeuralDenoiser() {
     return oidn ? Status() : oidn.error();
 }
 
+void denoiseLightmap(Image<vec3>& lux) { Oidn::get().value()->denoise(lux); }
+
 void denoiseLargeCharts(std::span<const LightSum> noisy, const Texels& texels, const Atlas& atlas,
                         std::span<LightSum> result) {
     for (uint32_t page = 0; page < atlas.layout.pageCount; ++page) {
@@ -138,7 +140,7 @@ void denoiseLargeCharts(std::span<const LightSum> noisy, const Texels& texels, c
                 sheet.at(at.x, at.y) = point != kNone ? noisy[point].lux * gain : last;
             });
         }
-        Oidn::get().value()->denoise(sheet);
+        denoiseLightmap(sheet);
         for (size_t t = 0; t < tiles.size(); ++t) {
             dvec3 total(0);
             forEachCell(tiles[t], texels, atlas, [&](ivec2 at, uint32_t point, bool inside) {

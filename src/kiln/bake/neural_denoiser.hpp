@@ -9,6 +9,9 @@ namespace kiln {
 /// it.
 Status loadNeuralDenoiser();
 
+/// Filters one picture as a whole. Throws a Failure if the library does.
+void denoiseLightmap(Image<vec3>& lux);
+
 /// Replaces the lux in `result` by Open Image Denoise's version of `noisy`, on charts large enough to be pictures.
 /// Each is filtered apart from the others, and keeps its mean. Throws a Failure if the library does.
 void denoiseLargeCharts(std::span<const LightSum> noisy, const Texels& texels, const Atlas& atlas,

@@ -26,7 +26,7 @@ BulkVector<float> gatherContactOcclusion(const BakeContext& bake, float metres) 
     const Estimate open = std::move(runRound(bake, {"occlusion", job}).groups[0]);
     const bool raw = bake.settings.reference || bake.settings.denoiser == Denoiser::None;
     BulkVector<float> shares;
-    for (const LightSum& sum : raw ? open.mean : denoise(open, bake.texels, bake.graph, Noise::OfShadowRays)) {
+    for (const LightSum& sum : raw ? open.mean : denoise(open, bake.texels, bake.graph, {Noise::OfShadowRays})) {
         shares.push_back(kernel::brightnessOf(sum.lux));
     }
     return shares;

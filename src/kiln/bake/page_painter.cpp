@@ -6,17 +6,22 @@ namespace {
 // Breadth first, from every texel that has a source into those that `mayFill(from, to)`.
 template <class MayFill>
 void dilate(BulkVector<uint32_t>& sourceAt, int pageSize, MayFill mayFill) {
-    BulkVector<uint32_t> front, next;
-    for (uint32_t texel = 0; texel < sourceAt.size(); ++texel) {
-        if (sourceAt[texel] != kNone) next.push_back(texel);
-    }
+    const auto canFill = [&](uint32_t from, uint32_t to) {
+        return to != kNone && sourceAt[to] == kNone && mayFill(from, to);
+    };
+    BulkVector<uint32_t> front, next = indicesWhere(sourceAt.size(), [&](size_t texel) {
+                                    const auto from = uint32_t(texel);
+                                    return sourceAt[from] != kNone && std::ranges::any_of(kGridSteps, [&](ivec2 step) {
+                                               return canFill(from, stepFrom(from, step, pageSize));
+                                           });
+                                });
     while (!next.empty()) {
         front.swap(next);
         next.clear();
         for (const uint32_t from : front) {
             for (const ivec2 step : kGridSteps) {
                 const uint32_t to = stepFrom(from, step, pageSize);
-                if (to == kNone || sourceAt[to] != kNone || !mayFill(from, to)) continue;
+                if (!canFill(from, to)) continue;
                 sourceAt[to] = sourceAt[from];
                 next.push_back(to);
             }

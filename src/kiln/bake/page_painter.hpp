@@ -10,6 +10,7 @@ namespace kiln {
 /// takes the nearest of any, so that mipmaps, bicubic reads and block compression take in no black.
 class PagePainter {
 public:
+    PagePainter() = default;
     PagePainter(const Texels& texels, const LightmapLayout& layout);
 
     /// `pixelOf` gives a point's pixel.
@@ -17,14 +18,14 @@ public:
     Image<Pixel> paint(size_t page, PixelOf pixelOf) const {
         Image<Pixel> image(pageSize_, pageSize_);
         const uint32_t* sources = &sourceAt_[page * image.pixels.size()];
-        for (size_t i = 0; i < image.pixels.size(); ++i) {
+        parallelFor(image.pixels.size(), 16384, [&](size_t i) {
             if (sources[i] != kNone) image.pixels[i] = pixelOf(sources[i]);
-        }
+        });
         return image;
     }
 
 private:
-    int pageSize_;
+    int pageSize_ = 0;
     BulkVector<uint32_t> sourceAt_;
 };
 

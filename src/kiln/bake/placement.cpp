@@ -1,5 +1,7 @@
 #include "kiln/bake/placement.hpp"
 
+#include <atomic>
+
 #include "kiln/atlas/texel_sites.hpp"
 #include "kiln/bake/point_grid.hpp"
 #include "kiln/bake/validity.hpp"
@@ -9,6 +11,12 @@
 
 namespace kiln {
 namespace {
+
+constexpr size_t kGrain = 8192;
+
+BulkVector<uint32_t> allNone(size_t count) {
+    return tabulate(count, [](size_t /*i*/) { return kNone; });
+}
 
 uint32_t keyOf(InstanceId id, uint32_t chart, ivec2 cell) {
     uint32_t key = kernel::mixBits(id.object);
@@ -27,43 +35,71 @@ vec3 halfStep(vec3 along, float texelMetres) {
     return length > 0 ? along * (0.5f * std::clamp(length, 0.25f * texelMetres, 1.5f * texelMetres) / length) : along;
 }
 
-// How far the curve that smooth normals describe lies above the flat triangle. From there, a facet that has turned just
-// away from a light does not shadow itself (Hanika, "Hacking the Shadow Terminator", 2021).
-float bulgeAt(const Mesh& mesh, const Placement& placement, uint32_t triangle, vec3 weights, float side) {
-    if (mesh.normals.empty()) return 0;
-    const Triangle3 corners = placement.triangle(mesh, triangle), normals = mesh.corners(mesh.normals, triangle);
-    const vec3 position = interpolate(corners, weights);
-    float depth = 0;
-    for (int c = 0; c < 3; ++c)
-        depth += weights[c] * glm::dot(corners[c] - position, side * placement.normal(normals[c]));
-    return std::max(depth, 0.0f);
-}
+// One triangle of a chart in the world, with what all its texels share.
+class Facet {
+public:
+    Facet(const Instance& instance, const PlacedChart& chart, uint32_t slot, dvec3 origin)
+        : side_(chart.side == VisibleSide::Back ? -1 : 1) {
+        const Mesh& mesh = *instance.mesh;
+        const Placement placement(instance.worldFromMesh, origin);
+        const uint32_t triangle = chart.chart->triangles[slot];
+        corners = placement.triangle(mesh, triangle);
+        tangents = tangentsOf(corners, chart.onGrid(slot));
+        face_ = unitOr(placement.frontArea(corners), placement.normalsAt(mesh, triangle, vec3(1.0f / 3)).face);
+        if (mesh.normals.empty()) return;
+        const Triangle3 normals = mesh.corners(mesh.normals, triangle);
+        for (size_t c = 0; c < 3; ++c) normals_[c] = placement.normal(normals[c]);
+    }
 
+    // Of the side that is lit.
+    Normals normalsAt(vec3 weights) const {
+        const vec3 smooth = unitOr(interpolate(normals_, weights), face_);
+        return {side_ * smooth, glm::dot(smooth, face_) < 0 ? -side_ * face_ : side_ * face_};
+    }
+
+    // How far the curve that smooth normals describe lies above the flat triangle. From there, a facet that has turned
+    // just away from a light does not shadow itself (Hanika, "Hacking the Shadow Terminator", 2021).
+    float bulgeAt(vec3 weights) const {
+        const vec3 position = interpolate(corners, weights);
+        float depth = 0;
+        for (int c = 0; c < 3; ++c) depth += weights[c] * glm::dot(corners[c] - position, side_ * normals_[c]);
+        return std::max(depth, 0.0f);
+    }
+
+    Triangle3 corners;
+    decltype(tangentsOf(corners, Triangle2())) tangents;
+
+private:
+    float side_;
+    vec3 face_;
+    Triangle3 normals_{};
+};
+
+// Is quickest when sites come in order.
 class Placer {
 public:
     Placer(const Scene& scene, const Atlas& atlas, const RayQuery& rays, Texels& texels)
-        : scene_(scene), atlas_(atlas), rays_(rays), texels_(texels) {}
+        : scene_(scene), atlas_(atlas), origin_(rays.origin()), texels_(texels), settler_(rays) {}
 
     // Fills in point i, and returns whether it is in the open.
-    bool place(size_t i, const TexelSite& site) const {
+    bool place(size_t i, const TexelSite& site) {
         const PlacedChart& chart = atlas_.charts[site.chart];
         const Instance& instance = scene_.instances[chart.instance];
-        const Mesh& mesh = *instance.mesh;
-        const Placement placement(instance.worldFromMesh, rays_.origin());
-        const uint32_t triangle = chart.chart->triangles[site.slot];
-        const Triangle3 corners = placement.triangle(mesh, triangle);
-        const Normals normals = placement.normalsAt(mesh, triangle, site.weights);
-        const float side = chart.side == VisibleSide::Back ? -1 : 1;
-        const auto [alongX, alongY] = tangentsOf(corners, chart.onGrid(site.slot));
+        const std::pair name(site.chart, site.slot);
+        const Facet& facet =
+            facet_ && facetName_ == name ? *facet_ : facet_.emplace(instance, chart, site.slot, origin_);
+        facetName_ = name;
+        const Normals normals = facet.normalsAt(site.weights);
+        const auto [alongX, alongY] = facet.tangents;
         const vec2 cellsAcross = glm::min(chart.scale, 1.0f);
 
         TexelFacts& facts = texels_.facts[i] = {site.texel, 1 / (atlas_.layout.texelsPerMetre * instance.densityScale)};
-        GatherPoint& point = texels_.points[i] = {.position = interpolate(corners, site.weights),
+        GatherPoint& point = texels_.points[i] = {.position = interpolate(facet.corners, site.weights),
                                                   .key = keyOf(instance.id, chart.number, site.cell),
-                                                  .normal = side * normals.shading,
+                                                  .normal = normals.shading,
                                                   .flags = isLeafCard(instance) ? kernel::kPointTwoSided : 0,
-                                                  .faceNormal = side * normals.face,
-                                                  .lift = liftOf(corners),
+                                                  .faceNormal = normals.face,
+                                                  .lift = liftOf(facet.corners),
                                                   .halfU = halfStep(cellsAcross.x * alongX, facts.metres),
                                                   .halfV = halfStep(cellsAcross.y * alongY, facts.metres)};
         const auto mayMove = [&](ivec2 step) {
@@ -72,7 +108,7 @@ public:
             return to != kNone && texels_.chartAt[to] == site.chart;
         };
         if (chart.side != VisibleSide::None &&
-            settle(point, facts, bulgeAt(mesh, placement, triangle, site.weights, side), mayMove, rays_))
+            settler_.settle(point, facts, facet.bulgeAt(site.weights), std::ref(mayMove)))
             return true;
         point.halfU = point.halfV = vec3(0);
         facts.displaced = facts.nearWall = facts.crowded = true;
@@ -80,7 +116,7 @@ public:
     }
 
     // For a chart whose texels are all buried, though some corner of it may show. Keeps the last try if none is open.
-    void placeAnywhere(size_t i, TexelSite site) const {
+    void placeAnywhere(size_t i, TexelSite site) {
         constexpr uint32_t kTries = 16;
         const PlacedChart& chart = atlas_.charts[site.chart];
         for (uint32_t attempt = 0; attempt < kTries; ++attempt) {
@@ -96,8 +132,11 @@ public:
 private:
     const Scene& scene_;
     const Atlas& atlas_;
-    const RayQuery& rays_;
+    dvec3 origin_;
     Texels& texels_;
+    Settler settler_;
+    std::optional<Facet> facet_;
+    std::pair<uint32_t, uint32_t> facetName_;  // Its chart and slot.
 };
 
 bool isCollapsed(const PlacedChart& chart) { return std::min(chart.gridSize.x, chart.gridSize.y) == 1; }
@@ -107,15 +146,9 @@ bool isCollapsed(const PlacedChart& chart) { return std::min(chart.gridSize.x, c
 BulkVector<uint32_t> findLenders(std::span<const TexelSite> sites, std::span<const uint8_t> open, const Texels& texels,
                                  const Atlas& atlas, const RayQuery& rays) {
     constexpr float kReachTexels = 1.5f, kCosSameSurface = 0.9f, kMaxStepTexels = 0.25f;
-    BulkVector<uint32_t> candidates, lenders(sites.size(), kNone);
-    BulkVector<vec3> positions;
-    for (uint32_t i = 0; i < sites.size(); ++i) {
-        if (!open[i] || isCollapsed(atlas.charts[sites[i].chart])) continue;
-        candidates.push_back(i);
-        positions.push_back(texels.points[i].position);
-    }
-    std::vector<bool> openAt(texels.chartAt.size());
-    for (size_t i = 0; i < sites.size(); ++i) openAt[sites[i].texel] = open[i];
+    const float texelMetres = 1 / atlas.layout.texelsPerMetre;
+    BulkVector<uint8_t> openAt(texels.chartAt.size());
+    parallelFor(sites.size(), kGrain, [&](size_t i) { openAt[sites[i].texel] = open[i]; });
     const auto isBesideOpen = [&](const TexelSite& site) {
         for (int k = 0; k < 9; ++k) {
             const uint32_t beside = stepFrom(site.texel, {k % 3 - 1, k / 3 - 1}, atlas.layout.pageSize);
@@ -123,11 +156,26 @@ BulkVector<uint32_t> findLenders(std::span<const TexelSite> sites, std::span<con
         }
         return false;
     };
-    const float texelMetres = 1 / atlas.layout.texelsPerMetre;
-    const PointGrid grid(positions, kReachTexels * texelMetres);
-    parallelFor(sites.size(), 1024, [&](size_t i) {
-        const bool hidden = !open[i] && !isBesideOpen(sites[i]);
-        if (!hidden && !isCollapsed(atlas.charts[sites[i].chart])) return;
+    const auto isHidden = [&](size_t i) { return !open[i] && !isBesideOpen(sites[i]); };
+    const auto isSliver = [&](size_t i) { return isCollapsed(atlas.charts[sites[i].chart]); };
+    const auto gridOf = [&](std::span<const uint32_t> some) {
+        return PointGrid(tabulate(some.size(), [&](size_t k) { return texels.points[some[k]].position; }),
+                         kReachTexels * texelMetres);
+    };
+    const BulkVector<uint32_t> borrowers =
+        indicesWhere(sites.size(), [&](size_t i) { return isHidden(i) || isSliver(i); });
+    const PointGrid wanted = gridOf(borrowers);
+    const BulkVector<uint32_t> candidates = indicesWhere(sites.size(), [&](size_t i) {
+        bool near = false;
+        if (!open[i] || isSliver(i)) return false;
+        wanted.forEachNear(texels.points[i].position, [&](uint32_t /*slot*/) { near = true; });
+        return near;
+    });
+    const PointGrid grid = gridOf(candidates);
+    BulkVector<uint32_t> lenders = allNone(sites.size());
+    parallelFor(borrowers.size(), 256, [&](size_t b) {
+        const uint32_t i = borrowers[b];
+        const bool hidden = isHidden(i);
         const GatherPoint& point = texels.points[i];
         float nearest = kReachTexels * texelMetres;
         grid.forEachNear(point.position, [&](uint32_t slot) {
@@ -152,42 +200,41 @@ BulkVector<uint32_t> findLenders(std::span<const TexelSite> sites, std::span<con
 
 Texels placeTexels(const Scene& scene, const Atlas& atlas, const RayQuery& rays) {
     const BulkVector<TexelSite> sites = findTexelSites(atlas);
-    const BulkVector<uint32_t> none(atlas.layout.pageCount * atlas.layout.texelsPerPage(), kNone);
-    Texels texels{BulkVector<GatherPoint>(sites.size()), BulkVector<TexelFacts>(sites.size()), none, none};
-    for (const TexelSite& site : sites) texels.chartAt[site.texel] = site.chart;
+    const size_t area = atlas.layout.pageCount * atlas.layout.texelsPerPage();
+    Texels texels{BulkVector<GatherPoint>(sites.size()), BulkVector<TexelFacts>(sites.size()), allNone(area),
+                  allNone(area)};
+    parallelFor(sites.size(), kGrain, [&](size_t i) { texels.chartAt[sites[i].texel] = sites[i].chart; });
 
-    const Placer placer(scene, atlas, rays, texels);
     BulkVector<uint8_t> kept(sites.size());
-    parallelFor(sites.size(), 256, [&](size_t i) { kept[i] = placer.place(i, sites[i]); });
+    parallelRanges(sites.size(), 512, [&](size_t begin, size_t end) {
+        Placer placer(scene, atlas, rays, texels);
+        for (size_t i = begin; i < end; ++i) kept[i] = placer.place(i, sites[i]);
+    });
 
     const BulkVector<uint32_t> lenders = findLenders(sites, kept, texels, atlas, rays);
 
-    BulkVector<uint32_t> lastResorts;
-    std::vector<bool> chartHasPoint(atlas.charts.size());
-    for (size_t i = 0; i < sites.size(); ++i) {
-        if (kept[i] || lenders[i] != kNone) chartHasPoint[sites[i].chart] = true;
+    std::vector<std::atomic<bool>> chartHasPoint(atlas.charts.size());
+    parallelFor(sites.size(), kGrain, [&](size_t i) {
+        std::atomic<bool>& hasPoint = chartHasPoint[sites[i].chart];
+        if ((kept[i] || lenders[i] != kNone) && !hasPoint) hasPoint = true;
         if (lenders[i] != kNone) kept[i] = false;
-    }
-    for (uint32_t i = 0; i < sites.size(); ++i) {
-        if (chartHasPoint[sites[i].chart]) continue;
-        chartHasPoint[sites[i].chart] = true;
-        kept[i] = true;
-        lastResorts.push_back(i);
-    }
-    parallelFor(lastResorts.size(), 16, [&](size_t r) { placer.placeAnywhere(lastResorts[r], sites[lastResorts[r]]); });
+    });
+    BulkVector<uint32_t> lastResorts =
+        indicesWhere(sites.size(), [&](size_t i) { return !chartHasPoint[sites[i].chart]; });
+    std::erase_if(lastResorts, [&](uint32_t i) { return chartHasPoint[sites[i].chart].exchange(true); });
+    parallelFor(lastResorts.size(), 16, [&](size_t r) {
+        Placer(scene, atlas, rays, texels).placeAnywhere(lastResorts[r], sites[lastResorts[r]]);
+        kept[lastResorts[r]] = true;
+    });
 
-    uint32_t count = 0;
-    for (size_t i = 0; i < sites.size(); ++i) {
-        if (!kept[i]) continue;
-        texels.points[count] = texels.points[i];
-        texels.facts[count] = texels.facts[i];
-        texels.pointAt[sites[i].texel] = count++;
-    }
-    for (size_t i = 0; i < sites.size(); ++i) {
+    const BulkVector<uint32_t> keptSites = indicesWhere(sites.size(), [&](size_t i) { return kept[i] != 0; });
+    texels.points = pick(texels.points, keptSites);
+    texels.facts = pick(texels.facts, keptSites);
+    parallelFor(keptSites.size(), kGrain,
+                [&](size_t point) { texels.pointAt[texels.facts[point].index] = uint32_t(point); });
+    parallelFor(sites.size(), kGrain, [&](size_t i) {
         if (lenders[i] != kNone) texels.pointAt[sites[i].texel] = texels.pointAt[sites[lenders[i]].texel];
-    }
-    texels.points.resize(count);
-    texels.facts.resize(count);
+    });
     return texels;
 }
 

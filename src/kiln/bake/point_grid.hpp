@@ -13,10 +13,11 @@ class PointGrid {
 public:
     PointGrid(std::span<const vec3> points, float reach)
         : cellsPerMetre_(0.5f / reach), starts_(2 * points.size() + 3), items_(points.size()) {
-        for (const vec3 point : points) ++starts_[bucketOf(cellOf(point * cellsPerMetre_)) + 2];
+        const BulkVector<uint32_t> buckets =
+            tabulate(points.size(), [&](size_t i) { return bucketOf(cellOf(points[i] * cellsPerMetre_)); });
+        for (const uint32_t bucket : buckets) ++starts_[bucket + 2];
         std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-        for (uint32_t i = 0; i < points.size(); ++i)
-            items_[starts_[bucketOf(cellOf(points[i] * cellsPerMetre_)) + 1]++] = i;
+        for (uint32_t i = 0; i < points.size(); ++i) items_[starts_[buckets[i] + 1]++] = i;
     }
 
     /// Visits every point within the reach, in a fixed order, and some that are not.
@@ -32,10 +33,10 @@ public:
 private:
     static ivec3 cellOf(vec3 scaled) { return glm::floor(glm::clamp(scaled, -1e9f, 1e9f)); }
 
-    size_t bucketOf(ivec3 cell) const {
+    uint32_t bucketOf(ivec3 cell) const {
         const glm::uvec3 bits(cell);
-        return kernel::combineKeys(kernel::combineKeys(kernel::mixBits(bits.x), bits.y), bits.z) %
-               uint32_t(starts_.size() - 2);
+        const uint64_t hash = kernel::mixBits(bits.x * 0x9e3779b1u + bits.y * 0x85ebca77u + bits.z * 0xc2b2ae3du);
+        return uint32_t(hash * (starts_.size() - 2) >> 32);
     }
 
     float cellsPerMetre_;

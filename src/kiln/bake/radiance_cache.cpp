@@ -4,23 +4,29 @@
 
 namespace kiln {
 
-RadianceCache buildRadianceCache(const Scene& scene, const TraceScene& flat, const LightmapLayout& layout,
-                                 const Texels& texels, const TexelLight& light) {
-    const size_t stride = kernel::cacheStride(flat.tables.constants);
-    RadianceCache cache{uint32_t(layout.pageSize),
-                        {flat.tracedTriangles(), kernel::CacheTriangle{{}, kNone}},
-                        std::vector<vec3>(layout.pageCount * layout.texelsPerPage() * stride, vec3(-1))};
+std::vector<kernel::CacheTriangle> placeOnPages(const Scene& scene, const TraceScene& flat,
+                                                const LightmapLayout& layout) {
+    std::vector triangles(flat.tracedTriangles(), kernel::CacheTriangle{{}, kNone});
     parallelFor(layout.receivers.size(), 1, [&](size_t r) {
         const ReceiverLayout& receiver = layout.receivers[r];
         const auto traced = flat.firstTriangles.find(scene.instances[receiver.instance].id);
         if (traced == flat.firstTriangles.end() || traced->second >= flat.tracedTriangles()) return;
         for (size_t t = 0; t < receiver.pages.size(); ++t) {
             const Triangle2 uvs = receiver.triangleUvs(t);
-            kernel::CacheTriangle& triangle = cache.triangles[traced->second + t];
+            kernel::CacheTriangle& triangle = triangles[traced->second + t];
             for (size_t k = 0; k < 3; ++k) triangle.corners[k] = uvs[k] * float(layout.pageSize);
             triangle.firstTexel = uint32_t(receiver.pages[t] * layout.texelsPerPage());
         }
     });
+    return triangles;
+}
+
+RadianceCache buildRadianceCache(const Scene& scene, const TraceScene& flat, const LightmapLayout& layout,
+                                 const Texels& texels, const TexelLight& light) {
+    const size_t stride = kernel::cacheStride(flat.tables.constants);
+    RadianceCache cache{
+        uint32_t(layout.pageSize), placeOnPages(scene, flat, layout),
+        tabulate(layout.pageCount * layout.texelsPerPage() * stride, [](size_t /*i*/) { return vec3(-1); })};
     // A path that lands where one value would be wrong, beside a wall or on a leaf with two sides, goes on by itself.
     parallelFor(texels.points.size(), 16384, [&](size_t i) {
         if (texels.facts[i].crowded || (texels.points[i].flags & kernel::kPointTwoSided)) return;

@@ -5,6 +5,10 @@
 
 namespace kiln {
 
+/// Where each traced triangle lies in the lightmap.
+std::vector<kernel::CacheTriangle> placeOnPages(const Scene& scene, const TraceScene& flat,
+                                                const LightmapLayout& layout);
+
 /// A cache that uses the lightmap's own layout.
 RadianceCache buildRadianceCache(const Scene& scene, const TraceScene& flat, const LightmapLayout& layout,
                                  const Texels& texels, const TexelLight& light);

@@ -21,62 +21,75 @@ std::span<const LightSum> groupOf(const TexelLight& light, size_t group) {
 // few neighbours must do better, as the denoiser can do little for it.
 BulkVector<uint8_t> tooNoisy(const Estimates& estimates, float error, const TexelGraph& graph,
                              const TexelLight& earlier) {
+    const auto brightnessOf = [&](size_t group, size_t i) {
+        const std::span<const LightSum> other = groupOf(earlier, group);
+        return kernel::brightnessOf(estimates.groups[group].mean[i].lux + (other.empty() ? vec3(0) : other[i].lux));
+    };
+    const BulkVector<float> total = tabulate(graph.size(), [&](size_t i) {
+        float sum = 0;
+        for (size_t group = 0; group < estimates.groups.size(); ++group) sum += brightnessOf(group, i);
+        return sum;
+    });
     BulkVector<uint8_t> wanted(graph.size());
     for (size_t judged = 0; judged < estimates.groups.size(); ++judged) {
-        BulkVector<float> brightness(graph.size());
-        for (size_t g = 0; g < estimates.groups.size(); ++g) {
-            const std::span<const LightSum> mean = estimates.groups[g].mean, other = groupOf(earlier, g);
-            for (size_t i = 0; i < graph.size(); ++i) {
-                brightness[i] += (g == judged ? 1 : kOtherGroupsShare) *
-                                 kernel::brightnessOf(mean[i].lux + (other.empty() ? vec3(0) : other[i].lux));
-            }
-        }
-        brightness = blurred(std::move(brightness), graph);
-        const BulkVector<float> variance = blurred(estimates.groups[judged].variance, graph);
-        for (size_t i = 0; i < graph.size(); ++i) {
+        const auto lightAndVarianceAt = [&](size_t i) {
+            return vec2(glm::mix(brightnessOf(judged, i), total[i], kOtherGroupsShare),
+                        estimates.groups[judged].variance[i]);
+        };
+        const BulkVector<vec2> around = blurred(tabulate(graph.size(), lightAndVarianceAt), graph);
+        parallelFor(graph.size(), 8192, [&](size_t i) {
             const auto neighbours = float(4 - std::count(graph[i].begin(), graph[i].end(), kNone));
-            const float allowed = error * brightness[i] * (1 + neighbours) / 5;
-            wanted[i] |= variance[i] > allowed * allowed;
-        }
+            const float allowed = error * around[i].x * (1 + neighbours) / 5;
+            wanted[i] |= around[i].y > allowed * allowed;
+        });
     }
     return wanted;
 }
 
-BulkVector<LightSum> filtered(const BakeContext& bake, const Estimate& noisy, Noise noise, Denoiser denoiser,
+BulkVector<LightSum> filtered(const BakeContext& bake, Estimate noisy, Noise noise, Denoiser denoiser,
                               std::span<const LightSum> otherLight) {
     if (denoiser == Denoiser::None ||
         std::ranges::all_of(noisy.mean, [](const LightSum& s) { return s.lux == vec3(0); }))
-        return noisy.mean;
-    BulkVector<LightSum> light = denoise(noisy, bake.texels, bake.graph, noise, otherLight);
-    if (denoiser == Denoiser::Oidn) denoiseLargeCharts(noisy.mean, bake.texels, bake.atlas, light);
+        return std::move(noisy.mean);
+    const BulkVector<LightSum> raw = denoiser == Denoiser::Oidn ? noisy.mean : BulkVector<LightSum>();
+    BulkVector<LightSum> light = denoise(std::move(noisy), bake.texels, bake.graph,
+                                         {noise, bake.settings.directional && noise != Noise::OfCache, otherLight});
+    if (denoiser == Denoiser::Oidn) denoiseLargeCharts(raw, bake.texels, bake.atlas, light);
     return light;
 }
 
 // Each group is filtered by itself, so that it stays clean when the others are turned off. The fires' classes decide
 // only who flickers, so a plain blur serves them.
-TexelLight filteredAndAdded(const BakeContext& bake, const Estimates& noisy, Noise noise, Denoiser denoiser,
+TexelLight filteredAndAdded(const BakeContext& bake, Estimates noisy, Noise noise, Denoiser denoiser,
                             const TexelLight& earlier = {}) {
     const Stopwatch clock;
-    const int blurs = denoiser == Denoiser::None ? 0 : noise == Noise::OfPaths ? 12 : 3;
-    TexelLight light{{}, blurred(noisy.fires, bake.graph, noisy.fires.empty() ? 0 : blurs)};
-    for (size_t i = 0; i < earlier.fires.size(); ++i) light.fires[i] += earlier.fires[i];
+    const int blurs = denoiser == Denoiser::None ? 0 : noise == Noise::OfShadowRays ? 3 : 12;
+    TexelLight light{{}, std::move(noisy.fires)};
+    if (!light.fires.empty()) light.fires = blurred(std::move(light.fires), bake.graph, blurs);
+    parallelFor(earlier.fires.size(), 8192, [&](size_t i) { light.fires[i] += earlier.fires[i]; });
     for (size_t g = 0; g < noisy.groups.size(); ++g) {
         const std::span<const LightSum> other = groupOf(earlier, g);
-        BulkVector<LightSum>& sum = light.groups.emplace_back(filtered(bake, noisy.groups[g], noise, denoiser, other));
-        for (size_t i = 0; i < other.size(); ++i) sum[i] = {sum[i].lux + other[i].lux, sum[i].moment + other[i].moment};
+        BulkVector<LightSum>& sum =
+            light.groups.emplace_back(filtered(bake, std::move(noisy.groups[g]), noise, denoiser, other));
+        parallelFor(other.size(), 8192, [&](size_t i) {
+            sum[i] = {sum[i].lux + other[i].lux, sum[i].moment + other[i].moment};
+        });
     }
     bake.statistics.filterSeconds += clock.seconds();
     return light;
 }
 
-void fillCache(const BakeContext& bake, const TexelLight& direct, std::span<const Estimate> mixed) {
+Estimates gatherForCache(const BakeContext& bake) {
     const uint32_t bounces = bake.sampling.bounces, deeper = bounces == kernel::kMaxBounces ? bounces : bounces - 1;
-    const GatherJob job{GatherPass::Paths, bake.texels.points, 0, bake.sampling.cachePaths, 0, deeper};
-    TexelLight light =
-        filteredAndAdded(bake, runRound(bake, {"light cache", job}), Noise::OfPaths, Denoiser::Builtin, direct);
-    if (bake.show) bake.show(light);
+    return runRound(bake,
+                    {"light cache", {GatherPass::Paths, bake.texels.points, 0, bake.sampling.cachePaths, 0, deeper}});
+}
+
+void fillCache(const BakeContext& bake, Estimates paths, const TexelLight& direct, std::span<const Estimate> mixed) {
+    if (bake.show) bake.show(filteredAndAdded(bake, paths, Noise::OfPaths, Denoiser::Builtin, direct));
+    TexelLight light = filteredAndAdded(bake, std::move(paths), Noise::OfCache, Denoiser::Builtin, direct);
     for (size_t g = 0; g < mixed.size(); ++g) {
-        for (size_t i = 0; i < mixed[g].mean.size(); ++i) light.groups[g][i].lux += mixed[g].mean[i].lux;
+        parallelFor(mixed[g].mean.size(), 8192, [&](size_t i) { light.groups[g][i].lux += mixed[g].mean[i].lux; });
     }
     RadianceCache cache = buildRadianceCache(bake.scene, bake.flat, bake.atlas.layout, bake.texels, light);
     bake.gatherer.setCache(std::make_shared<RadianceCache>(std::move(cache))).value();
@@ -87,10 +100,20 @@ TexelLight gatherDirect(const BakeContext& bake, Denoiser denoiser) {
     const auto judge = [&](const Estimates& direct) { return tooNoisy(direct, sampling.error / 2, bake.graph, {}); };
     Estimates direct = runRound(
         bake, {"direct light", {GatherPass::Direct, bake.texels.points, 0, sampling.fewest}, sampling.most, judge});
-    TexelLight light = filteredAndAdded(bake, direct, Noise::OfShadowRays, denoiser);
-    const std::vector<Estimate> mixed = std::exchange(direct, {}).mixed;
-    if (bake.show) bake.show(light);
-    if (sampling.cachePaths > 0) fillCache(bake, light, mixed);
+    const std::vector<Estimate> mixed = std::move(direct.mixed);
+    TexelLight light;
+    Estimates paths;
+    const auto filter = [&] { light = filteredAndAdded(bake, std::move(direct), Noise::OfShadowRays, denoiser); };
+    const auto gather = [&] { paths = sampling.cachePaths > 0 ? gatherForCache(bake) : Estimates(); };
+    if (bake.show) {
+        filter();
+        bake.show(light);
+        gather();
+    } else {
+        parallelInvoke(gather, filter);
+    }
+
+    if (sampling.cachePaths > 0) fillCache(bake, std::move(paths), light, mixed);
     return light;
 }
 
@@ -111,20 +134,26 @@ Estimates runRound(const BakeContext& bake, Round round) {
     return result;
 }
 
-TexelLight gatherLight(const BakeContext& bake) {
+TexelLight gatherLight(const BakeContext& bake, const std::function<void()>& lastUseOfCache) {
     const Sampling& sampling = bake.sampling;
     const Denoiser denoiser = bake.settings.reference ? Denoiser::None : bake.settings.denoiser;
     const Denoiser quick = denoiser == Denoiser::None ? denoiser : Denoiser::Builtin;
     TexelLight direct = gatherDirect(bake, quick);
-    if (sampling.bounces == 0 && !kernel::glows(bake.flat.tables.constants)) return direct;
+    if (sampling.bounces == 0 && !kernel::glows(bake.flat.tables.constants)) {
+        lastUseOfCache();
+        return direct;
+    }
 
     const auto showAndJudge = [&](const Estimates& paths) {
         if (bake.show) bake.show(filteredAndAdded(bake, paths, Noise::OfPaths, quick, direct));
         return tooNoisy(paths, sampling.error, bake.graph, direct);
     };
     const GatherJob job{GatherPass::Paths, bake.texels.points, 0, sampling.fewest, 0, sampling.bounces};
-    const Estimates paths = runRound(bake, {"bounces", job, sampling.most, showAndJudge});
-    return filteredAndAdded(bake, paths, Noise::OfPaths, denoiser, direct);
+    Estimates paths = runRound(bake, {"bounces", job, sampling.most, showAndJudge});
+    TexelLight light;
+    parallelInvoke(lastUseOfCache,
+                   [&] { light = filteredAndAdded(bake, std::move(paths), Noise::OfPaths, denoiser, direct); });
+    return light;
 }
 
 }  // namespace kiln

@@ -37,7 +37,7 @@ uint32_t seedOf(const BakeContext& bake, std::string_view stage);
 Estimates runRound(const BakeContext& bake, Round round);
 
 /// The light at each point, denoised: direct light, then a few whole paths to fill the cache, then many that end in it.
-/// The cache is left on the gatherer, for probes to read.
-TexelLight gatherLight(const BakeContext& bake);
+/// `lastUseOfCache` has the gatherer, with the cache on it, while the last round is filtered.
+TexelLight gatherLight(const BakeContext& bake, const std::function<void()>& lastUseOfCache);
 
 }  // namespace kiln

@@ -84,13 +84,18 @@ struct Mark {
     float along;
 };
 
+constexpr float kReachTexels = kSpacingTexels / 2 + kMaxGapTexels;
+
 // The place on another border that `mark` lies on, with the surface carrying on beyond it.
 std::optional<Mark> findPartner(Mark mark, std::span<const BorderEdge> edges, std::span<const Mark> marks,
-                                const PointGrid& grid, float maxGap) {
+                                std::span<const vec3> positions, const PointGrid& grid, float texelMetres) {
+    const float reach = kReachTexels * texelMetres;
+    float maxGap = kMaxGapTexels * texelMetres;
     const BorderEdge& edge = edges[mark.edge];
     const vec3 position = edge.at(mark.along), normal = edge.normalAt(mark.along);
     std::optional<Mark> partner;
     grid.forEachNear(position, [&](uint32_t index) {
+        if (const vec3 away = positions[index] - position; glm::dot(away, away) > reach * reach) return;
         const BorderEdge& other = edges[marks[index].edge];
         if (glm::dot(other.inward, edge.inward) > 0) return;
         const vec3 way = other.ends[1] - other.ends[0];
@@ -105,7 +110,7 @@ std::optional<Mark> findPartner(Mark mark, std::span<const BorderEdge> edges, st
 
 }  // namespace
 
-std::vector<SeamSample> findSeams(const Scene& scene, const Atlas& atlas, const Texels& texels, const RayQuery& rays) {
+BulkVector<SeamSample> findSeams(const Scene& scene, const Atlas& atlas, const Texels& texels, const RayQuery& rays) {
     std::vector<std::vector<BorderEdge>> borders(atlas.charts.size());
     parallelFor(borders.size(), 16, [&](size_t c) {
         const PlacedChart& placed = atlas.charts[c];
@@ -130,10 +135,10 @@ std::vector<SeamSample> findSeams(const Scene& scene, const Atlas& atlas, const 
         }
     }
 
-    const PointGrid grid(positions, (kSpacingTexels / 2 + kMaxGapTexels) * texelMetres);
-    std::vector<SeamSample> seams(marks.size());
+    const PointGrid grid(positions, kReachTexels * texelMetres);
+    BulkVector<SeamSample> seams(marks.size());
     parallelFor(marks.size(), 512, [&](size_t m) {
-        const std::optional<Mark> partner = findPartner(marks[m], edges, marks, grid, kMaxGapTexels * texelMetres);
+        const std::optional<Mark> partner = findPartner(marks[m], edges, marks, positions, grid, texelMetres);
         if (!partner) return;
         const BorderEdge &mine = edges[marks[m].edge], &theirs = edges[partner->edge];
         const auto first = readOf(mine, marks[m].along, texels, atlas.layout.pageSize);
@@ -145,8 +150,7 @@ std::vector<SeamSample> findSeams(const Scene& scene, const Atlas& atlas, const 
             seams[m] = {*first, *second};
         }
     });
-    std::erase_if(seams, [](const SeamSample& seam) { return seam[0].weights == vec4(0); });
-    return seams;
+    return pick(seams, indicesWhere(seams.size(), [&](size_t m) { return seams[m][0].weights != vec4(0); }));
 }
 
 }  // namespace kiln

@@ -16,9 +16,10 @@ using SeamSample = std::array<BilinearRead, 2>;
 
 /// Finds where the borders of charts meet with smooth shading and no wall between, also across meshes and at
 /// T-junctions.
-std::vector<SeamSample> findSeams(const Scene& scene, const Atlas& atlas, const Texels& texels, const RayQuery& rays);
+BulkVector<SeamSample> findSeams(const Scene& scene, const Atlas& atlas, const Texels& texels, const RayQuery& rays);
 
-/// Changes the light as little as it can, by least squares, for both sides of each seam to read the same.
-void stitchSeams(std::span<const SeamSample> seams, std::span<LightSum> light);
+/// Changes the light as little as it can, by least squares, for both sides of each seam to read the same. Where
+/// they differ by far more than noise, it is a real edge and is only softened.
+void stitchSeams(std::span<const SeamSample> seams, std::span<LightSum> light, bool withMoments);
 
 }  // namespace kiln

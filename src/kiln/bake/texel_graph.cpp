@@ -58,10 +58,7 @@ public:
 
 private:
     static BulkVector<vec3> positionsOf(const Texels& texels, std::span<const uint32_t> points) {
-        BulkVector<vec3> positions;
-        positions.reserve(points.size());
-        for (const uint32_t point : points) positions.push_back(texels.points[point].position);
-        return positions;
+        return tabulate(points.size(), [&](size_t i) { return texels.points[points[i]].position; });
     }
 
     uint32_t chartOf(uint32_t point) const { return texels_.chartAt[texels_.facts[point].index]; }
@@ -75,7 +72,9 @@ private:
 
 TexelGraph linkTexels(const Texels& texels, const Atlas& atlas, const RayQuery& rays) {
     if (texels.points.size() >= kNone / 4) refuse("{} texels are too many to filter", texels.points.size());
-    TexelGraph graph(texels.points.size(), {kNone, kNone, kNone, kNone});
+    TexelGraph graph = tabulate(texels.points.size(), [](size_t /*i*/) {
+        return std::array{kNone, kNone, kNone, kNone};
+    });
     BulkVector<uint8_t> openSides(graph.size());
     // Each point decides its two forward links, and writes both ends of them.
     parallelFor(graph.size(), 1024, [&](size_t from) {
@@ -90,10 +89,8 @@ TexelGraph linkTexels(const Texels& texels, const Atlas& atlas, const RayQuery& 
         }
     });
 
-    BulkVector<uint32_t> border;
-    for (uint32_t point = 0; point < graph.size(); ++point) {
-        if (openSides[point] && texels.points[point].halfU != vec3(0)) border.push_back(point);
-    }
+    BulkVector<uint32_t> border = indicesWhere(
+        graph.size(), [&](size_t point) { return openSides[point] && texels.points[point].halfU != vec3(0); });
     const BorderLinker linker(texels, std::move(border), 1 / atlas.layout.texelsPerMetre);
     parallelFor(linker.border().size(), 256, [&](size_t slot) {
         const uint32_t from = linker.border()[slot];

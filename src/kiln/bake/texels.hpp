@@ -6,11 +6,11 @@ namespace kiln {
 
 /// What the baker knows of a texel that it gathers light at, besides its GatherPoint.
 struct TexelFacts {
-    uint32_t index = 0;      ///< (page × size + y) × size + x.
-    float metres = 0;        ///< Its side.
-    bool displaced = false;  ///< Its samples are not where it is, since geometry covers that place.
-    bool nearWall = false;   ///< Geometry stands between it and a neighbour's centre, or may.
-    bool crowded = false;    ///< Geometry cuts through it, so its light is not one value.
+    uint32_t index;  ///< (page × size + y) × size + x.
+    float metres;    ///< Its side.
+    bool displaced;  ///< Its samples are not where it is, since geometry covers that place.
+    bool nearWall;   ///< Geometry stands between it and a neighbour's centre, or may.
+    bool crowded;    ///< Geometry cuts through it, so its light is not one value.
 };
 
 struct Texels {

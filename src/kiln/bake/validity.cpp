@@ -1,5 +1,7 @@
 #include "kiln/bake/validity.hpp"
 
+#include <algorithm>
+
 #include "kiln/atlas/visibility.hpp"
 #include "kiln/kernel/lights.h"
 
@@ -16,7 +18,7 @@ constexpr std::array<ivec2, 8> kSpokes{{{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}
 
 struct Surroundings {
     std::optional<RayHit> overhead;
-    std::array<std::optional<RayHit>, 8> spokes;
+    NearFaces::Hits spokes;
 };
 
 vec3 spokeOf(const GatherPoint& point, size_t spoke) {
@@ -25,18 +27,22 @@ vec3 spokeOf(const GatherPoint& point, size_t spoke) {
 
 vec3 originOf(const GatherPoint& point) { return point.position + point.faceNormal * point.lift; }
 
-void lookRound(const GatherPoint& point, const RayQuery& rays, Surroundings& around) {
-    for (size_t s = 0; s < kSpokes.size(); ++s) {
-        const vec3 spoke = spokeOf(point, s);
-        const float length = glm::length(spoke);
-        around.spokes[s] = length > 0 ? rays.closest(originOf(point), spoke / length, length) : std::nullopt;
-    }
+// As far as the rays round a texel go, and as far as it may be raised and a roof would matter.
+float reachOf(const GatherPoint& point, const TexelFacts& facts, float rise) {
+    return 2 * point.lift + std::max({glm::length(spokeOf(point, 4)), glm::length(spokeOf(point, 6)),
+                                      kCoveredTexels * facts.metres, 2 * rise});
 }
 
-Surroundings survey(const GatherPoint& point, const RayQuery& rays) {
-    Surroundings around{rays.closest(originOf(point), point.faceNormal, kernel::kFar)};
-    lookRound(point, rays, around);
-    return around;
+// From lower than rays start, to allow for rounding.
+void approach(const GatherPoint& point, float reach, NearFaces& near) {
+    near.moveTo(point.position + point.faceNormal * (point.lift / 2), point.faceNormal, reach);
+}
+
+NearFaces::Hits lookRound(const GatherPoint& point, const NearFaces& near) {
+    if (near.empty()) return {};
+    std::array<vec3, kSpokes.size()> ways{};
+    for (size_t s = 0; s < ways.size(); ++s) ways[s] = spokeOf(point, s);
+    return near.trace(originOf(point), ways);
 }
 
 bool isCovered(const Surroundings& around, const TexelFacts& facts) {
@@ -45,13 +51,14 @@ bool isCovered(const Surroundings& around, const TexelFacts& facts) {
 
 // Nobody looks from behind a single-sided wall, so a texel there belongs in front of it. Behind a double-sided one,
 // only if that is an inside.
-bool isBehindAWall(const GatherPoint& point, const Surroundings& around, const RayQuery& rays) {
-    bool seesABack = around.overhead && (around.overhead->backFace || around.overhead->backToBack);
+enum class Doubt { None, IfBuried, BehindAWall };
+
+Doubt doubtOf(const Surroundings& around, bool seesABack) {
     for (const std::optional<RayHit>& hit : around.spokes) {
-        if (hit && hit->backFace && !hit->doubleSided) return true;
+        if (hit && hit->backFace && !hit->doubleSided) return Doubt::BehindAWall;
         seesABack |= hit && hit->backFace;
     }
-    return seesABack && isBuried(rays, originOf(point), point.faceNormal, point.key);
+    return seesABack ? Doubt::IfBuried : Doubt::None;
 }
 
 // Through the nearest back face, to just beyond it.
@@ -92,38 +99,70 @@ void clipFootprint(GatherPoint& point, TexelFacts& facts, const Surroundings& ar
 
 // The edge of a rug or a panel that floats just above the surface is missed by rays along it, but not by ones from
 // above.
-bool reachesUnderACover(const GatherPoint& point, const TexelFacts& facts, const RayQuery& rays) {
+bool reachesUnderACover(const GatherPoint& point, const TexelFacts& facts, const NearFaces& near) {
     const vec3 rise = point.faceNormal * (kCoveredTexels * facts.metres);
-    return std::any_of(kSpokes.begin() + 4, kSpokes.end(), [&](ivec2 corner) {
-        const vec3 way = point.halfU * float(corner.x) + point.halfV * float(corner.y) - rise;
-        return rays.blocked(originOf(point) + rise, glm::normalize(way), 0.999f * glm::length(way));
-    });
+    std::array<vec3, 4> ways{};
+    for (size_t corner = 0; corner < ways.size(); ++corner)
+        ways[corner] = 0.999f * (spokeOf(point, 4 + corner) / 2.0f - rise);
+    return std::ranges::any_of(near.trace(originOf(point) + rise, ways), &std::optional<RayHit>::has_value);
 }
 
 }  // namespace
 
-bool settle(GatherPoint& point, TexelFacts& facts, float bulgeMetres, const MayMove& mayMove, const RayQuery& rays) {
-    Surroundings around = survey(point, rays);
-    if (isBehindAWall(point, around, rays)) {
-        GatherPoint moved = point;
-        if (!moveOut(moved, facts, around, mayMove, rays)) {
-            if (isBuried(rays, originOf(point), point.faceNormal, point.key)) return false;
-        } else {
-            around = survey(point = moved, rays);
+// A texel that the last one can be seen from is in the same space, and need only look as far as `reach`.
+std::optional<RayHit> Settler::lookUp(const GatherPoint& point, float reach, bool mayShare) {
+    constexpr float kCosAlike = 0.9f;
+    const std::optional<GatherPoint> last = std::exchange(last_, point);
+    if (mayShare && last && glm::distance(last->position, point.position) < reach - 2 * point.lift &&
+        glm::dot(last->faceNormal, point.faceNormal) > kCosAlike) {
+        if (near_.empty()) return std::nullopt;
+        const NearFaces::Hits hits =
+            near_.trace(originOf(point), std::array{point.faceNormal * reach, originOf(*last) - originOf(point)});
+        if (!hits[0] && !hits[1]) return std::nullopt;
+    }
+    const std::optional<RayHit> hit = near_.rays().closest(originOf(point), point.faceNormal, kernel::kFar);
+    space_ = {hit && (hit->backFace || hit->backToBack)};
+    return hit;
+}
+
+// One answer may be bad luck, so it is shared only once two agree.
+bool Settler::isInside(const GatherPoint& point) {
+    int& streak = space_.insideInARow;
+    if (std::abs(streak) < 2)
+        streak = isBuried(near_.rays(), originOf(point), point.faceNormal, point.key) ? std::max(streak, 0) + 1
+                                                                                      : std::min(streak, 0) - 1;
+    return streak > 0;
+}
+
+bool Settler::settle(GatherPoint& point, TexelFacts& facts, float bulgeMetres, const MayMove& mayMove) {
+    float rise = std::min(bulgeMetres, kMaxBulgeTexels * facts.metres);
+    const float reach = reachOf(point, facts, rise);
+    const auto survey = [&](bool mayShare) {
+        approach(point, reach, near_);
+        return Surroundings{lookUp(point, reach, mayShare), lookRound(point, near_)};
+    };
+    Surroundings around = survey(true);
+    const Doubt doubt = doubtOf(around, space_.backOverhead);
+    if (doubt == Doubt::BehindAWall || (doubt == Doubt::IfBuried && isInside(point))) {
+        if (moveOut(point, facts, around, mayMove, near_.rays())) {
+            around = survey(false);
             facts.displaced = facts.nearWall = facts.crowded = true;
-            if (isBuried(rays, originOf(point), point.faceNormal, point.key)) return false;
+        } else if (doubt == Doubt::IfBuried) {
+            return false;
         }
+        if (isInside(point)) return false;
     }
     if (isCovered(around, facts)) return false;
 
-    const float rise = std::min(
-        {bulgeMetres, kMaxBulgeTexels * facts.metres, around.overhead ? around.overhead->distance / 2 : kInfinity});
+    if (around.overhead) rise = std::min(rise, around.overhead->distance / 2);
     if (rise > 0.01f * facts.metres && !(point.flags & kernel::kPointTwoSided)) {
         point.position += point.faceNormal * rise;
-        lookRound(point, rays, around);
+        approach(point, reach, near_);
+        around.spokes = lookRound(point, near_);
     }
+    if (near_.empty()) return true;
     clipFootprint(point, facts, around);
-    if (reachesUnderACover(point, facts, rays)) {
+    if (reachesUnderACover(point, facts, near_)) {
         point.halfU *= kLeastShare;
         point.halfV *= kLeastShare;
         facts.crowded = true;

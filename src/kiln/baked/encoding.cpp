@@ -1,7 +1,7 @@
 #include "kiln/baked/encoding.hpp"
 
+#include "kiln/core/bulk.hpp"
 #include "kiln/core/colour.hpp"
-#include "kiln/core/parallel.hpp"
 
 namespace kiln {
 namespace {
@@ -18,10 +18,9 @@ Image<To> mapPixels(const Image<From>& source, Convert convert) {
 }
 
 float ldrRange(const Image<vec3>& linear) {
-    std::vector<float> lit;
-    for (const vec3& pixel : linear.pixels) {
-        if (largest(pixel) > 0) lit.push_back(largest(pixel));
-    }
+    const auto peakAt = [&](size_t i) { return largest(linear.pixels[i]); };
+    const BulkVector<uint32_t> where = indicesWhere(linear.pixels.size(), [&](size_t i) { return peakAt(i) > 0; });
+    BulkVector<float> lit = tabulate(where.size(), [&](size_t i) { return peakAt(where[i]); });
     if (lit.empty()) return 1;
     const auto percentile = lit.begin() + std::ptrdiff_t((lit.size() - 1) * 9 / 10);
     std::nth_element(lit.begin(), percentile, lit.end());

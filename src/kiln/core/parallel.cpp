@@ -3,8 +3,10 @@
 #include <tbb/blocked_range.h>
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
-#include <tbb/parallel_invoke.h>
 #include <tbb/task_arena.h>
+#include <tbb/task_group.h>
+
+#include <array>
 
 namespace kiln {
 
@@ -16,8 +18,23 @@ void parallelRanges(std::size_t count, std::size_t grain, const std::function<vo
         tbb::simple_partitioner());
 }
 
+// A task that threw would cancel the other's loops, which would then go on with their work half done.
 void parallelInvoke(const std::function<void()>& first, const std::function<void()>& second) {
-    tbb::parallel_invoke(first, second);
+    std::array<std::exception_ptr, 2> problems;
+    const auto run = [&](const std::function<void()>& work, std::size_t which) {
+        try {
+            work();
+        } catch (...) {
+            problems[which] = std::current_exception();
+        }
+    };
+    tbb::task_group group;
+    group.run([&] { run(second, 1); });
+    run(first, 0);
+    group.wait();
+    for (const std::exception_ptr& problem : problems) {
+        if (problem) std::rethrow_exception(problem);
+    }
 }
 
 void runOnThreads(int threads, const std::function<void()>& work) {

@@ -16,7 +16,7 @@ void parallelFor(std::size_t count, std::size_t grain, Body&& body) {
     });
 }
 
-/// Runs both, side by side if a thread is free.
+/// Runs both to their ends, side by side if a thread is free. `first` runs on this thread.
 void parallelInvoke(const std::function<void()>& first, const std::function<void()>& second);
 
 /// Runs `work` with all parallel work inside it, Embree's too, on `threads` threads. 0 means one for each core.

@@ -99,6 +99,35 @@ uint32_t traceAny(RTCScene scene, Query&& query) {
     return shadow.tfar < 0 ? kernel::kRayBlocked : query.filtered ? kernel::kRayFiltered : kernel::kRayClear;
 }
 
+bool isDoubleSided(const kernel::Tables& tables, uint32_t triangle) {
+    return (tables.materials[tables.triangles[triangle].material].flags & kernel::kMaterialDoubleSided) != 0;
+}
+
+struct FaceSearch {
+    const TraceScene& scene;
+    vec3 centre;
+    size_t most;
+    std::vector<SolidFace>& faces;
+};
+
+// Returns whether it has narrowed the search, which it does to end it.
+bool listIfNear(RTCPointQueryFunctionArguments* arguments) {
+    const FaceSearch& search = *static_cast<FaceSearch*>(arguments->userPtr);
+    if (search.faces.size() > search.most || arguments->geomID != kOpaqueGeometry) return false;
+    const uint32_t index = arguments->primID;
+    const Triangle3 corners = search.scene.corners(index);
+    Bounds<vec3> box;
+    for (const vec3 corner : corners) box.add(corner - search.centre);
+    const float reach = arguments->query->radius;
+    if (largest(glm::max(box.low, -box.high)) > reach) return false;
+    const kernel::PackedTriangle& triangle = search.scene.tables.triangles[index];
+    if (std::abs(glm::dot(triangle.normal, search.centre) - triangle.planeOffset) > reach + triangle.lift) return false;
+    search.faces.push_back({corners, triangle.normal, isDoubleSided(search.scene.tables, index), index});
+    if (search.faces.size() <= search.most) return false;
+    arguments->query->radius = 0;
+    return true;
+}
+
 }  // namespace
 
 struct EmbreeScene::Handles {
@@ -153,12 +182,22 @@ std::optional<RayHit> EmbreeScene::closest(vec3 from, vec3 direction, float reac
                   triangle.normal,
                   glm::dot(triangle.normal, direction) > 0,
                   query.backToBack,
-                  (scene_->tables.materials[triangle.material].flags & kernel::kMaterialDoubleSided) != 0,
+                  isDoubleSided(scene_->tables, hit.triangle),
                   hit.triangle};
 }
 
 bool EmbreeScene::blocked(vec3 from, vec3 direction, float reach) const {
     return traceAny(handles_->scene.get(), {*scene_, {from, 0, direction, reach}, true}) == kernel::kRayBlocked;
+}
+
+bool EmbreeScene::listFacesNear(vec3 centre, float reach, size_t most, std::vector<SolidFace>& faces) const {
+    faces.clear();
+    FaceSearch search{*scene_, centre, most, faces};
+    RTCPointQuery query{centre.x, centre.y, centre.z, 0, reach};
+    RTCPointQueryContext context;
+    rtcInitPointQueryContext(&context);
+    rtcPointQuery(handles_->scene.get(), &query, &context, listIfNear, &search);
+    return faces.size() <= most;
 }
 
 InstanceId EmbreeScene::instanceOf(const RayHit& hit) const {
@@ -167,6 +206,11 @@ InstanceId EmbreeScene::instanceOf(const RayHit& hit) const {
         if (first <= hit.triangle) last = std::max(last, {first, id});
     }
     return last.second;
+}
+
+const EmbreeScene& LazyEmbreeScene::get() {
+    const std::lock_guard lock(mutex_);
+    return built_ ? *built_ : built_.emplace(scene_);
 }
 
 const char* embreeVersion() { return RTC_VERSION_STRING; }

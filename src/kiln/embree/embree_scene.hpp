@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "kiln/bake/trace_scene.hpp"
 #include "kiln/kernel/lights.h"
 #include "kiln/scene/ray_query.hpp"
@@ -24,6 +26,7 @@ public:
     dvec3 origin() const override { return scene_->origin; }
     std::optional<RayHit> closest(vec3 from, vec3 direction, float reach) const override;
     bool blocked(vec3 from, vec3 direction, float reach) const override;
+    bool listFacesNear(vec3 centre, float reach, size_t most, std::vector<SolidFace>& faces) const override;
 
     InstanceId instanceOf(const RayHit& hit) const override;
 
@@ -31,6 +34,20 @@ private:
     struct Handles;
     std::shared_ptr<const TraceScene> scene_;
     std::unique_ptr<Handles> handles_;
+};
+
+/// Builds an EmbreeScene when it is first asked for, which may throw a Failure.
+class LazyEmbreeScene {
+public:
+    explicit LazyEmbreeScene(std::shared_ptr<const TraceScene> scene) : scene_(std::move(scene)) {}
+
+    const TraceScene& flat() const { return *scene_; }
+    const EmbreeScene& get();
+
+private:
+    std::shared_ptr<const TraceScene> scene_;
+    std::mutex mutex_;
+    std::optional<EmbreeScene> built_;
 };
 
 /// Such as "3.13.5".

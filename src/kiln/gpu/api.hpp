@@ -9,7 +9,8 @@
 // clang-format off
 #define KILN_INSTANCE_FUNCTIONS(F) \
     F(vkCreateDebugUtilsMessengerEXT) F(vkCreateDevice) F(vkDestroyDebugUtilsMessengerEXT) F(vkDestroyInstance) \
-    F(vkDestroySurfaceKHR) F(vkEnumeratePhysicalDevices) F(vkGetDeviceProcAddr) F(vkGetPhysicalDeviceFeatures2) \
+    F(vkDestroySurfaceKHR) F(vkEnumerateDeviceExtensionProperties) F(vkEnumeratePhysicalDevices) \
+    F(vkGetDeviceProcAddr) F(vkGetPhysicalDeviceFeatures2) \
     F(vkGetPhysicalDeviceMemoryProperties) F(vkGetPhysicalDeviceProperties) F(vkGetPhysicalDeviceProperties2) \
     F(vkGetPhysicalDeviceQueueFamilyProperties) F(vkGetPhysicalDeviceSurfaceCapabilitiesKHR) \
     F(vkGetPhysicalDeviceSurfaceFormatsKHR) F(vkGetPhysicalDeviceSurfaceSupportKHR)
@@ -31,7 +32,10 @@
     F(vkDestroySwapchainKHR) F(vkEndCommandBuffer) F(vkFreeMemory) F(vkGetBufferMemoryRequirements) \
     F(vkGetDeviceQueue) F(vkGetFenceStatus) F(vkGetImageMemoryRequirements) F(vkGetQueryPoolResults) \
     F(vkGetSwapchainImagesKHR) F(vkMapMemory) F(vkQueuePresentKHR) F(vkQueueSubmit) F(vkQueueWaitIdle) \
-    F(vkResetCommandPool) F(vkResetFences) F(vkUpdateDescriptorSets) F(vkWaitForFences)
+    F(vkResetCommandPool) F(vkResetFences) F(vkUpdateDescriptorSets) F(vkWaitForFences) \
+    F(vkCmdBuildAccelerationStructuresKHR) F(vkCmdTraceRaysKHR) F(vkCreateAccelerationStructureKHR) \
+    F(vkCreateRayTracingPipelinesKHR) F(vkDestroyAccelerationStructureKHR) F(vkGetAccelerationStructureBuildSizesKHR) \
+    F(vkGetAccelerationStructureDeviceAddressKHR) F(vkGetBufferDeviceAddress) F(vkGetRayTracingShaderGroupHandlesKHR)
 // clang-format on
 
 namespace kiln::gpu {

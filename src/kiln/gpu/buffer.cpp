@@ -6,6 +6,10 @@ namespace kiln::gpu {
 namespace {
 
 constexpr std::size_t kSmallestBuffer = 256;
+constexpr VkBufferUsageFlags kRayTracingUses = VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT |
+                                               VK_BUFFER_USAGE_SHADER_BINDING_TABLE_BIT_KHR |
+                                               VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_STORAGE_BIT_KHR |
+                                               VK_BUFFER_USAGE_ACCELERATION_STRUCTURE_BUILD_INPUT_READ_ONLY_BIT_KHR;
 
 }  // namespace
 
@@ -20,7 +24,8 @@ Buffer::Buffer(const Device& device, std::size_t bytes, std::string_view content
     const VkBufferCreateInfo create{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                                     .size = size_,
                                     .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
-                                             VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT};
+                                             VK_BUFFER_USAGE_TRANSFER_DST_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
+                                             (device.tracesRays() ? kRayTracingUses : 0)};
     buffer_ = device.make(vk.vkCreateBuffer, vk.vkDestroyBuffer, create, doing);
 
     VkMemoryRequirements needs;
@@ -33,6 +38,10 @@ Buffer::Buffer(const Device& device, std::size_t bytes, std::string_view content
         onHost ? VK_MEMORY_PROPERTY_HOST_CACHED_BIT : VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
     memory_ = device.allocate(needs, required, wished, doing);
     device.check(vk.vkBindBufferMemory(device.handle(), handle(), memory_.get(), 0), doing);
+    if (device.tracesRays()) {
+        const VkBufferDeviceAddressInfo own{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr, handle()};
+        address_ = vk.vkGetBufferDeviceAddress(device.handle(), &own);
+    }
     if (onHost) device.check(vk.vkMapMemory(device.handle(), memory_.get(), 0, VK_WHOLE_SIZE, 0, &mapped_), doing);
 }
 

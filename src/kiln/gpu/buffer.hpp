@@ -22,6 +22,9 @@ public:
     /// What the driver took for it, padding included.
     std::size_t allocatedBytes() const { return allocatedBytes_; }
 
+    /// 0 unless the device traces rays.
+    VkDeviceAddress address() const { return address_; }
+
     /// Null unless the buffer is on the host.
     void* mapped() const { return mapped_; }
 
@@ -30,6 +33,7 @@ private:
     Owned<VkBuffer> buffer_;
     std::size_t size_ = 0, allocatedBytes_ = 0;
     void* mapped_ = nullptr;
+    VkDeviceAddress address_ = 0;
 };
 
 }  // namespace kiln::gpu

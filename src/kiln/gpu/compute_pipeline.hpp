@@ -8,6 +8,16 @@ using Spirv = std::span<const std::uint32_t>;
 
 Owned<VkShaderModule> makeShader(const Device& device, Spirv spirv);
 
+/// Constant i has the id i. The values must outlive this.
+struct Specialisation {
+    explicit Specialisation(std::span<const std::uint32_t> values);
+    Specialisation(const Specialisation&) = delete;
+    Specialisation& operator=(const Specialisation&) = delete;
+
+    std::vector<VkSpecializationMapEntry> entries;
+    VkSpecializationInfo info;
+};
+
 /// A compute shader with one set of descriptors.
 class ComputePipeline {
 public:

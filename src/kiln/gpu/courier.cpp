@@ -2,7 +2,20 @@
 
 #include <algorithm>
 
+#include "kiln/core/parallel.hpp"
+
 namespace kiln::gpu {
+
+namespace {
+
+// One core copies more slowly than the bus does.
+void copyInParallel(void* to, const void* from, std::size_t bytes) {
+    parallelRanges(bytes, 1 << 19, [&](std::size_t begin, std::size_t end) {
+        std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin, end - begin);
+    });
+}
+
+}  // namespace
 
 Buffer Courier::upload(ByteSpan bytes, std::string_view contents) {
     Buffer buffer(scheduler_.device(), bytes.size(), contents);
@@ -13,7 +26,7 @@ Buffer Courier::upload(ByteSpan bytes, std::string_view contents) {
 void Courier::write(const Buffer& to, ByteSpan bytes) {
     for (std::size_t offset = 0; offset < bytes.size(); offset += kBytesPerFrame) {
         const std::size_t size = std::min(kBytesPerFrame, bytes.size() - offset);
-        std::memcpy(staging_.mapped(), bytes.data() + offset, size);
+        copyInParallel(staging_.mapped(), bytes.data() + offset, size);
         copy(staging_, to, {0, offset, size});
     }
 }
@@ -22,7 +35,7 @@ void Courier::read(const Buffer& from, std::span<std::byte> bytes) {
     for (std::size_t offset = 0; offset < bytes.size(); offset += kBytesPerFrame) {
         const std::size_t size = std::min(kBytesPerFrame, bytes.size() - offset);
         copy(from, staging_, {offset, 0, size});
-        std::memcpy(bytes.data() + offset, staging_.mapped(), size);
+        copyInParallel(bytes.data() + offset, staging_.mapped(), size);
     }
 }
 

@@ -14,6 +14,8 @@ public:
     explicit Courier(Scheduler& scheduler)
         : scheduler_(scheduler), staging_(scheduler.device(), kBytesPerFrame, "copies", Buffer::Place::Host) {}
 
+    Scheduler& scheduler() const { return scheduler_; }
+
     Buffer upload(ByteSpan bytes, std::string_view contents);
     void write(const Buffer& to, ByteSpan bytes);
     void read(const Buffer& from, std::span<std::byte> bytes);

@@ -44,10 +44,16 @@ void DescriptorSet::setStorage(uint32_t binding, VkImageView view) {
     write(binding, VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, {VK_NULL_HANDLE, view, VK_IMAGE_LAYOUT_GENERAL}, {});
 }
 
+void DescriptorSet::setTree(uint32_t binding, VkAccelerationStructureKHR tree) {
+    const VkWriteDescriptorSetAccelerationStructureKHR trees{
+        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_ACCELERATION_STRUCTURE_KHR, nullptr, 1, &tree};
+    write(binding, VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR, {}, {}, &trees);
+}
+
 void DescriptorSet::write(uint32_t binding, VkDescriptorType type, const VkDescriptorImageInfo& image,
-                          const VkDescriptorBufferInfo& buffer) {
+                          const VkDescriptorBufferInfo& buffer, const void* next) {
     const VkWriteDescriptorSet change{
-        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, set_, binding, 0, 1, type, &image, &buffer};
+        VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, next, set_, binding, 0, 1, type, &image, &buffer};
     device_->vk().vkUpdateDescriptorSets(device_->handle(), 1, &change, 0, nullptr);
 }
 

@@ -23,10 +23,11 @@ public:
     void setBuffer(std::uint32_t binding, const Buffer& buffer);
     void setSampled(std::uint32_t binding, VkImageView view, VkSampler sampler);
     void setStorage(std::uint32_t binding, VkImageView view);
+    void setTree(std::uint32_t binding, VkAccelerationStructureKHR tree);
 
 private:
     void write(std::uint32_t binding, VkDescriptorType type, const VkDescriptorImageInfo& image,
-               const VkDescriptorBufferInfo& buffer);
+               const VkDescriptorBufferInfo& buffer, const void* next = nullptr);
 
     const Device* device_ = nullptr;
     Owned<VkDescriptorPool> pool_;

@@ -28,25 +28,37 @@ PhysicalDevice choose(std::vector<PhysicalDevice> devices, const DeviceOptions& 
 
 }  // namespace
 
-Device::Device(const DeviceOptions& options)
+Device::Device(const DeviceOptions& options, std::optional<RayTracing> leastRayTracing)
     : instance_(std::make_unique<Instance>(options)),
       vk_(instance_->vk()),
-      physical_(choose(instance_->physicalDevices(), options)) {
+      physical_(choose(instance_->physicalDevices(), options)),
+      tracesRays_(leastRayTracing && info().rayTracing >= *leastRayTracing) {
     const float priority = 1;
     const VkDeviceQueueCreateInfo queue{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                         .queueFamilyIndex = physical_.queueFamily,
                                         .queueCount = 1,
                                         .pQueuePriorities = &priority};
+    VkPhysicalDeviceAccelerationStructureFeaturesKHR trees{
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_FEATURES_KHR,
+        .accelerationStructure = VK_TRUE};
+    VkPhysicalDeviceRayTracingPipelineFeaturesKHR pipelines{
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_FEATURES_KHR,
+        .pNext = &trees,
+        .rayTracingPipeline = VK_TRUE};
     const VkPhysicalDeviceVulkan12Features features{.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-                                                    .scalarBlockLayout = VK_TRUE};
+                                                    .pNext = tracesRays_ ? &pipelines : nullptr,
+                                                    .scalarBlockLayout = VK_TRUE,
+                                                    .bufferDeviceAddress = tracesRays_};
     const VkPhysicalDeviceFeatures basics{.samplerAnisotropy = physical_.anisotropy};
-    const char* swapchain = VK_KHR_SWAPCHAIN_EXTENSION_NAME;
+    std::vector<const char*> extensions;
+    if (tracesRays_) extensions.assign(kRayTracingExtensions.begin(), kRayTracingExtensions.end());
+    if (!options.windowExtensions.empty()) extensions.push_back(VK_KHR_SWAPCHAIN_EXTENSION_NAME);
     const VkDeviceCreateInfo create{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                     .pNext = &features,
                                     .queueCreateInfoCount = 1,
                                     .pQueueCreateInfos = &queue,
-                                    .enabledExtensionCount = !options.windowExtensions.empty(),
-                                    .ppEnabledExtensionNames = &swapchain,
+                                    .enabledExtensionCount = std::uint32_t(extensions.size()),
+                                    .ppEnabledExtensionNames = extensions.data(),
                                     .pEnabledFeatures = &basics};
     check(vk_.vkCreateDevice(physical_.handle, &create, nullptr, &device_), "opening it");
     vk_.loadDevice(device_);
@@ -85,11 +97,15 @@ Owned<VkDeviceMemory> Device::allocate(const VkMemoryRequirements& needs, VkMemo
                                        VkMemoryPropertyFlags wished, std::string_view doing) const {
     VkPhysicalDeviceMemoryProperties memory;
     vk_.vkGetPhysicalDeviceMemoryProperties(physical_.handle, &memory);
+    const VkMemoryAllocateFlagsInfo withAddress{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
+                                                VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
     for (const VkMemoryPropertyFlags flags : {required | wished, required}) {
         for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
             if ((needs.memoryTypeBits >> type & 1) && (memory.memoryTypes[type].propertyFlags & flags) == flags)
-                return make(vk_.vkAllocateMemory, vk_.vkFreeMemory,
-                            {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size, type}, doing);
+                return make(
+                    vk_.vkAllocateMemory, vk_.vkFreeMemory,
+                    {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, tracesRays_ ? &withAddress : nullptr, needs.size, type},
+                    doing);
         }
     }
     refuse("{} failed while {}: it has no such kind of memory", info().name, doing);
@@ -103,6 +119,7 @@ void Device::fullBarrier(VkCommandBuffer commands) const {
 }
 
 void Device::barrier(VkCommandBuffer commands) const {
+    if (tracesRays_) fullBarrier(commands);
     constexpr VkPipelineStageFlags kStages = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
     constexpr VkAccessFlags kWrites = VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
     constexpr VkAccessFlags kReads = VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_HOST_READ_BIT;

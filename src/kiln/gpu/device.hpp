@@ -15,7 +15,8 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, std::function<void(
 /// A logical device with one queue: Kiln's own, or a host's.
 class Device {
 public:
-    explicit Device(const DeviceOptions& options);
+    /// Ray tracing is enabled if `leastRayTracing` is set, and the device offers that kind or a better.
+    explicit Device(const DeviceOptions& options, std::optional<RayTracing> leastRayTracing = {});
     explicit Device(const HostDevice& host);
     ~Device();
     Device(const Device&) = delete;
@@ -29,6 +30,8 @@ public:
     FaultLog& faults() const { return faults_; }
     bool isCurrent() const { return !isCurrent_ || isCurrent_(); }
 
+    bool tracesRays() const { return tracesRays_; }
+    const PhysicalDevice& physical() const { return physical_; }
     bool hasAnisotropy() const { return physical_.anisotropy; }
     float nanosecondsPerTick() const { return physical_.nanosecondsPerTick; }
 
@@ -58,7 +61,7 @@ public:
     Owned<VkDeviceMemory> allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags required,
                                    VkMemoryPropertyFlags wished, std::string_view doing) const;
 
-    /// Makes later compute, transfers and the host wait for, and see, what earlier compute and transfers wrote.
+    /// Makes later compute, ray tracing, transfers and the host wait for, and see, what earlier ones wrote.
     void barrier(VkCommandBuffer commands) const;
 
     /// The same for all commands.
@@ -74,6 +77,7 @@ private:
     VkDevice device_ = VK_NULL_HANDLE;
     VkQueue queue_ = VK_NULL_HANDLE;
     std::function<bool()> isCurrent_;
+    bool tracesRays_ = false;
     mutable FaultLog faults_;
 };
 

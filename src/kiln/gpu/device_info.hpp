@@ -12,6 +12,9 @@ namespace kiln::gpu {
 /// In order of preference.
 enum class DeviceKind { Discrete, Integrated, Virtual, Software };
 
+/// Whether a driver offers ray-tracing pipelines, and what they run on.
+enum class RayTracing { None, Emulated, Hardware };
+
 struct DeviceInfo {
     std::string name;
     std::string driver;
@@ -22,6 +25,7 @@ struct DeviceInfo {
     std::uint32_t maxImageSide = 0, maxImageLayers = 0;
     bool draws = false;   ///< It has a queue for graphics too.
     std::string problem;  ///< Why Kiln cannot use it. Empty if it can.
+    RayTracing rayTracing = RayTracing::None;
 };
 
 /// Every Vulkan device, in the loader's order. Fails, saying why, where there is no Vulkan library or driver.

@@ -50,6 +50,30 @@ std::optional<std::uint32_t> queueFamilyFor(const Api& vk, VkPhysicalDevice devi
     return std::nullopt;
 }
 
+// Vulkan does not say whether there are RT cores, but drivers that emulate pipelines offer no ray queries.
+void examineRayTracing(const Api& vk, PhysicalDevice& device) {
+    std::uint32_t count = 0;
+    vk.vkEnumerateDeviceExtensionProperties(device.handle, nullptr, &count, nullptr);
+    std::vector<VkExtensionProperties> extensions(count);
+    vk.vkEnumerateDeviceExtensionProperties(device.handle, nullptr, &count, extensions.data());
+    const auto offers = [&](std::string_view name) {
+        return std::ranges::any_of(extensions, [&](const VkExtensionProperties& e) { return name == e.extensionName; });
+    };
+    if (!std::ranges::all_of(kRayTracingExtensions, offers)) return;
+    const bool hardware = offers(VK_KHR_RAY_QUERY_EXTENSION_NAME) && device.info.kind != DeviceKind::Software;
+    device.info.rayTracing = hardware ? RayTracing::Hardware : RayTracing::Emulated;
+
+    VkPhysicalDeviceAccelerationStructurePropertiesKHR trees{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ACCELERATION_STRUCTURE_PROPERTIES_KHR};
+    VkPhysicalDeviceRayTracingPipelinePropertiesKHR pipelines{
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_RAY_TRACING_PIPELINE_PROPERTIES_KHR, &trees};
+    VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &pipelines};
+    vk.vkGetPhysicalDeviceProperties2(device.handle, &properties);
+    device.shaderHandleBytes = pipelines.shaderGroupHandleSize;
+    device.rayTracingAlignment = std::max({pipelines.shaderGroupBaseAlignment, pipelines.shaderGroupHandleAlignment,
+                                           trees.minAccelerationStructureScratchOffsetAlignment});
+}
+
 }  // namespace
 
 PhysicalDevice examine(const Api& vk, VkPhysicalDevice handle) {
@@ -70,7 +94,8 @@ PhysicalDevice examine(const Api& vk, VkPhysicalDevice handle) {
         return device;
     }
 
-    VkPhysicalDeviceVulkan12Properties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
+    VkPhysicalDeviceVulkan11Properties subgroups{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES};
+    VkPhysicalDeviceVulkan12Properties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES, &subgroups};
     VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &driver};
     vk.vkGetPhysicalDeviceProperties2(handle, &properties);
     info.driver = fmt::format("{} {}", driver.driverName, driver.driverInfo);
@@ -79,13 +104,17 @@ PhysicalDevice examine(const Api& vk, VkPhysicalDevice handle) {
     vk.vkGetPhysicalDeviceFeatures2(handle, &features);
 
     device.anisotropy = features.features.samplerAnisotropy;
+
     device.nanosecondsPerTick = basics.limits.timestampPeriod;
+    examineRayTracing(vk, device);
     std::optional<std::uint32_t> family = queueFamilyFor(vk, handle, VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT);
     info.draws = family.has_value();
     if (!family) family = queueFamilyFor(vk, handle, VK_QUEUE_COMPUTE_BIT);
     device.queueFamily = family.value_or(0);
     if (!family) info.problem = "it has no compute queue";
     if (!newer.scalarBlockLayout) info.problem = "it lacks scalarBlockLayout";
+    if (!(subgroups.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_BALLOT_BIT))
+        info.problem = "it lacks subgroup ballots";
     if (basics.limits.maxPerStageDescriptorStorageBuffers < kStorageBuffersNeeded) {
         info.problem = fmt::format("it binds fewer than {} storage buffers", kStorageBuffersNeeded);
     }

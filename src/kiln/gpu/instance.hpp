@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "kiln/gpu/api.hpp"
 #include "kiln/gpu/device_info.hpp"
 
@@ -11,7 +13,15 @@ struct PhysicalDevice {
     DeviceInfo info;
     bool anisotropy = false;
     float nanosecondsPerTick = 0;
+
+    // Where it offers ray tracing.
+    std::uint32_t shaderHandleBytes = 0;
+    std::uint32_t rayTracingAlignment = 0;  ///< Enough for tables of shaders, and for a build's scratch space.
 };
+
+inline constexpr std::array kRayTracingExtensions{VK_KHR_ACCELERATION_STRUCTURE_EXTENSION_NAME,
+                                                  VK_KHR_DEFERRED_HOST_OPERATIONS_EXTENSION_NAME,
+                                                  VK_KHR_RAY_TRACING_PIPELINE_EXTENSION_NAME};
 
 PhysicalDevice examine(const Api& vk, VkPhysicalDevice handle);
 

@@ -97,22 +97,6 @@ Image<Rgba8> decodeWebp(ByteSpan bytes) {
     return image;
 }
 
-template <class Pixel>
-Bytes encodePngAs(const Image<Pixel>& image, png_uint_32 format) {
-    png_image png{};
-    png.version = PNG_IMAGE_VERSION;
-    png.width = png_uint_32(image.width);
-    png.height = png_uint_32(image.height);
-    png.format = format;
-    Bytes bytes(PNG_IMAGE_PNG_SIZE_MAX(png));
-    png_alloc_size_t size = bytes.size();
-    if (!png_image_write_to_memory(&png, bytes.data(), &size, 0, image.pixels.data(), 0, nullptr))
-        throw std::bad_alloc();
-    bytes.resize(size);
-    bytes.shrink_to_fit();
-    return bytes;
-}
-
 }  // namespace
 
 std::string_view imageMimeType(ByteSpan bytes) {
@@ -152,8 +136,5 @@ Result<Image<Rgba8>> decodeImage(ByteSpan bytes) {
         refuse("Kiln decodes PNG, JPEG and WebP, and this is {}", type.empty() ? "none of them" : type);
     });
 }
-
-Bytes encodePng(const Image<Rgb8>& image) { return encodePngAs(image, PNG_FORMAT_RGB); }
-Bytes encodePng(const Image<Rgba8>& image) { return encodePngAs(image, PNG_FORMAT_RGBA); }
 
 }  // namespace kiln

@@ -2,6 +2,7 @@
 
 #include <zstd.h>
 
+#include "kiln/core/parallel.hpp"
 #include "kiln/io/image_codecs.hpp"
 
 namespace kiln {
@@ -47,6 +48,19 @@ std::vector<uint32_t> describe(Ktx2Format format) {
     return words;
 }
 
+// The bytes do not depend on how many workers there are. A library that was built without them does it all here.
+size_t compress(ByteSpan from, Bytes& to) {
+    constexpr int kBytesPerJob = 2 << 20, kMostWorkers = 8;
+    const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+    if (!context) throw std::bad_alloc();
+    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, kCompressionLevel);
+    if (from.size() > 2 * size_t(kBytesPerJob)) {
+        ZSTD_CCtx_setParameter(context.get(), ZSTD_c_nbWorkers, std::min(threadCount(), kMostWorkers));
+        ZSTD_CCtx_setParameter(context.get(), ZSTD_c_jobSize, kBytesPerJob);
+    }
+    return ZSTD_compress2(context.get(), to.data(), to.size(), from.data(), from.size());
+}
+
 template <class To, class From>
 Image<To> withBitsAs(const Image<From>& image) {
     Image<To> same(image.width, image.height);
@@ -65,7 +79,7 @@ Result<Image<Rgba8>> decodeKtx2(ByteSpan bytes) {
 Bytes encodeKtx2(const Image<uint32_t>& image, Ktx2Format format, uint32_t depth) {
     const ByteSpan texels = bytesOf(image.pixels);
     Bytes level(ZSTD_compressBound(texels.size()));
-    const size_t size = ZSTD_compress(level.data(), level.size(), texels.data(), texels.size(), kCompressionLevel);
+    const size_t size = compress(texels, level);
     if (ZSTD_isError(size)) throw std::bad_alloc();
     const std::vector<uint32_t> descriptor = describe(format);
 

@@ -23,6 +23,8 @@ struct EncodedImage {
 
 struct EncodedPage {
     EncodedImage hdr, ldr;
+    std::vector<EncodedImage> groups;
+    std::array<Bytes, kExtraMaps.size()> extraMaps;  // Empty where there is none.
 };
 
 // The fallback page that MOZ_lightmap refers to.
@@ -47,25 +49,41 @@ Json storeHdr(GltfDocument& document, EncodedImage image) {
     return {{"bufferView", document.addView(std::move(image.bytes))}, {"scale", image.scale}};
 }
 
-std::vector<Fallback> writePages(GltfDocument& document, const BakedLighting& lighting, Json& extension) {
-    const std::vector<LightmapPage>& pages = lighting.pages;
-    const bool withFallback = !lighting.settings.atlas.shareMeshes && !pages.empty();
-    std::vector<EncodedPage> encoded(pages.size());
-    parallelFor(pages.size(), 1, [&](size_t p) {
-        parallelInvoke([&] { encoded[p].hdr = toKtx2(pages[p].irradianceLux); },
-                       [&] {
-                           if (withFallback) encoded[p].ldr = toPng(pages[p].irradianceLux);
-                       });
-    });
+bool hasFallback(const BakedLighting& lighting) {
+    return !lighting.settings.atlas.shareMeshes && !lighting.pages.empty();
+}
+
+std::vector<EncodedPage> encodePages(const BakedLighting& lighting) {
+    std::vector<EncodedPage> encoded(lighting.pages.size());
+    std::vector<std::function<void()>> jobs;
+    for (size_t p = 0; p < encoded.size(); ++p) {
+        const LightmapPage& page = lighting.pages[p];
+        EncodedPage& into = encoded[p];
+        into.groups.resize(page.groupLux.size());
+        if (hasFallback(lighting)) jobs.emplace_back([&] { into.ldr = toPng(page.irradianceLux); });
+        jobs.emplace_back([&] { into.hdr = toKtx2(page.irradianceLux); });
+        for (size_t g = 0; g < into.groups.size(); ++g)
+            jobs.emplace_back([&, g] { into.groups[g] = toKtx2(page.groupLux[g]); });
+        for (size_t m = 0; m < kExtraMaps.size(); ++m) {
+            const Image<Rgba8>& map = page.*kExtraMaps[m].second;
+            if (!map.empty()) jobs.emplace_back([&, m] { into.extraMaps[m] = encodeKtx2(map); });
+        }
+    }
+    parallelFor(jobs.size(), 1, [&](size_t job) { jobs[job](); });
+    return encoded;
+}
+
+std::vector<Fallback> writePages(GltfDocument& document, std::vector<EncodedPage> encoded, bool withFallback,
+                                 Json& extension) {
     extension["pages"] = Json::array();
     for (EncodedPage& each : encoded)
         extension["pages"].push_back({{"irradiance", storeHdr(document, std::move(each.hdr))}});
-    for (size_t p = 0; p < pages.size(); ++p) {
-        for (const Image<vec3>& group : pages[p].groupLux)
-            extension["pages"][p]["groups"].push_back(storeHdr(document, toKtx2(group)));
-        for (const auto& [name, map] : kExtraMaps) {
-            if (!(pages[p].*map).empty())
-                extension["pages"][p][name]["bufferView"] = document.addView(encodeKtx2(pages[p].*map));
+    for (size_t p = 0; p < encoded.size(); ++p) {
+        Json& page = extension["pages"][p];
+        for (EncodedImage& group : encoded[p].groups) page["groups"].push_back(storeHdr(document, std::move(group)));
+        for (size_t m = 0; m < kExtraMaps.size(); ++m) {
+            Bytes& map = encoded[p].extraMaps[m];
+            if (!map.empty()) page[kExtraMaps[m].first]["bufferView"] = document.addView(std::move(map));
         }
     }
     if (!withFallback) return {};
@@ -160,9 +178,11 @@ void writeLighting(GltfDocument& document, const Scene& scene, const BakedLighti
                    {"settings", settingsToJson(lighting.settings)},
                    {"pageSize", lighting.layout.pageSize},
                    {"texelsPerMetre", lighting.layout.texelsPerMetre}};
-    const std::vector<LitPrimitive> lit =
-        writeLightmapUvs(document, scene, lighting.layout, lighting.settings.atlas.keepUvs);
-    writeMaterials(document, lit, writePages(document, lighting, extension));
+    std::vector<LitPrimitive> lit;
+    std::vector<EncodedPage> pages;
+    parallelInvoke([&] { lit = writeLightmapUvs(document, scene, lighting.layout, lighting.settings.atlas.keepUvs); },
+                   [&] { pages = encodePages(lighting); });
+    writeMaterials(document, lit, writePages(document, std::move(pages), hasFallback(lighting), extension));
     if (!lighting.probes.empty()) extension["probes"] = storeProbes(document, lighting.probes);
     if (!lighting.groups.empty()) extension["groups"] = lighting.groups;
     if (!lighting.fires.empty()) extension["fires"] = storeFires(scene.fires, lighting.fires);

@@ -23,6 +23,7 @@ namespace kiln::kernel {
 using uint = uint32_t;
 using glm::abs, glm::clamp, glm::cross, glm::dot, glm::floor, glm::length, glm::max, glm::min, glm::mix, glm::normalize,
     glm::smoothstep;
+using glm::uvec2, glm::uvec4;
 using std::acos, std::cos, std::exp2, std::pow, std::sin, std::sqrt;
 
 inline float atan(float y, float x) { return std::atan2(y, x); }

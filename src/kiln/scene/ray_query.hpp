@@ -15,6 +15,13 @@ struct RayHit {
     uint32_t triangle = 0;  ///< In the implementation's own numbering.
 };
 
+struct SolidFace {
+    Triangle3 corners;
+    vec3 normal;  ///< Of the front side.
+    bool doubleSided;
+    uint32_t triangle;  ///< As in RayHit.
+};
+
 /// Answers questions about a scene's solid geometry: opaque casters, without cutouts or glass. One implementation
 /// serves every device, so that the layout is the same on all of them. Safe to call from many threads.
 class RayQuery {
@@ -28,6 +35,10 @@ public:
     virtual std::optional<RayHit> closest(vec3 from, vec3 direction, float reach) const = 0;
 
     virtual bool blocked(vec3 from, vec3 direction, float reach) const = 0;
+
+    /// Replaces `faces` by all within `reach` of `centre`, and perhaps some beyond. False if that would be more than
+    /// `most`.
+    virtual bool listFacesNear(vec3 centre, float reach, size_t most, std::vector<SolidFace>& faces) const = 0;
 
     /// For messages: it may be slow.
     virtual InstanceId instanceOf(const RayHit& hit) const = 0;

@@ -9,7 +9,7 @@
 namespace kiln {
 namespace {
 
-constexpr size_t kStepsPerTask = 16384, kFewestPointsPerTask = 16;
+constexpr size_t kStepsPerTask = 16384, kFewestPointsPerTask = 4 * BatchTraversal::kMostRays;
 
 // With no host to wait for, a sweep gives each of a tile's points all the steps that it may have.
 constexpr size_t kPointsPerThread = 8192, kMostPoints = 1 << 19;
@@ -17,22 +17,27 @@ constexpr uint64_t kUnpacedBudget = uint64_t(kMostPoints) * ChunkLimits().raysPe
 
 class CpuGatherer : public Gatherer, private Sweeper {
 public:
-    CpuGatherer() { ledger_.setBudget(kUnpacedBudget); }
+    explicit CpuGatherer(bool builtin) : builtin_(builtin) { ledger_.setBudget(kUnpacedBudget); }
 
     std::string name() const override {
         const int threads = threadCount();
-        return fmt::format("CPU (Embree {}, {} thread{})", embreeVersion(), threads, threads == 1 ? "" : "s");
+        return fmt::format("CPU (Embree {}, {}{} thread{})", embreeVersion(), builtin_ ? "AVX2, " : "", threads,
+                           threads == 1 ? "" : "s");
     }
 
     Status load(std::shared_ptr<const TraceScene> scene) override {
         cache_.reset();
+        traversal_.reset();
         scene_.reset();
         ledger_.endFrame();
         ledger_.clearStatistics();
-        return attempt([&] { scene_ = std::make_unique<EmbreeScene>(std::move(scene)); });
+        return attempt([&] {
+            scene_ = std::make_unique<LazyEmbreeScene>(std::move(scene));
+            traversal_ = builtin_ ? makeWideTraversal(scene_->flat()) : makeEmbreeTraversal(scene_->get());
+        });
     }
 
-    const RayQuery& rayQuery() const override { return *scene_; }
+    const RayQuery& rayQuery() const override { return scene_->get(); }
 
     Status setCache(std::shared_ptr<const RadianceCache> cache) override {
         cache_ = std::move(cache);
@@ -81,7 +86,7 @@ private:
         std::mutex mutex;
         const size_t grain = std::max(kStepsPerTask / chunk.sampleCount, kFewestPointsPerTask);
         parallelRanges(points.size(), grain, [&](size_t begin, size_t end) {
-            const kernel::Tally done = PointTracer(*scene_, cache_.get(), tile_)
+            const kernel::Tally done = PointTracer(scene_->flat().tables, *traversal_, cache_.get(), tile_)
                                            .advance(points.subspan(begin, end - begin), chunk.sampleCount);
             const std::lock_guard lock(mutex);
             tally_.rays += done.rays;
@@ -97,7 +102,9 @@ private:
 
     void endTile() override { tile_ = {}; }
 
-    std::unique_ptr<EmbreeScene> scene_;
+    bool builtin_;
+    std::unique_ptr<LazyEmbreeScene> scene_;
+    std::unique_ptr<BatchTraversal> traversal_;
     std::shared_ptr<const RadianceCache> cache_;
     Pacer* pacer_ = nullptr;
     FrameLedger ledger_;
@@ -108,6 +115,11 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Gatherer> makeCpuGatherer() { return std::make_unique<CpuGatherer>(); }
+std::unique_ptr<Gatherer> makeCpuGatherer() { return makeCpuGatherer(Traversal::Auto); }
+
+std::unique_ptr<Gatherer> makeCpuGatherer(Traversal traversal) {
+    return std::make_unique<CpuGatherer>(traversal == Traversal::Auto ? hasWideTraversal()
+                                                                      : traversal == Traversal::Builtin);
+}
 
 }  // namespace kiln

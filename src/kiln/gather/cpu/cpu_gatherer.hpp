@@ -4,7 +4,8 @@
 
 namespace kiln {
 
-/// Gathers with Embree, on the threads that the caller has. See runOnThreads.
+/// Gathers on the threads that the caller has. See runOnThreads.
 std::unique_ptr<Gatherer> makeCpuGatherer();
+std::unique_ptr<Gatherer> makeCpuGatherer(Traversal traversal);
 
 }  // namespace kiln

@@ -1,10 +1,11 @@
 // That pass keeps the loops that draw directions from being vectorised, which costs a tenth of the speed.
 #if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC optimize("no-tree-pre")
+#pragma GCC optimize("no-tree-pre", "no-tree-slp-vectorize")
 #endif
 
 #include "kiln/gather/cpu/point_tracer.hpp"
 
+#include "kiln/core/lanes.hpp"
 #include "kiln/kernel/shadow_passes.h"
 
 namespace kiln {
@@ -20,16 +21,16 @@ public:
         bounces_[lane] = bounces;
     }
 
-    void drawFootprints() {
-        for (size_t i = 0; i < kLanes; ++i) {
+    void drawFootprints(size_t count) {
+        for (size_t i = 0; i < padded(count); ++i) {
             const vec2 u = random2({keys_[i], reversedIndices_[i]}, kDimensionFootprint);
             u_[i] = u.x;
             v_[i] = u.y;
         }
     }
 
-    void drawDirections() {
-        for (size_t i = 0; i < kLanes; ++i) {
+    void drawDirections(size_t count) {
+        for (size_t i = 0; i < padded(count); ++i) {
             const vec3 drawn = drawDirection({keys_[i], reversedIndices_[i]}, bounces_[i]);
             x_[i] = drawn.x;
             y_[i] = drawn.y;
@@ -42,18 +43,15 @@ public:
     vec3 direction(size_t lane) const { return {x_[lane], y_[lane], z_[lane]}; }
 
 private:
+    // To whole vectors.
+    static size_t padded(size_t count) { return (count + 7) / 8 * 8; }
+
     std::array<uint32_t, kLanes> keys_{}, reversedIndices_{}, bounces_{};
-    std::array<float, kLanes> u_{}, v_{}, x_{}, y_{}, z_{};
+    std::array<float, kLanes> u_, v_, x_, y_, z_;
 };
 
-// The kernel passes small vectors by value, which is slow through calls and free once inlined. Where the toolchain can
-// choose by CPU at load time, there is also an AVX2 copy. It gives the same bits, since nothing is contracted.
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-[[gnu::flatten, gnu::target_clones("avx2", "default")]]
-#else
-[[gnu::flatten]]
-#endif
-Tally PointTracer::advance(std::span<const uint32_t> points, uint32_t steps) {
+// The kernel passes small vectors by value, which is slow through calls and free once inlined.
+KILN_HOT_LOOP Tally PointTracer::advance(std::span<const uint32_t> points, uint32_t steps) {
     tally_ = {};
     if (job_.pass == GatherPass::Paths) {
         tracePaths(points, steps);
@@ -74,20 +72,30 @@ void PointTracer::traceShadows(Lane& lane) {
     const GatherPoint& point = job_.points[lane.point];
     const auto pass = uint32_t(job_.pass);
     Draws draws;
-    for (uint32_t step = 0; step < lane.stepsLeft && done < job_.sampleCount; ++step) {
-        const uint32_t index = job_.firstSample + done;
-        if (step % kLanes == 0) {
-            for (uint32_t i = 0; i < kLanes; ++i) draws.set(i, samplerFor(point, job_.seed, index + i), 0);
-            draws.drawFootprints();
-        }
-        const SurfacePoint place = placeSample(point, draws.footprint(step % kLanes), index);
-        const Sampler numbers = draws.numbers(step % kLanes);
+    std::array<std::array<ShadowRay, kLanes>, kSourceCount> shadows;
+    std::array<std::array<vec3, kLanes>, kSourceCount> arriving;
+    while (const uint32_t count = std::min({uint32_t(kLanes), lane.stepsLeft, job_.sampleCount - done})) {
+        const uint32_t first = job_.firstSample + done;
+        lane.stepsLeft -= count;
+        for (uint32_t i = 0; i < count; ++i) draws.set(i, samplerFor(point, job_.seed, first + i), 0);
+        draws.drawFootprints(count);
         for (uint32_t source = 0; source < kSourceCount; ++source) {
             if (!tracesSource(tables_, pass, source)) continue;
-            const ShadowRay shadow = aimForPass(tables_, pass, source, job_.light, job_.reachMetres, place, numbers);
-            add(lane, sumsForPass(pass, shadow, unshadowed(shadow)), shadow.ray.direction);
+            for (uint32_t i = 0; i < count; ++i) {
+                const SurfacePoint place = placeSample(point, draws.footprint(i), first + i);
+                shadows[source][i] =
+                    aimForPass(tables_, pass, source, job_.light, job_.reachMetres, place, draws.numbers(i));
+            }
+            findArriving({shadows[source].data(), count}, arriving[source].data());
         }
-        endSample(lane);
+        for (uint32_t i = 0; i < count; ++i) {
+            for (uint32_t source = 0; source < kSourceCount; ++source) {
+                const ShadowRay& shadow = shadows[source][i];
+                if (tracesSource(tables_, pass, source))
+                    add(lane, sumsForPass(pass, shadow, arriving[source][i]), shadow.ray.direction);
+            }
+            endSample(lane);
+        }
     }
 }
 
@@ -106,53 +114,66 @@ void PointTracer::tracePaths(std::span<const uint32_t> points, uint32_t steps) {
 
 void PointTracer::stepPaths(std::span<Lane> lanes) {
     startPaths(lanes);
-    for (Lane& lane : lanes) {
-        tally_.rays += lane.state->path.layers == 0;
-        lane.hit = scene_.closestHit(lane.state->path.ray);
+    std::array<Ray, kLanes> rays;
+    std::array<Hit, kLanes> hits;
+    for (size_t i = 0; i < lanes.size(); ++i) {
+        tally_.rays += lanes[i].state->path.layers == 0;
+        rays[i] = lanes[i].state->path.ray;
     }
-    for (const Lane& lane : lanes) prefetchShading(lane.hit);
-    for (Lane& lane : lanes) meetSurface(lane);
+    traversal_.closestHits({rays.data(), lanes.size()}, hits.data());
+    for (size_t i = 0; i < lanes.size(); ++i) prefetchShading(hits[i]);
 
-    for (uint32_t source = 0; source < kSourceCount; ++source) {
-        if (!hasSource(tables_, source)) continue;
-        for (Lane& lane : lanes) {
-            if (!lane.reflects) continue;
-            const uint32_t dimension = sourceDimension(lane.state->path.bounces, source);
-            lane.shadow = aimAtSource(tables_, source, lane.vertex, lane.numbers, dimension);
-        }
-        for (Lane& lane : lanes) {
-            if (!lane.reflects) continue;
-            const Path& path = lane.state->path;
-            add(lane, {reflected(path, unshadowed(lane.shadow)), lane.shadow.group}, path.arrival);
-        }
+    std::array<Lane*, kLanes> reflected;
+    size_t count = 0;
+    for (size_t i = 0; i < lanes.size(); ++i) {
+        if (meetSurface(lanes[i], hits[i])) reflected[count++] = &lanes[i];
     }
-    scatterPaths(lanes);
+    for (uint32_t source = 0; source < kSourceCount; ++source) {
+        if (hasSource(tables_, source)) lightPaths({reflected.data(), count}, source);
+    }
+    scatterPaths({reflected.data(), count});
 }
 
 void PointTracer::startPaths(std::span<Lane> lanes) {
     Draws draws;
-    for (size_t i = 0; i < lanes.size(); ++i) {
-        Lane& lane = lanes[i];
+    std::array<Lane*, kLanes> idle;
+    size_t count = 0;
+    for (Lane& lane : lanes) {
         lane.numbers = samplerFor(job_.points[lane.point], job_.seed, job_.firstSample + lane.state->samplesDone);
-        draws.set(i, lane.numbers, 0);
+        draws.set(count, lane.numbers, 0);
+        idle[count] = &lane;
+        count += std::exchange(lane.state->pathIsLive, 1) == 0;
     }
-    draws.drawFootprints();
-    draws.drawDirections();
-    for (size_t i = 0; i < lanes.size(); ++i) {
-        PointState& state = *lanes[i].state;
-        if (std::exchange(state.pathIsLive, 1)) continue;
+    draws.drawFootprints(count);
+    draws.drawDirections(count);
+    for (size_t i = 0; i < count; ++i) {
+        PointState& state = *idle[i]->state;
         const uint32_t index = job_.firstSample + state.samplesDone;
-        state.path = startPath(placeSample(job_.points[lanes[i].point], draws.footprint(i), index), draws.direction(i));
+        state.path = startPath(placeSample(job_.points[idle[i]->point], draws.footprint(i), index), draws.direction(i));
     }
 }
 
-void PointTracer::scatterPaths(std::span<Lane> lanes) {
-    Draws draws;
-    for (size_t i = 0; i < lanes.size(); ++i) draws.set(i, lanes[i].numbers, lanes[i].state->path.bounces);
-    draws.drawDirections();
+void PointTracer::lightPaths(std::span<Lane* const> lanes, uint32_t source) {
+    std::array<ShadowRay, kLanes> shadows;
+    std::array<vec3, kLanes> arriving;
     for (size_t i = 0; i < lanes.size(); ++i) {
-        Lane& lane = lanes[i];
-        if (!lane.reflects) continue;
+        const Lane& lane = *lanes[i];
+        shadows[i] =
+            aimAtSource(tables_, source, lane.vertex, lane.numbers, sourceDimension(lane.state->path.bounces, source));
+    }
+    findArriving({shadows.data(), lanes.size()}, arriving.data());
+    for (size_t i = 0; i < lanes.size(); ++i) {
+        const Path& path = lanes[i]->state->path;
+        add(*lanes[i], {reflected(path, arriving[i]), shadows[i].group}, path.arrival);
+    }
+}
+
+void PointTracer::scatterPaths(std::span<Lane* const> lanes) {
+    Draws draws;
+    for (size_t i = 0; i < lanes.size(); ++i) draws.set(i, lanes[i]->numbers, lanes[i]->state->path.bounces);
+    draws.drawDirections(lanes.size());
+    for (size_t i = 0; i < lanes.size(); ++i) {
+        Lane& lane = *lanes[i];
         Path& path = lane.state->path;
         survives(tables_, path, lane.numbers, job_.maxBounces) ? scatter(path, lane.vertex, draws.direction(i))
                                                                : endSample(lane);
@@ -191,26 +212,28 @@ void PointTracer::prefetchShading(const Hit& hit) const {
     if (texel != kNone) __builtin_prefetch(&cache_->lux[size_t(texel) * cacheStride(tables_.constants)]);
 }
 
-void PointTracer::meetSurface(Lane& lane) {
+// Returns whether the path is reflected there. Else it goes through, or has ended.
+bool PointTracer::meetSurface(Lane& lane, const Hit& hit) {
     Path& path = lane.state->path;
-    const Hit hit = lane.hit;
-    lane.reflects = false;
     if (hit.triangle == kNone) {
         add(lane, skyLight(tables_, path), path.arrival);
-        return endSample(lane);
+    } else {
+        const Surface surface = surfaceAt(tables_, hit.triangle, hit.weights);
+        add(lane, emittedLight(tables_, path, hit, surface), path.arrival);
+        if (passThrough(path, hit, surface, lane.numbers, job_.maxBounces)) return false;
+        if (bounce(path, surface, job_.maxBounces) && !readCache(lane, hit)) {
+            lane.vertex = pointOfHit(tables_, path.ray, hit);
+            return true;
+        }
     }
-    const Surface surface = surfaceAt(tables_, hit.triangle, hit.weights);
-    add(lane, emittedLight(tables_, path, hit, surface), path.arrival);
-    if (passThrough(path, hit, surface, lane.numbers, job_.maxBounces)) return;
-    if (!bounce(path, surface, job_.maxBounces) || readCache(lane)) return endSample(lane);
-    lane.reflects = true;
-    lane.vertex = pointOfHit(tables_, path.ray, hit);
+    endSample(lane);
+    return false;
 }
 
-bool PointTracer::readCache(Lane& lane) {
+bool PointTracer::readCache(Lane& lane, const Hit& hit) {
     const Path& path = lane.state->path;
-    if (!cache_ || !mayReadCache(tables_, path, lane.hit, job_.maxBounces)) return false;
-    const uint32_t texel = cacheTexelOf(cache_->triangles[lane.hit.triangle], lane.hit.weights, cache_->pageSize);
+    if (!cache_ || !mayReadCache(tables_, path, hit, job_.maxBounces)) return false;
+    const uint32_t texel = cacheTexelOf(cache_->triangles[hit.triangle], hit.weights, cache_->pageSize);
     if (texel == kNone) return false;
     const SceneConstants& scene = tables_.constants;
     const vec3* lux = &cache_->lux[size_t(texel) * cacheStride(scene)];
@@ -223,17 +246,31 @@ bool PointTracer::readCache(Lane& lane) {
     return true;
 }
 
-vec3 PointTracer::unshadowed(const ShadowRay& shadow) {
-    if (!(largest(shadow.lux) > 0)) return vec3(0);
-    ++tally_.rays;
-    const uint32_t found = scene_.anyHit(shadow.ray);
-    if (found != kRayFiltered) return found == kRayClear ? shadow.lux : vec3(0);
+void PointTracer::findArriving(std::span<const ShadowRay> shadows, vec3* lux) {
+    std::array<Ray, kLanes> rays;
+    std::array<uint32_t, kLanes> owners, found;
+    size_t count = 0;
+    for (uint32_t i = 0; i < shadows.size(); ++i) {
+        lux[i] = vec3(0);
+        rays[count] = shadows[i].ray;
+        owners[count] = i;
+        count += largest(shadows[i].lux) > 0;
+    }
+    tally_.rays += uint32_t(count);
+    traversal_.anyHits({rays.data(), count}, found.data());
+    for (size_t i = 0; i < count; ++i) {
+        const ShadowRay& shadow = shadows[owners[i]];
+        if (found[i] != kRayBlocked) lux[owners[i]] = found[i] == kRayClear ? shadow.lux : throughGlass(shadow);
+    }
+}
 
-    // Glass is crossed in order, so that each pane counts once and the product is always the same.
+// Glass is crossed in order, so that each pane counts once and the product is always the same.
+vec3 PointTracer::throughGlass(const ShadowRay& shadow) const {
     vec3 lux = shadow.lux;
     Ray ray = shadow.ray;
     for (uint32_t layer = 0; layer <= kMaxLayers; ++layer) {
-        const Hit hit = ray.start < ray.end ? scene_.closestHit(ray) : Hit{kNone, 0, vec2(0)};
+        Hit hit{kNone, 0, vec2(0)};
+        if (ray.start < ray.end) traversal_.closestHits({&ray, 1}, &hit);
         if (hit.triangle == kNone) return lux;
         lux *= surfaceAt(tables_, hit.triangle, hit.weights).transmittance;
         ray = beyond(ray, hit);

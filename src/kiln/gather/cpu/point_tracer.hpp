@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kiln/bake/gatherer.hpp"
-#include "kiln/embree/embree_scene.hpp"
+#include "kiln/gather/cpu/batch_traversal.hpp"
 #include "kiln/kernel/path.h"
 
 namespace kiln {
@@ -18,24 +18,22 @@ struct CpuTile {
 /// memory is hidden behind the others' work.
 class PointTracer {
 public:
-    PointTracer(const EmbreeScene& scene, const RadianceCache* cache, CpuTile& tile)
-        : scene_(scene), tables_(scene.flat().tables), cache_(cache), tile_(tile), job_(tile.job) {}
+    PointTracer(const kernel::Tables& tables, const BatchTraversal& traversal, const RadianceCache* cache,
+                CpuTile& tile)
+        : tables_(tables), traversal_(traversal), cache_(cache), tile_(tile), job_(tile.job) {}
 
     /// Gives each of those points of the tile up to `steps` steps. Returns the rays and samples that this took.
     kernel::Tally advance(std::span<const uint32_t> points, uint32_t steps);
 
 private:
-    static constexpr size_t kLanes = 16;
+    static constexpr size_t kLanes = BatchTraversal::kMostRays;
 
     struct Lane {
         uint32_t point = 0;
         uint32_t stepsLeft = 0;
         kernel::PointState* state = nullptr;
         kernel::Sampler numbers{};
-        kernel::Hit hit{};
-        bool reflects = false;  // At `vertex`, in this step.
-        kernel::SurfacePoint vertex{};
-        kernel::ShadowRay shadow{};
+        kernel::SurfacePoint vertex{};  // Where it is reflected in this step.
     };
 
     class Draws;
@@ -44,18 +42,20 @@ private:
     void tracePaths(std::span<const uint32_t> points, uint32_t steps);
     void stepPaths(std::span<Lane> lanes);
     void startPaths(std::span<Lane> lanes);
-    void scatterPaths(std::span<Lane> lanes);
+    void lightPaths(std::span<Lane* const> lanes, uint32_t source);
+    void scatterPaths(std::span<Lane* const> lanes);
     void endSample(Lane& lane);
     float& measure(const Lane& lane, uint32_t which) const;
     float& runOf(const Lane& lane, uint32_t sum) const;
     void prefetchShading(const kernel::Hit& hit) const;
-    void meetSurface(Lane& lane);
-    bool readCache(Lane& lane);
-    vec3 unshadowed(const kernel::ShadowRay& shadow);
+    bool meetSurface(Lane& lane, const kernel::Hit& hit);
+    bool readCache(Lane& lane, const kernel::Hit& hit);
+    void findArriving(std::span<const kernel::ShadowRay> shadows, vec3* lux);
+    vec3 throughGlass(const kernel::ShadowRay& shadow) const;
     void add(Lane& lane, const kernel::Contribution& light, vec3 direction) const;
 
-    const EmbreeScene& scene_;
     const kernel::Tables& tables_;
+    const BatchTraversal& traversal_;
     const RadianceCache* cache_;
     CpuTile& tile_;
     const GatherJob& job_;

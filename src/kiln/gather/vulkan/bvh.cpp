@@ -2,132 +2,59 @@
 
 #include <bit>
 
-#include "kiln/embree/api.hpp"
+#include "kiln/core/parallel.hpp"
+#include "kiln/embree/wide_bvh.hpp"
 
 namespace kiln {
 namespace {
 
-constexpr unsigned kMaxLeafTriangles = 4;
+using namespace kernel;
 
-// Boxes grow by a few units in the last place, which covers the rounding of splits and of the triangle test.
-constexpr float kBoxPadding = 4e-7f;
+static_assert(kBvhMaxDepth >= BinaryBvh::kMaxDepth);
 
-struct BuildNode {
-    std::array<const BuildNode*, 2> children{};  // Null in a leaf.
-    std::array<Bounds<vec3>, 2> boxes;
-    std::array<uint32_t, kMaxLeafTriangles> triangles{};
-    uint32_t triangleCount = 0;
-};
+// Of a step of the grid. It covers the rounding of distances that are worked out from the grid's corner.
+constexpr double kMarginSteps = 1.0 / 512;
 
-Bounds<vec3> fromEmbree(const RTCBounds& b) {
-    return {{b.lower_x, b.lower_y, b.lower_z}, {b.upper_x, b.upper_y, b.upper_z}};
+// The upper half of a float, rounded up.
+uint32_t halfOfStep(float extent) { return (std::bit_cast<uint32_t>(std::max(extent / 254.9f, 1e-15f)) >> 16) + 1; }
+
+void quantise(const WideNode& wide, const Bounds<vec3>& whole, int axis, BvhNode& node) {
+    const uint32_t bits = halfOfStep(whole.size()[axis]);
+    node.steps[axis / 2] |= bits << (axis % 2 ? 0 : 16);
+    const double step = std::bit_cast<float>(bits << 16);
+    node.corner[axis] = float(whole.low[axis] - 2 * kMarginSteps * step);
+    for (uint32_t s = 0; s < WideNode::kSlots; ++s) {
+        if (wide.boxes[s].empty()) continue;
+        const auto stepsTo = [&](vec3 place) { return (double(place[axis]) - node.corner[axis]) / step; };
+        const double low = std::floor(stepsTo(wide.boxes[s].low) - kMarginSteps);
+        const double high = std::ceil(stepsTo(wide.boxes[s].high) + kMarginSteps);
+        node.planes[axis][int(s / 4)] |= uint32_t(std::clamp(low, 0.0, 255.0)) << s % 4 * 8;
+        node.planes[axis][int(2 + s / 4)] |= uint32_t(std::clamp(high, 0.0, 255.0)) << s % 4 * 8;
+    }
 }
 
-RTCBounds toEmbree(const Bounds<vec3>& b) { return {b.low.x, b.low.y, b.low.z, 0, b.high.x, b.high.y, b.high.z, 0}; }
-
-BuildNode* allocate(RTCThreadLocalAllocator allocator) {
-    return new (rtcThreadLocalAlloc(allocator, sizeof(BuildNode), alignof(BuildNode))) BuildNode;
-}
-
-void splitTriangle(const RTCBuildPrimitive* primitive, unsigned dimension, float position, RTCBounds* left,
-                   RTCBounds* right, void* scene) {
-    const Triangle3 corners = static_cast<const TraceScene*>(scene)->corners(primitive->primID);
-    const auto axis = int(dimension);
-    std::array<Bounds<vec3>, 2> sides;
-    for (int e = 0; e < 3; ++e) {
-        const vec3 from = corners[e], to = corners[(e + 1) % 3];
-        if (from[axis] <= position) sides[0].add(from);
-        if (from[axis] >= position) sides[1].add(from);
-        if ((from[axis] < position) == (to[axis] < position)) continue;
-        const vec3 crossing =
-            glm::mix(dvec3(from), dvec3(to), (double(position) - from[axis]) / (double(to[axis]) - from[axis]));
-        for (Bounds<vec3>& side : sides) side.add(crossing);
+BvhNode compress(const WideNode& wide) {
+    BvhNode node{.firstChild = wide.firstChild, .firstTriangle = wide.firstTriangle};
+    Bounds<vec3> whole;
+    for (uint32_t s = 0; s < WideNode::kSlots; ++s) {
+        if (!wide.boxes[s].empty()) whole.add(wide.boxes[s]);
+        node.contents |= uint32_t(wide.hasNodeIn(s)) << (kBvhNodeShift + s) | ((1u << wide.triangleCounts[s]) - 1)
+                                                                                  << kBvhLeafTriangles * s;
     }
-    for (Bounds<vec3>& side : sides) {
-        side.low = glm::max(side.low, {primitive->lower_x, primitive->lower_y, primitive->lower_z});
-        side.high = glm::min(side.high, {primitive->upper_x, primitive->upper_y, primitive->upper_z});
-    }
-    *left = toEmbree(sides[0]);
-    *right = toEmbree(sides[1]);
-}
-
-void setCallbacks(RTCBuildArguments& arguments) {
-    arguments.createNode = [](RTCThreadLocalAllocator allocator, unsigned, void*) -> void* {
-        return allocate(allocator);
-    };
-    arguments.setNodeChildren = [](void* node, void** children, unsigned count, void*) {
-        for (unsigned i = 0; i < count; ++i)
-            static_cast<BuildNode*>(node)->children[i] = static_cast<BuildNode*>(children[i]);
-    };
-    arguments.setNodeBounds = [](void* node, const RTCBounds** bounds, unsigned count, void*) {
-        for (unsigned i = 0; i < count; ++i) static_cast<BuildNode*>(node)->boxes[i] = fromEmbree(*bounds[i]);
-    };
-    arguments.createLeaf = [](RTCThreadLocalAllocator allocator, const RTCBuildPrimitive* primitives, size_t count,
-                              void*) -> void* {
-        BuildNode* leaf = allocate(allocator);
-        for (size_t i = 0; i < count; ++i) leaf->triangles.at(leaf->triangleCount++) = primitives[i].primID;
-        return leaf;
-    };
-    arguments.splitPrimitive = splitTriangle;
-}
-
-// Depth first, so that a node's first child follows it in memory. Returns the link to `node`.
-uint32_t flatten(const BuildNode& node, const TraceScene& scene, GpuBvh& bvh) {
-    if (!node.children[0]) {
-        const auto first = uint32_t(bvh.triangles.size());
-        if (first + node.triangleCount > kernel::kBvhFirstMask)
-            refuse("the scene has too many triangles for the GPU's BVH");
-        for (uint32_t i = 0; i < node.triangleCount; ++i) {
-            const Triangle3 c = scene.corners(node.triangles[i]);
-            bvh.triangles.push_back(
-                {{vec4(c[0], std::bit_cast<float>(node.triangles[i])), vec4(c[1], 0), vec4(c[2], 0)}});
-        }
-        return kernel::kBvhLeaf | node.triangleCount << kernel::kBvhCountShift | first;
-    }
-    const auto index = uint32_t(bvh.nodes.size());
-    bvh.nodes.emplace_back();
-    for (size_t side = 0; side < 2; ++side) {
-        const Bounds<vec3>& box = node.boxes[side];
-        const float padding = kBoxPadding * largest(glm::max(-box.low, box.high));
-        const uint32_t link = flatten(*node.children[side], scene, bvh);
-        bvh.nodes[index].low[side] = vec4(box.low - padding, std::bit_cast<float>(link));
-        bvh.nodes[index].high[side] = vec4(box.high + padding, 0);
-    }
-    return index;
+    for (int axis = 0; axis < 3 && !whole.empty(); ++axis) quantise(wide, whole, axis, node);
+    return node;
 }
 
 }  // namespace
 
 GpuBvh buildGpuBvh(const TraceScene& scene) {
-    std::vector<RTCBuildPrimitive> primitives;
-    Bounds<vec3> whole{vec3(0), vec3(0)};
-    for (uint32_t t = 0; t < scene.tracedTriangles(); ++t) {
-        if (scene.tables.triangles[t].normal == vec3(0)) continue;
-        Bounds<vec3> box;
-        for (const vec3 corner : scene.corners(t)) box.add(corner);
-        primitives.push_back({box.low.x, box.low.y, box.low.z, 0, box.high.x, box.high.y, box.high.z, t});
-        whole.add(box);
-    }
-    const embree::Device device = embree::openDevice();
-    const std::unique_ptr<RTCBVHTy, decltype(&rtcReleaseBVH)> builder(rtcNewBVH(device.get()), rtcReleaseBVH);
-    RTCBuildArguments arguments = rtcDefaultBuildArguments();
-    arguments.buildQuality = RTC_BUILD_QUALITY_HIGH;
-    arguments.maxBranchingFactor = 2;
-    arguments.maxDepth = kernel::kBvhMaxDepth - 1;
-    arguments.maxLeafSize = kMaxLeafTriangles;
-    arguments.bvh = builder.get();
-    arguments.primitiveCount = primitives.size();
-    primitives.resize(primitives.size() + primitives.size() / 4);  // Room for the triangles that are split.
-    arguments.primitives = primitives.data();
-    arguments.primitiveArrayCapacity = primitives.size();
-    arguments.userPtr = const_cast<TraceScene*>(&scene);
-    setCallbacks(arguments);
-
-    const BuildNode empty;
-    const auto* root = primitives.empty() ? &empty : static_cast<const BuildNode*>(rtcBuildBVH(&arguments));
-    embree::check(device.get(), "building the GPU's BVH");
-    GpuBvh bvh;
-    flatten(root->children[0] ? *root : BuildNode{{root, &empty}, {whole, whole}}, scene, bvh);
+    const WideBvh wide = buildWideBvh(scene, {kBvhLeafTriangles, 1, 0.3f});
+    GpuBvh bvh{std::vector<BvhNode>(wide.nodes.size()), std::vector<LeafTriangle>(wide.triangles.size())};
+    parallelFor(bvh.nodes.size(), 1024, [&](size_t i) { bvh.nodes[i] = compress(wide.nodes[i]); });
+    parallelFor(bvh.triangles.size(), 8192, [&](size_t i) {
+        const Triangle3 c = scene.corners(wide.triangles[i]);
+        bvh.triangles[i] = {{vec4(c[0], std::bit_cast<float>(wide.triangles[i])), vec4(c[1], 0), vec4(c[2], 0)}};
+    });
     return bvh;
 }
 

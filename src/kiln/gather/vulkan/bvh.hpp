@@ -11,7 +11,7 @@ struct GpuBvh {
     std::vector<kernel::LeafTriangle> triangles;
 };
 
-/// A surface-area BVH with spatial splits, from Embree's builder. Throws a Failure if that fails.
+/// Throws a Failure if Embree's builder does.
 GpuBvh buildGpuBvh(const TraceScene& scene);
 
 }  // namespace kiln

@@ -9,15 +9,18 @@ using namespace kernel;
 
 constexpr uint32_t kBindingTriangles = 0;
 
-// The most is twice what the largest devices run at once. Under the fewest, dispatches are mostly overhead.
-constexpr size_t kMostPoints = 1 << 19, kFewestPoints = 1 << 10;
+// The most still keeps the largest devices full once many points have finished. Under the fewest, dispatches are mostly
+// overhead.
+constexpr size_t kMostPoints = 1 << 21, kFewestPoints = 1 << 10;
 
 // A job of more points than this goes in two tiles at least, which halves what a texel costs.
 constexpr size_t kAlwaysAtOnce = 1 << 14;
 
-// With the most splits that the BVH's builder may make, and a node for each.
-constexpr uint64_t kBytesPerTriangle =
-    sizeof(PackedTriangle) + sizeof(CacheTriangle) + (sizeof(LeafTriangle) + sizeof(BvhNode)) * 5 / 4;
+// With the most splits that the builder may make, and a node for every three triangles.
+constexpr uint64_t kBvhBytesPerTriangle = (sizeof(LeafTriangle) + sizeof(BvhNode) / 3) * 5 / 4;
+
+// A driver's own, with the mesh and the scratch space that it is built from.
+constexpr uint64_t kDriverBytesPerTriangle = 320;
 
 // Drivers round each allocation up.
 constexpr uint64_t kPaddingBytes = kBindingCount * 4096;
@@ -38,12 +41,24 @@ size_t tileFor(size_t points, uint64_t freeBytes, size_t bytesEach) {
 
 }  // namespace
 
+void DeviceTables::bindTo(gpu::DescriptorSet& set) const {
+    for (uint32_t binding = 0; binding < kBindingCount; ++binding) {
+        binding == kBindingNodes&& driverTree_.handle() ? set.setTree(binding, driverTree_.handle())
+                                                        : set.setBuffer(binding, buffers_[binding]);
+    }
+}
+
 void DeviceTables::setScene(const TraceScene& scene, const GpuBvh& bvh) {
     freeFrom(0);
+    driverTree_ = {};
     groups_ = scene.tables.constants;
     {
         const std::lock_guard lock(mutex_);
         peaks_ = {};
+    }
+    if (device_.tracesRays()) {
+        driverTree_ = {courier_, scene.vertices, std::span(scene.indices).first(scene.tracedTriangles()),
+                       scene.opaqueTriangles, [&](uint64_t bytes) { checkRoomFor(bytes, "driver's BVH"); }};
     }
     upload(kBindingNodes, bytesOf(bvh.nodes), "BVH's nodes");
     upload(kBindingLeafTriangles, bytesOf(bvh.triangles), "BVH's triangles");
@@ -80,7 +95,9 @@ size_t DeviceTables::makeRoom(const GatherJob& job) {
 }
 
 DeviceLimits DeviceTables::limits(const SceneSize& size) const {
-    const uint64_t fixed = kPaddingBytes + size.triangles * kBytesPerTriangle + size.otherTableBytes +
+    const uint64_t perTriangle = sizeof(PackedTriangle) + sizeof(CacheTriangle) +
+                                 (device_.tracesRays() ? kDriverBytesPerTriangle : kBvhBytesPerTriangle);
+    const uint64_t fixed = kPaddingBytes + size.triangles * perTriangle + size.otherTableBytes +
                            size.texels * cacheStride(size.groups) * sizeof(vec3);
     const size_t each = bytesPerPoint(size.groups, false);
     const size_t points = tileFor(size.texels, budgetBytes_ - std::min(fixed, budgetBytes_), each);
@@ -104,7 +121,7 @@ void DeviceTables::freeFrom(uint32_t binding) {
 }
 
 uint64_t DeviceTables::bytesIn(uint32_t firstBinding, uint32_t endBinding) const {
-    uint64_t bytes = 0;
+    uint64_t bytes = firstBinding <= kBindingNodes && kBindingNodes < endBinding ? driverTree_.allocatedBytes() : 0;
     for (uint32_t i = firstBinding; i < endBinding; ++i) bytes += buffers_.at(i).allocatedBytes();
     return bytes;
 }

@@ -2,7 +2,8 @@
 
 #include "kiln/bake/gatherer.hpp"
 #include "kiln/gather/vulkan/bvh.hpp"
-#include "kiln/gpu/courier.hpp"
+#include "kiln/gpu/acceleration_structure.hpp"
+#include "kiln/gpu/descriptors.hpp"
 
 namespace kiln {
 
@@ -14,7 +15,9 @@ public:
 
     const gpu::Buffer& operator[](uint32_t binding) const { return buffers_.at(binding); }
 
-    /// Frees all that was here before.
+    void bindTo(gpu::DescriptorSet& set) const;
+
+    /// Frees all that was here before. On a device that traces rays, `bvh` is empty and the driver builds its own.
     void setScene(const TraceScene& scene, const GpuBvh& bvh);
     void setCache(const RadianceCache& cache);
 
@@ -37,6 +40,8 @@ private:
     gpu::Courier& courier_;
     uint64_t budgetBytes_;
     std::array<gpu::Buffer, kernel::kBindingCount> buffers_;
+    gpu::AccelerationStructure driverTree_;
+
     kernel::SceneConstants groups_{};
     size_t tilePoints_ = 0;
     bool tileIsOfProbes_ = false;

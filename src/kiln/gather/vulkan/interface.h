@@ -30,17 +30,18 @@ KILN_CONST uint kHasPorous = 16u;
 KILN_CONST uint kHasTranslucent = 32u;
 KILN_CONST uint kHasGroups = 64u;
 
-// A child is a node's index, or this bit with a count of triangles and the first of them.
-KILN_CONST uint kBvhLeaf = 0x80000000u;
-KILN_CONST uint kBvhCountShift = 28u;
-KILN_CONST uint kBvhFirstMask = 0x0fffffffu;
 KILN_CONST uint kBvhMaxDepth = 48u;
+KILN_CONST uint kBvhLeafTriangles = 3u;
+KILN_CONST uint kBvhNodeShift = 24u;
 
-// A binary node holds its children's boxes, so that one fetch of four vectors tests both.
-// The w of `low` is the child, as bits.
+// Eight slots, whose boxes are rounded outwards to a grid of 256 planes along each axis. See WideNode for their order.
 struct BvhNode {
-    vec4 low[2];
-    vec4 high[2];
+    vec3 corner;    // Of the grid.
+    uint contents;  // For each slot, a bit for each triangle in it. From kBvhNodeShift, a bit for each that is a node.
+    uint firstChild;
+    uint firstTriangle;
+    uvec2 steps;      // Between planes, as the upper halves of floats: x, y and z.
+    uvec4 planes[3];  // For each axis, a byte for each slot's low side, and then one for each high side.
 };
 
 // The w of the first corner is the triangle's index, as bits.

@@ -1,19 +1,32 @@
 #include "kiln/gather/vulkan/pipelines.hpp"
 
-#include "kiln/gather/vulkan/interface.h"
-
 namespace kiln {
 namespace {
 
 using namespace kernel;
 
-static_assert(sizeof(BvhNode) == 64 && sizeof(LeafTriangle) == 48 && sizeof(Slice) == 120);
+static_assert(sizeof(BvhNode) == 80 && sizeof(LeafTriangle) == 48 && sizeof(Slice) == 120);
 
-constexpr uint32_t kDirectSpirv[] =
+constexpr uint32_t kDirect[] =
 #include "direct.comp.inc"
     ;
-constexpr uint32_t kPathsSpirv[] =
+constexpr uint32_t kPaths[] =
 #include "paths.comp.inc"
+    ;
+constexpr uint32_t kVendorDirect[] =
+#include "direct.rgen.inc"
+    ;
+constexpr uint32_t kVendorPaths[] =
+#include "paths.rgen.inc"
+    ;
+constexpr uint32_t kMiss[] =
+#include "nothing.rmiss.inc"
+    ;
+constexpr uint32_t kClosestHit[] =
+#include "closest.rchit.inc"
+    ;
+constexpr uint32_t kAnyHit[] =
+#include "candidate.rahit.inc"
     ;
 
 }  // namespace
@@ -29,14 +42,38 @@ uint32_t featuresOf(const TraceScene& scene) {
 }
 
 GatherPipelines::GatherPipelines(const gpu::Device& device, uint32_t features) {
-    const std::array<std::span<const uint32_t>, 2> shaders{kDirectSpirv, kPathsSpirv};
-    for (size_t i = 0; i < shaders.size(); ++i) {
-        compiled_[i] = std::async(std::launch::async, [&device, features, spirv = shaders[i], &made = pipelines_[i]] {
-            const gpu::ComputePipeline::Description description{
-                spirv, std::vector(kBindingCount, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER), sizeof(Slice), {&features, 1}};
-            return attempt([&] { made = std::make_unique<gpu::ComputePipeline>(device, description); });
+    for (const bool paths : {false, true}) {
+        compiled_[paths] = std::async(std::launch::async, [this, &device, features, paths] {
+            return attempt([&] { compile(device, features, paths); });
         });
     }
+}
+
+gpu::DescriptorSet GatherPipelines::makeSet(GatherPass pass, gpu::Courier& courier) const {
+    const bool paths = pass == GatherPass::Paths;
+    return vendor_[paths] ? vendor_[paths]->makeSet(courier) : builtin_[paths]->makeSet();
+}
+
+void GatherPipelines::launch(VkCommandBuffer commands, const gpu::DescriptorSet& set, const Slice& slice) const {
+    const bool paths = slice.pass == kPassPaths;
+    if (vendor_[paths]) return vendor_[paths]->launch(commands, set, bytesOfOne(slice), slice.pointCount);
+    builtin_[paths]->dispatch(commands, set, bytesOfOne(slice), (slice.pointCount + kGroupSize - 1) / kGroupSize);
+}
+
+void GatherPipelines::compile(const gpu::Device& device, uint32_t features, bool paths) {
+    using gpu::Spirv;
+    gpu::ComputePipeline::Description description{paths ? Spirv(kPaths) : kDirect,
+                                                  std::vector(kBindingCount, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER),
+                                                  sizeof(Slice),
+                                                  {&features, 1}};
+    if (!device.tracesRays()) {
+        builtin_[paths] = std::make_unique<gpu::ComputePipeline>(device, description);
+        return;
+    }
+    description.spirv = paths ? Spirv(kVendorPaths) : kVendorDirect;
+    description.bindings[kBindingNodes] = VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR;
+    vendor_[paths] = std::make_unique<gpu::RayPipeline>(device, description,
+                                                        gpu::RayPipeline::HitShaders{kMiss, kClosestHit, kAnyHit});
 }
 
 }  // namespace kiln

@@ -3,25 +3,31 @@
 #include <future>
 
 #include "kiln/bake/gatherer.hpp"
-#include "kiln/gpu/compute_pipeline.hpp"
+#include "kiln/gather/vulkan/interface.h"
+#include "kiln/gpu/ray_pipeline.hpp"
 
 namespace kiln {
 
 /// The kHas bits of interface.h.
 uint32_t featuresOf(const TraceScene& scene);
 
-/// The gather shaders for scenes with those features. They compile in the background.
+/// The gather shaders for scenes with those features. They compile in the background. On a device that traces rays,
+/// they leave traversal to the driver.
 class GatherPipelines {
 public:
     GatherPipelines(const gpu::Device& device, uint32_t features);
 
     const std::shared_future<Status>& compiled(GatherPass pass) const { return compiled_[pass == GatherPass::Paths]; }
 
-    /// Once it has compiled.
-    gpu::ComputePipeline& operator[](GatherPass pass) const { return *pipelines_[pass == GatherPass::Paths]; }
+    // Once the pass has compiled.
+    gpu::DescriptorSet makeSet(GatherPass pass, gpu::Courier& courier) const;
+    void launch(VkCommandBuffer commands, const gpu::DescriptorSet& set, const kernel::Slice& slice) const;
 
 private:
-    std::array<std::unique_ptr<gpu::ComputePipeline>, 2> pipelines_;
+    void compile(const gpu::Device& device, uint32_t features, bool paths);
+
+    std::array<std::unique_ptr<gpu::ComputePipeline>, 2> builtin_;
+    std::array<std::unique_ptr<gpu::RayPipeline>, 2> vendor_;
     std::array<std::shared_future<Status>, 2> compiled_;  // Last, since destroying these waits for the compiler.
 };
 

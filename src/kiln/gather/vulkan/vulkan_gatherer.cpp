@@ -1,7 +1,6 @@
 #include "kiln/gather/vulkan/vulkan_gatherer.hpp"
 
 #include "kiln/bake/sweeps.hpp"
-#include "kiln/core/parallel.hpp"
 #include "kiln/core/stopwatch.hpp"
 #include "kiln/embree/embree_scene.hpp"
 #include "kiln/gather/vulkan/budget_tuner.hpp"
@@ -23,29 +22,39 @@ constexpr uint64_t kBudgetPerPacedRay = kFrameRayBudget / 4;
 // The rest is left to the driver and to other programs.
 uint64_t usableBytes(const gpu::DeviceInfo& device) { return device.memoryBytes / 8 * 7; }
 
+gpu::Device open(const gpu::HostDevice& host, Traversal /*any*/) { return gpu::Device(host); }
+
+gpu::Device open(const gpu::DeviceOptions& options, Traversal traversal) {
+    if (traversal == Traversal::Builtin) return gpu::Device(options);
+    return gpu::Device(options, traversal == Traversal::Auto ? gpu::RayTracing::Hardware : gpu::RayTracing::Emulated);
+}
+
 class VulkanGatherer : public Gatherer, private Sweeper {
 public:
     template <class Choice>
     VulkanGatherer(const Choice& choice, const VulkanOptions& options)
-        : device_(choice),
+        : device_(open(choice, options.traversal)),
           scheduler_(device_, options.longestWaitSeconds),
           courier_(scheduler_),
           tables_(device_, courier_, std::min(options.memoryBytes.value_or(UINT64_MAX), usableBytes(device_.info()))),
-          tuners_{BudgetTuner(options.frameSeconds), BudgetTuner(options.frameSeconds)} {}
+          tuners_{BudgetTuner(options.frameSeconds), BudgetTuner(options.frameSeconds)} {
+        if (options.traversal == Traversal::Vendor && !device_.tracesRays())
+            refuse("{} offers Kiln no ray-tracing pipelines", device_.info().name);
+    }
 
-    std::string name() const override { return device_.info().name; }
-    const RayQuery& rayQuery() const override { return *rayQuery_; }
+    std::string name() const override {
+        return device_.info().name + (device_.tracesRays() ? ", with its own ray tracing" : "");
+    }
+    const RayQuery& rayQuery() const override { return scene_->get(); }
 
     Status load(std::shared_ptr<const TraceScene> scene) override {
         return asOnePass([&] {
             scheduler_.clearStatistics();
             const uint32_t features = featuresOf(*scene);
             pipelines_ = &compiled_.try_emplace(features, device_, features).first->second;
-            GpuBvh bvh;
-            parallelInvoke([&] { rayQuery_ = std::make_unique<EmbreeScene>(scene); },
-                           [&] { bvh = buildGpuBvh(*scene); });
+            scene_ = std::make_unique<LazyEmbreeScene>(scene);
             cachePageSize_ = 0;
-            tables_.setScene(*scene, bvh);
+            tables_.setScene(*scene, device_.tracesRays() ? GpuBvh() : buildGpuBvh(*scene));
         });
     }
 
@@ -56,13 +65,13 @@ public:
     }
 
     Result<GatherSums> gather(const GatherJob& job, const GatherProgress& progress) override {
-        assert(rayQuery_);
+        assert(scene_);
         return asOnePass([&] {
             scheduler_.gate(pipelines_->compiled(job.pass)).value();
             tilePoints_ = uint32_t(tables_.makeRoom(job));
-            set_ = (*pipelines_)[job.pass].makeSet();
-            for (uint32_t binding = 0; binding < kBindingCount; ++binding) set_.setBuffer(binding, tables_[binding]);
-            return gatherInSweeps(*this, rayQuery_->flat().tables.constants, job, tilePoints_, progress);
+            set_ = pipelines_->makeSet(job.pass, courier_);
+            tables_.bindTo(set_);
+            return gatherInSweeps(*this, scene_->flat().tables.constants, job, tilePoints_, progress);
         });
     }
 
@@ -92,7 +101,7 @@ private:
     }
 
     void beginTile(const GatherJob& tile, GatherSums& sums, size_t first) override {
-        const TraceScene& scene = rayQuery_->flat();
+        const TraceScene& scene = scene_->flat();
         slice_ = {.scene = scene.tables.constants,
                   .opaqueTriangles = scene.opaqueTriangles,
                   .cachePageSize = cachePageSize_,
@@ -136,11 +145,8 @@ private:
         slice_.firstPoint = chunk.firstPoint;
         slice_.pointCount = chunk.pointCount;
         slice_.steps = chunk.sampleCount;
-        const auto dispatch = [&](VkCommandBuffer commands) {
-            (*pipelines_)[GatherPass(slice_.pass)].dispatch(commands, set_, bytesOfOne(slice_),
-                                                            (chunk.pointCount + kGroupSize - 1) / kGroupSize);
-        };
-        scheduler_.issue(chunk.rays, dispatch).value();
+        scheduler_.issue(chunk.rays, [&](VkCommandBuffer commands) { pipelines_->launch(commands, set_, slice_); })
+            .value();
     }
 
     Tally endSweep() override {
@@ -176,7 +182,7 @@ private:
     bool paced_ = false;
 
     GatherPipelines* pipelines_ = nullptr;
-    std::unique_ptr<EmbreeScene> rayQuery_;
+    std::unique_ptr<LazyEmbreeScene> scene_;
     uint32_t cachePageSize_ = 0;
 
     gpu::DescriptorSet set_;

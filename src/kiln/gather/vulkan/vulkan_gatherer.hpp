@@ -9,11 +9,12 @@ namespace gpu {
 struct HostDevice;
 }
 
-/// None of these changes the result.
+/// Only `traversal` changes the result.
 struct VulkanOptions {
-    double frameSeconds = 0.05;           ///< For one submission, where no host paces the work: far below a watchdog.
-    double longestWaitSeconds = 30;       ///< For one frame. After that the device is given up.
-    std::optional<uint64_t> memoryBytes;  ///< A cap on the device's own memory. Larger bakes go in tiles.
+    double frameSeconds = 0.05;             ///< For one submission, where no host paces the work: far below a watchdog.
+    double longestWaitSeconds = 30;         ///< For one frame. After that the device is given up.
+    std::optional<uint64_t> memoryBytes;    ///< A cap on the device's own memory. Larger bakes go in tiles.
+    Traversal traversal = Traversal::Auto;  ///< A host's device takes only Kiln's own.
 };
 
 /// Gathers in compute shaders on any Vulkan 1.2 device. Fails, saying why, if there is none to use.

@@ -1,11 +1,4 @@
 // What both gather shaders share. One invocation serves one point, and adds its samples in order.
-#extension GL_EXT_scalar_block_layout : require
-
-#include "kiln/gather/vulkan/interface.h"
-
-layout(local_size_x = kGroupSize) in;
-layout(constant_id = 0) const uint kFeatures = 0u;
-layout(scalar, push_constant) uniform SliceBlock { Slice slice; };
 
 layout(scalar, binding = kBindingPoints) readonly buffer PointBlock { GatherPoint points[]; };
 layout(scalar, binding = kBindingStates) buffer StateBlock { PointState states[]; };
@@ -14,33 +7,15 @@ layout(scalar, binding = kBindingMeasures) buffer MeasureBlock { float measures[
 layout(scalar, binding = kBindingLists) buffer ListBlock { uint lists[]; };
 layout(scalar, binding = kBindingTally) buffer TallyBlock { Tally tally; };
 
-bool has(uint feature) { return (kFeatures & feature) != 0u; }
-
-// The scene, with what it lacks as constants that the compiler can see.
-Tables sceneTables() {
-    Tables scene = Tables(slice.scene);
-    if (!has(kHasSuns)) scene.constants.sunCount = 0u;
-    if (!has(kHasLightTree)) scene.constants.lightNodeCount = 0u;
-    if (!has(kHasEmitters)) scene.constants.emitterCount = 0u;
-    if (!has(kHasSkyPicture)) scene.constants.skyWidth = 0u;
-    if (!has(kHasSkyPicture)) scene.constants.skyDensity = 0.0f;
-    if (!has(kHasGroups)) {
-        scene.constants.groupCount = scene.constants.sumCount = 1u;
-        scene.constants.fireGroup = 0u;
-    }
-    return scene;
-}
-
-#include "kiln/gather/vulkan/traversal.glsl"
-
 uint point;
 uint raysTraced = 0u;
 float runBrightness;
 
 // Finds this invocation's point. False if it has none.
 bool beginPoint() {
-    if (gl_GlobalInvocationID.x >= slice.pointCount) return false;
-    uint place = slice.firstPoint + gl_GlobalInvocationID.x;
+    if (invocation() >= slice.pointCount) return false;
+    // The list is in the order that points last finished in. The slowest go first, so that a dispatch has no long tail.
+    uint place = slice.firstPoint + slice.pointCount - 1u - invocation();
     point = slice.listRead == kNone ? place : lists[slice.listRead + place];
     runBrightness = states[point].runBrightness;
     return true;
@@ -91,18 +66,23 @@ void endSample(uint done) {
     }
 }
 
-vec3 unshadowed(ShadowRay shadow) {
-    if (!(largest(shadow.lux) > 0.0f)) return vec3(0.0f);
-    ++raysTraced;
-    uint found = anyHit(shadow.ray);
-    if (!has(kHasTranslucent) || found != kRayFiltered) return found == kRayClear ? shadow.lux : vec3(0.0f);
+void finishRay(Ray ray, bool shadow) {
+    beginRay(ray, shadow);
+    while (!continueRay()) continue;
+}
+
+// What is left of `lux` along the shadow ray that has just ended.
+vec3 unshadowed(vec3 lux) {
+    if (query.hit.triangle != kNone) return vec3(0.0f);
+    if (!has(kHasTranslucent) || !query.filtered) return lux;
 
     // Glass is crossed in order, so that each pane counts once and the product is always the same.
+    Ray ray = query.ray;
     for (uint layer = 0u; layer <= kMaxLayers; ++layer) {
-        Hit hit = closestHit(shadow.ray);
-        if (hit.triangle == kNone) return shadow.lux;
-        shadow.lux *= surfaceAt(sceneTables(), hit.triangle, hit.weights).transmittance;
-        shadow.ray = beyond(shadow.ray, hit);
+        finishRay(ray, false);
+        if (query.hit.triangle == kNone) return lux;
+        lux *= surfaceAt(sceneTables(), query.hit.triangle, query.hit.weights).transmittance;
+        ray = beyond(ray, query.hit);
     }
     return vec3(0.0f);
 }

@@ -1,6 +1,5 @@
-#version 460
 // The passes that trace only shadow rays. A step is one whole sample.
-#include "kiln/gather/vulkan/driver.glsl"
+#include "driver.glsl"
 
 void main() {
     if (!beginPoint()) return;
@@ -15,7 +14,10 @@ void main() {
         for (uint source = 0u; source < kSourceCount; ++source) {
             if (!tracesSource(scene, slice.pass, source)) continue;
             ShadowRay shadow = aimForPass(scene, slice.pass, source, slice.light, slice.reachMetres, place, numbers);
-            add(sumsForPass(slice.pass, shadow, unshadowed(shadow)), shadow.ray.direction);
+            if (!(largest(shadow.lux) > 0.0f)) continue;
+            ++raysTraced;
+            finishRay(shadow.ray, true);
+            add(sumsForPass(slice.pass, shadow, unshadowed(shadow.lux)), shadow.ray.direction);
         }
     }
     endPoint(done);

@@ -1,0 +1,28 @@
+#include "kiln/gather/cpu/batch_traversal.hpp"
+
+namespace kiln {
+namespace {
+
+class EmbreeTraversal : public BatchTraversal {
+public:
+    explicit EmbreeTraversal(const EmbreeScene& scene) : scene_(scene) {}
+
+    void closestHits(std::span<const kernel::Ray> rays, kernel::Hit* hits) const override {
+        for (const kernel::Ray& ray : rays) *hits++ = scene_.closestHit(ray);
+    }
+
+    void anyHits(std::span<const kernel::Ray> rays, uint32_t* found) const override {
+        for (const kernel::Ray& ray : rays) *found++ = scene_.anyHit(ray);
+    }
+
+private:
+    const EmbreeScene& scene_;
+};
+
+}  // namespace
+
+std::unique_ptr<BatchTraversal> makeEmbreeTraversal(const EmbreeScene& scene) {
+    return std::make_unique<EmbreeTraversal>(scene);
+}
+
+}  // namespace kiln

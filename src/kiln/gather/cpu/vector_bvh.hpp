@@ -1,0 +1,34 @@
+#pragma once
+
+#include "kiln/bake/trace_scene.hpp"
+
+namespace kiln {
+
+/// A wide BVH laid out so that one vector instruction serves eight boxes, or eight triangles.
+struct VectorBvh {
+    template <class T>
+    using Row = std::array<T, 8>;
+
+    /// A link is a node's index, or this with a leaf's.
+    static constexpr uint32_t kLeaf = 1u << 31;
+
+    struct alignas(64) Node {
+        std::array<Row<float>, 6> planes;  ///< Low and high x, then y and z. An empty slot's are the wrong way round.
+        Row<uint32_t> links;
+        Row<uint32_t> orders;  ///< For the sign bits of a direction: the slots, four bits each, furthest first.
+    };
+
+    struct alignas(64) Leaf {
+        std::array<Row<float>, 9> corners;  ///< x, y and z of each. NaN where there is no triangle.
+        Row<uint32_t> triangles;
+    };
+
+    std::vector<Node> nodes;  ///< The first is the root.
+    std::vector<Leaf> leaves;
+    uint32_t depth = 0;
+};
+
+/// Throws a Failure if Embree's builder does.
+VectorBvh buildVectorBvh(const TraceScene& scene);
+
+}  // namespace kiln

@@ -1,0 +1,7 @@
+#version 460
+#include "payload.glsl"
+
+layout(location = 0) rayPayloadInEXT Payload payload;
+hitAttributeEXT vec2 weights;
+
+void main() { payload.hit = KILN_HIT(weights); }

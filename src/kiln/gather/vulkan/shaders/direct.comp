@@ -1,0 +1,4 @@
+#version 460
+#include "builtin_traversal.glsl"
+// After the traversal, which it calls.
+#include "direct.glsl"

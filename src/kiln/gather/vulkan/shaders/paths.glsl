@@ -1,0 +1,112 @@
+// Cosine paths. A step is one vertex, and a path that is still going when the slice ends carries on in the next.
+// Each invocation starts its next ray, of whichever kind, as soon as its last has ended, which keeps its subgroup full.
+#include "driver.glsl"
+
+layout(scalar, binding = kBindingCacheTriangles) readonly buffer CacheBlock { CacheTriangle cacheTriangles[]; };
+layout(scalar, binding = kBindingCacheLux) readonly buffer CacheLuxBlock { vec3 cacheLux[]; };
+
+bool readCache(Tables scene, Path path, Hit hit) {
+    if (slice.cachePageSize == 0u || !mayReadCache(scene, path, hit, slice.maxBounces)) return false;
+    uint texel = cacheTexelOf(cacheTriangles[hit.triangle], hit.weights, slice.cachePageSize);
+    uint first = texel * cacheStride(scene.constants);
+    if (texel == kNone || cacheLux[first].x < 0.0f) return false;
+    uint groups = scene.constants.groupCount;
+    for (uint group = 0u; group < groups; ++group)
+        add(Contribution(reflected(path, cacheLux[first + group]), group), path.arrival);
+    float fire = brightnessOf(reflected(path, cacheLux[first + scene.constants.fireGroup]));
+    for (uint k = 0u; k < fireClassesOf(scene.constants) && isCountable(fire); ++k)
+        measures[measureIndex(classMeasure(scene.constants, k))] += fire * cacheLux[first + groups + k / 3u][k % 3u];
+    return true;
+}
+
+Path path;  // While a ray is under way, its origin is in `query` alone, which saves registers.
+bool live;
+uint done, stepsLeft;
+
+// What the ray under way is for: a source of light, or one of these.
+const uint kForPath = kSourceCount;
+const uint kForNothing = kSourceCount + 1u;
+uint purpose = kForNothing;
+Contribution aimed;  // What a source's ray is worth.
+
+Sampler numbersOfSample() { return samplerFor(points[point], slice.seed, slice.firstSample + done); }
+
+// Returns whether the path is reflected, and then moves the query's origin there. Else it goes through, or has ended.
+bool meetSurface(Tables scene, Sampler numbers) {
+    Hit hit = query.hit;
+    path.ray = query.ray;
+    path.ray.end = kFar;
+    live = false;
+    if (hit.triangle == kNone) {
+        add(skyLight(scene, path), path.arrival);
+        return false;
+    }
+    Surface surface = surfaceAt(scene, hit.triangle, hit.weights);
+    if (has(kHasEmitters)) add(emittedLight(scene, path, hit, surface), path.arrival);
+    live = has(kHasTranslucent) && passThrough(path, hit, surface, numbers, slice.maxBounces);
+    query.ray = path.ray;
+    if (live || !bounce(path, surface, slice.maxBounces) || readCache(scene, path, hit)) return false;
+    SurfacePoint vertex = pointOfHit(scene, path.ray, hit);
+    query.ray.origin = vertex.position;
+    path.normal = vertex.normal;
+    return true;
+}
+
+// Deals with the ray that has ended, and begins the next. False if the slice has no more for this point.
+bool turnToNextRay(Tables scene) {
+    Sampler numbers = numbersOfSample();
+    bool reflects = purpose < kForPath;
+    if (reflects) add(Contribution(unshadowed(aimed.lux), aimed.group), path.arrival);
+    if (purpose == kForPath) reflects = meetSurface(scene, numbers);
+    SurfacePoint vertex = SurfacePoint(query.ray.origin, path.normal, path.normal);
+    Ray next = query.ray;
+
+    uint firstSource = purpose < kForPath ? purpose + 1u : 0u;
+    bool stepEnds = purpose != kForNothing;
+    purpose = kForPath;
+    for (uint source = 0u; source < kSourceCount; ++source) {
+        if (!hasSource(scene, source) || !reflects || source < firstSource) continue;
+        ShadowRay shadow = aimAtSource(scene, source, vertex, numbers, sourceDimension(path.bounces, source));
+        if (!(largest(shadow.lux) > 0.0f)) continue;
+        aimed = Contribution(reflected(path, shadow.lux), shadow.group);
+        next = shadow.ray;
+        purpose = source;
+        reflects = stepEnds = false;
+    }
+    if (reflects) live = survives(scene, path, numbers, slice.maxBounces);
+    if (stepEnds && !live) endSample(++done);
+    stepsLeft -= uint(stepEnds);
+
+    bool goesOn = stepsLeft > 0u && done < slice.sampleCount;
+
+    bool starts = goesOn && purpose == kForPath && !live;
+    if (starts) {
+        numbers = numbersOfSample();
+        vertex = placeSample(points[point], random2(numbers, kDimensionFootprint), slice.firstSample + done);
+        path.throughput = vec3(kPi);
+        path.bounces = 0u;
+        live = true;
+    }
+    if (live && (starts || reflects)) {
+        scatter(path, vertex, drawDirection(numbers, path.bounces));
+        next = path.ray;
+        if (starts) path.arrival = next.direction;
+    }
+    raysTraced += uint(goesOn && (purpose != kForPath || path.layers == 0u));
+    beginRay(next, purpose != kForPath);
+    return goesOn;
+}
+
+void main() {
+    if (!beginPoint()) return;
+    path = states[point].path;
+    query.ray = path.ray;
+    live = states[point].pathIsLive != 0u;
+    done = states[point].samplesDone;
+    stepsLeft = slice.steps;
+    for (bool idle = true; !idle || turnToNextRay(sceneTables());) idle = continueRay();
+    path.ray = query.ray;
+    states[point].pathIsLive = uint(live);
+    states[point].path = path;
+    endPoint(done);
+}

@@ -1,0 +1,159 @@
+// Kiln's own ways of finding hits, against Embree's.
+#include "kiln/bake/near_faces.hpp"
+#include "kiln/embree/wide_bvh.hpp"
+#include "kiln/gather/cpu/batch_traversal.hpp"
+#include "kiln/gather/cpu/cpu_gatherer.hpp"
+#include "kiln/gather/vulkan/vulkan_gatherer.hpp"
+#include "support/stage.hpp"
+
+namespace kiln::test {
+namespace {
+
+using namespace kernel;
+
+vec3 scattered(uint32_t i, uint32_t use) {
+    const uint32_t key = combineKeys(i, use);
+    return vec3(fractionOf(key, 0), fractionOf(key, 1), fractionOf(key, 2)) * 2.0f - 1.0f;
+}
+
+// Triangles of all sizes, so that some are split, among boxes whose faces lie in shared planes, a cutout and glass.
+void clutter(Stage& stage) {
+    Mesh soup;
+    for (uint32_t i = 0; i < 3 * 2000; ++i) {
+        soup.positions.push_back(scattered(i / 3, 0) + scattered(i, 1) * (i % 300 < 3 ? 1.0f : 0.05f));
+        soup.indices.push_back(i);
+    }
+    stage.put(soup, matte(0.5f));
+    for (const float x : {-0.25f, 0.25f}) stage.put(shapes::box({x, 0, 0}, vec3(0.25f)), matte(0.7f));
+    Material leaf = matte(0.5f), glass = matte(0.8f);
+    leaf.alphaMode = AlphaMode::Mask;
+    Image<Rgba8> halves(2, 1, Rgba8(255));
+    halves.at(0, 0).a = 0;
+    leaf.baseColourTexture = textureOf(halves);
+    glass.transmission = 0.5f;
+    stage.put(shapes::floor(1, {0, 0.6f, 0}), leaf);
+    stage.put(shapes::floor(1, {0, -0.6f, 0}), glass);
+}
+
+// One in four runs along an axis.
+Ray rayNumber(uint32_t i) {
+    const vec3 direction = i % 4 == 0 ? kAxes[i / 4 % 6] : glm::normalize(scattered(i, 3));
+    return {1.2f * scattered(i, 2), i % 3 == 0 ? 0.1f : 0, direction, i % 5 == 0 ? 0.7f : kFar};
+}
+
+TEST(WideBvh, HoldsEveryTriangleAndEveryNodeOnce) {
+    Stage stage;
+    clutter(stage);
+    const auto flat = flatten(stage.scene);
+    const WideBvh bvh = buildWideBvh(*flat, {3});
+    EXPECT_EQ(std::set(bvh.triangles.begin(), bvh.triangles.end()).size(), flat->tracedTriangles());
+    uint32_t nextChild = 1, nextTriangle = 0;
+    for (const WideNode& node : bvh.nodes) {
+        ASSERT_EQ(node.firstChild, nextChild);
+        ASSERT_EQ(node.firstTriangle, nextTriangle);
+        for (uint32_t slot = 0; slot < WideNode::kSlots; ++slot) {
+            ASSERT_LE(node.triangleCounts[slot], 3);
+            nextChild += node.hasNodeIn(slot);
+            nextTriangle += node.triangleCounts[slot];
+        }
+    }
+    EXPECT_EQ(nextChild, bvh.nodes.size());
+    EXPECT_EQ(nextTriangle, bvh.triangles.size());
+}
+
+TEST(WideTraversal, FindsWhatEmbreeFinds) {
+    if (!hasWideTraversal()) GTEST_SKIP() << "this CPU has no AVX2";
+    Stage stage;
+    clutter(stage);
+    const auto flat = flatten(stage.scene);
+    const EmbreeScene embree(flat);
+    const auto wide = makeWideTraversal(*flat);
+    std::set<uint32_t> kinds;
+    for (uint32_t next = 0, count = 0; next < 20'000; count = (count + 7) % (BatchTraversal::kMostRays + 1)) {
+        std::vector<Ray> rays(count);
+        std::ranges::generate(rays, [&] { return rayNumber(next++); });
+        std::vector<Hit> hits(count);
+        std::vector<uint32_t> found(count);
+        wide->closestHits(rays, hits.data());
+        wide->anyHits(rays, found.data());
+        for (uint32_t i = 0; i < count; ++i) {
+            const Hit wanted = embree.closestHit(rays[i]);
+            ASSERT_EQ(found[i], embree.anyHit(rays[i]));
+            ASSERT_EQ(hits[i].triangle, wanted.triangle);
+            if (wanted.triangle == kNone) continue;
+            ASSERT_NEAR(hits[i].distance, wanted.distance, 1e-4);
+            ASSERT_LT(glm::distance(hits[i].weights, wanted.weights), 1e-2);
+        }
+        kinds.insert(found.begin(), found.end());
+    }
+    EXPECT_EQ(kinds, (std::set{kRayClear, kRayFiltered, kRayBlocked}));
+}
+
+TEST(NearFaces, FindWhatRaysFind) {
+    Stage stage;
+    clutter(stage);
+    const EmbreeScene embree(flatten(stage.scene));
+    NearFaces near(embree);
+    int hitCount = 0;
+    for (uint32_t i = 0; i < 4000; ++i) {
+        // Short walks, which share lists. The longest reach takes in too many faces to list.
+        const vec3 from = scattered(i / 20, 4) + vec3(0.01f * float(i % 20), 0, 0), normal = rayNumber(i).direction;
+        const float reach = i % 7 == 0 ? 0.6f : 0.1f;
+        std::array<vec3, NearFaces::kMostRays> ways{};
+        for (uint32_t k = 0; k < ways.size(); ++k)
+            ways[k] = reach * sampleCosine(normal, random2(makeSampler(i, k), 0));
+        near.moveTo(from, normal, reach);
+        const NearFaces::Hits hits = near.trace(from, ways);
+        for (size_t k = 0; k < ways.size(); ++k) {
+            const RayHit none{.triangle = kNone}, hit = hits[k].value_or(none);
+            const RayHit wanted = embree.closest(from, ways[k] / reach, reach).value_or(none);
+            ASSERT_EQ(hit.triangle, wanted.triangle);
+            ASSERT_EQ(hit.backFace, wanted.backFace);
+            ASSERT_NEAR(hit.distance, wanted.distance, 1e-4);
+            hitCount += hits[k].has_value();
+        }
+    }
+    EXPECT_GT(hitCount, 2000);
+}
+
+// The same random numbers give the same paths, but for the few that rounding sends another way.
+void expectTheSamePaths(Gatherer& gatherer) {
+    Stage stage;
+    clutter(stage);
+    stage.sun(glm::normalize(vec3(1, 3, 1)), 2);
+    stage.scene.sky.radianceNits = vec3(1);
+    std::vector<GatherPoint> points;
+    for (uint32_t i = 0; i < 500; ++i) {
+        const Ray ray = rayNumber(i);
+        points.push_back({ray.origin, i, ray.direction, 0, ray.direction, 0, vec3(0), vec3(0)});
+    }
+    const auto gatherOn = [&](Gatherer& device) {
+        device.load(flatten(stage.scene)).value();
+        return device.gather({GatherPass::Paths, points, 0, 8, 0, 3}, [](double) {}).value().light;
+    };
+    const BulkVector<LightSum> got = gatherOn(gatherer), wanted = gatherOn(*makeCpuGatherer(Traversal::Vendor));
+    size_t alike = 0, lit = 0;
+    for (size_t i = 0; i < points.size(); ++i) {
+        alike += bool(isNear(got[i].lux, wanted[i].lux, 1e-3f));
+        lit += wanted[i].lux.g > 0;
+    }
+    EXPECT_GE(alike, points.size() - 5);
+    EXPECT_GT(lit, points.size() / 2);
+}
+
+TEST(CpuTraversal, GivesThePathsThatEmbreeGives) { expectTheSamePaths(gathererFor(Device::Cpu)); }
+TEST(GpuTraversal, GivesThePathsThatEmbreeGives) { expectTheSamePaths(gathererFor(Device::Gpu)); }
+
+TEST(GpuTraversal, IsTheDriversOnlyInHardwareOrWhenAskedFor) {
+    const gpu::RayTracing offered = gpu::listDevices()->at(0).rayTracing;
+    const auto isTheDrivers = [](Traversal traversal) {
+        auto gatherer = makeVulkanGatherer({.index = 0}, {.traversal = traversal});
+        return gatherer && gatherer.value()->name().ends_with("with its own ray tracing");
+    };
+    EXPECT_FALSE(isTheDrivers(Traversal::Builtin));
+    EXPECT_EQ(isTheDrivers(Traversal::Auto), offered == gpu::RayTracing::Hardware);
+    EXPECT_EQ(isTheDrivers(Traversal::Vendor), offered != gpu::RayTracing::None);
+}
+
+}  // namespace
+}  // namespace kiln::test
