@@ -1,6 +1,10 @@
-add_executable(kiln-bench-rays rays.cpp bare_embree.cpp)
-target_link_libraries(kiln-bench-rays PRIVATE kiln::gather_cpu kiln::gather_vulkan kiln::io)
-kiln_compile_options(kiln-bench-rays)
+file(GLOB compare_sources CONFIGURE_DEPENDS compare/*.cpp)
+add_executable(kiln-bench-compare ${compare_sources})
+target_link_libraries(kiln-bench-compare PRIVATE kiln::embree kiln::gpu kiln::io CLI11::CLI11
+                                                 nlohmann_json::nlohmann_json)
+target_compile_definitions(kiln-bench-compare PRIVATE KILN_CYCLES_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/compare/cycles_bake.py")
+kiln_compile_options(kiln-bench-compare)
+add_dependencies(kiln-bench-compare kiln kiln-demo-scene)
 
 add_executable(kiln-bench-scaling scaling.cpp)
 target_link_libraries(kiln-bench-scaling PRIVATE kiln::gather_cpu kiln_scenegen)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "kiln/atlas/atlas.hpp"
+#include "kiln/bake/texels.hpp"
+#include "kiln/embree/embree_scene.hpp"
+#include "trial.hpp"
+
+namespace kiln::bench {
+
+/// A bake's charts and texels, which its file does not hold, made again from the scene.
+struct PageLayout {
+    /// Throws a Failure if they do not come out as they did in `baked`.
+    PageLayout(const Trial& trial, const KilnBake& baked);
+
+    BakedLighting lighting;
+    Scene scene;
+    std::unique_ptr<EmbreeScene> rays;
+    Atlas atlas;
+    Texels texels;
+};
+
+/// Open Image Denoise on each large chart by itself, so that none bleeds into the next.
+void denoiseByChart(const PageLayout& layout, Image<vec3>& page);
+
+}  // namespace kiln::bench
