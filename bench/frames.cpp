@@ -1,5 +1,6 @@
 // What a default bake at 1024², under a sun and a sky, costs the engine that hosts it: time a frame, and device memory.
 #include "kiln/bake/progressive_bake.hpp"
+#include "kiln/core/bytes.hpp"
 #include "kiln/core/stopwatch.hpp"
 #include "kiln/gather/vulkan/vulkan_gatherer.hpp"
 #include "kiln/io/gltf.hpp"

@@ -2,8 +2,7 @@
 #include "kiln/render/renderer.hpp"
 
 #include "kiln/draw/draw_list.hpp"
-#include "kiln/io/file.hpp"
-#include "kiln/io/image_codecs.hpp"
+#include "kiln/io/images.hpp"
 #include "kiln/scene/transform.hpp"
 #include "toy_engine.hpp"
 
@@ -70,7 +69,7 @@ void run(const char* output) {
     TriangleCounter counter;
     list.replay(counter);
     fmt::print("{} triangles in {} draws\n", counter.triangles, renderer->counts().draws);
-    writeFile(output, encodePng(renderer->render(frame, replay)->display)).value();
+    writePng(output, renderer->render(frame, replay)->display).value();
 }
 
 }  // namespace

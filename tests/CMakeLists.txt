@@ -4,7 +4,7 @@ find_package(rapidcheck REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
 add_executable(kiln-tests ${sources})
 target_include_directories(kiln-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(kiln-tests PRIVATE kiln::gather_cpu kiln::gather_vulkan kiln::render kiln_scenegen kiln_toy_engine
+target_link_libraries(kiln-tests PRIVATE kiln::bake kiln::c kiln::render kiln_samples kiln_toy_engine
                                          GTest::gmock_main rapidcheck draco::draco meshoptimizer::meshoptimizer)
 target_compile_definitions(kiln-tests PRIVATE KILN_PROGRAM="$<TARGET_FILE:kiln>"
                                               KILN_EXAMPLE="$<TARGET_FILE:kiln-example-progressive>"

@@ -52,7 +52,7 @@ TEST_F(Program, GivesAnUnlitSceneDaylightAndSaysSo) {
 
 TEST_F(Program, WritesTheSameBytesOnAnyNumberOfThreads) {
     file.put(shapes::sphere({0, 0.5f, 0}, 0.4f), {});
-    file.saveGlb(path("in.glb"));
+    file.save(path("in.glb"));
     ASSERT_EQ(bake("--size 48 --quality draft --threads 1"), 0);
     const std::string alone = textIn("out.glb");
     ASSERT_EQ(bake("--size 48 --quality Draft --threads 7"), 0);
@@ -130,7 +130,7 @@ TEST_F(Program, WrongUsageExitsWithTwoAndNamesTheFlag) {
 
 TEST_F(Program, TakesSettingsAndTagsFromAFileAndLetsFlagsWin) {
     file.put(shapes::floor(3, {0, 1, 0}), {}, {{"name", "Roof.001"}, {"extras", {{"kiln_cast", true}}}});
-    file.saveGlb(path("in.glb"));
+    file.save(path("in.glb"));
     std::filesystem::create_directory(path("set"));
     writeText("set/bake.toml",
               "\xef\xbb\xbfsun = ['0,1,0:2', '0,1,0:3']\r\nsky = [1, 0, 0]\ntexels_per_metre = 3\ndirectional = true\n"
@@ -158,7 +158,7 @@ TEST_F(Program, StoresAndExportsTheExtraMapsAndEmbedsAProfile) {
     file.json()["extensions"]["EXT_lights_ies"]["lights"][0]["uri"] = "lamp.ies";
     file.node({{"translation", {0, 10, 0}}, {"extensions", {{"EXT_lights_ies", {{"light", 0}, {"multiplier", 100}}}}}});
     file.light({{"type", "directional"}, {"extras", {{"kiln_mode", "mixed"}}}}, vec3(0));
-    file.saveGlb(path("in.glb"));
+    file.save(path("in.glb"));
     ASSERT_EQ(bake("--directional --contact-occlusion 0.3 --export maps"), 0) << err;
     std::filesystem::remove(path("lamp.ies"));
     EXPECT_NEAR(sample().g, 7, 0.02);
@@ -231,7 +231,7 @@ TEST_F(Program, NamesCannotDriveTheTerminal) {
     flipped.name = "\x1b[2Jwall";
     flipped.normals.assign(4, vec3(0, -1, 0));
     file.put(flipped, {});
-    file.saveGlb(path("in.glb"));
+    file.save(path("in.glb"));
     ASSERT_EQ(run("inspect in.glb"), 0);
     EXPECT_THAT(out, HasSubstr("mesh '\\x1b[2Jwall' has flipped faces"));
     EXPECT_EQ(run("sample in.glb --at=0,0,0 --normal=0,1,0"), 1);

@@ -5,6 +5,7 @@
 #include "kiln/bake/instance_list.hpp"
 
 #include "kiln/bake/plan.hpp"
+#include "kiln/scene/packed_lights.hpp"
 #include "kiln/scene/transform.hpp"
 #include "support/on_every_device.hpp"
 

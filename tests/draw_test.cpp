@@ -155,7 +155,7 @@ TEST_F(ReadingToDraw, GivesEachNodeItsKindOfDrawAndPlaysTheFirstOfTwoAnimations)
         const Json channel{{"sampler", 0}, {"target", {{"node", joint}, {"path", "translation"}}}};
         file.document().add("animations", {{"samplers", Json::array({sampler})}, {"channels", Json::array({channel})}});
     }
-    file.saveGlb(path("in.glb"));
+    file.save(path("in.glb"));
     Model model = readForDrawing(path("in.glb"))->model;
     model.pose(1);
     Diary diary;
@@ -165,7 +165,7 @@ TEST_F(ReadingToDraw, GivesEachNodeItsKindOfDrawAndPlaysTheFirstOfTwoAnimations)
     EXPECT_EQ(model.cameras.at(0).eye(), dvec3(2, 0, 0));
 
     file.json()["animations"][0]["samplers"][0]["output"] = primitive["targets"][0]["POSITION"];
-    file.saveGlb(path("in.glb"));
+    file.save(path("in.glb"));
     EXPECT_THAT(readForDrawing(path("in.glb")).error().message, testing::HasSubstr("12 numbers for 2 keys of 3"));
 }
 

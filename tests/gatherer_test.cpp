@@ -1,5 +1,6 @@
 // The device seam, and that results do not depend on how work is cut.
 
+#include "kiln/bake/gather_job.hpp"
 #include "kiln/core/parallel.hpp"
 #include "kiln/gather/vulkan/budget_tuner.hpp"
 #include "kiln/gather/vulkan/vulkan_gatherer.hpp"

@@ -138,7 +138,7 @@ TEST(LightGroups, HaveALimit) {
 
 TEST_F(Program, SampleWeighsGroupsInLightmapsAndProbes) {
     file.light({{"type", "directional"}, {"intensity", 2}, {"extras", {{"kiln_group", "a=<b>"}}}}, vec3(0));
-    file.saveGlb(path("in.glb"));
+    file.save(path("in.glb"));
     ASSERT_EQ(bake("--sun 0,1,0:1 --bounces 0 --export maps"), 0) << err;
     for (const std::string where : {"--at 0,0,0 --normal=0,1,0", "--at 0,0.2,0 --normal=0,1,0 --probes"}) {
         EXPECT_TRUE(isNear(sample(where), 3, 0.01f));
@@ -164,7 +164,7 @@ TEST_F(Program, ATagIsAllThatAFireNeeds) {
                {"extras", {{"kiln_fire", "torch"}}}});
     file.node({{"name", "spare"}, {"translation", {0, 0.98, 0}}});
     file.node({{"translation", {0, 1, 0}}, {"extras", {{"kiln_fire", "bonfire"}, {"kiln_static", false}}}});
-    file.saveGlb(path("in.glb"));
+    file.save(path("in.glb"));
     writeText("fires.toml", "[[tags]]\nmatch = 'spare'\nkiln_fire = 'candle'\n");
     ASSERT_EQ(bake("--bounces 0 --settings fires.toml"), 0) << err;
     EXPECT_NEAR(luminance(sample()), 20.0 / 4 + 1, 0.06);

@@ -81,7 +81,7 @@ protected:
 TEST_F(GpuDrawingWindow, ShowsWhatRenderShowsAndBakesAndSavesInPlace) {
     file.put(shapes::sphere({0, 0.3f, 0}, 0.3f, 12), file.material({0.7f, 0.2f, 0.1f}));
     file.light({{"type", "point"}, {"intensity", 2}}, {0.5f, 1, 0.5f});
-    file.saveGlb(path("in.glb"));
+    file.save(path("in.glb"));
     const std::string shot = " --size 96x64 --exposure 2 --eye=0,1,2";
     ASSERT_EQ(run("render in.glb -o live.png" + shot), 0) << err;
 

@@ -2,6 +2,7 @@
 #include <random>
 #include <set>
 
+#include "kiln/bake/trace_scene.hpp"
 #include "kiln/kernel/path.h"
 #include "support/stage.hpp"
 

@@ -1,4 +1,5 @@
 // Kiln's own ways of finding hits, against Embree's.
+#include "kiln/bake/gather_job.hpp"
 #include "kiln/bake/near_faces.hpp"
 #include "kiln/embree/wide_bvh.hpp"
 #include "kiln/gather/cpu/batch_traversal.hpp"

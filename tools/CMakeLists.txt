@@ -1,5 +1,5 @@
 # Scenes made by code, for the demo, the tests and the benchmarks.
-add_library(kiln_scenegen STATIC scenegen/gltf_builder.cpp scenegen/shapes.cpp)
+add_library(kiln_scenegen STATIC scenegen/shapes.cpp)
 target_include_directories(kiln_scenegen PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(kiln_scenegen PUBLIC kiln::io nlohmann_json::nlohmann_json)
 kiln_compile_options(kiln_scenegen)
@@ -7,6 +7,18 @@ kiln_compile_options(kiln_scenegen)
 add_executable(kiln-demo-scene demo/building.cpp demo/main.cpp demo/props.cpp demo/textures.cpp)
 target_link_libraries(kiln-demo-scene PRIVATE kiln_scenegen)
 kiln_compile_options(kiln-demo-scene)
+
+# Small files in every shape that exporters write, for the tests and as seeds for fuzzing.
+add_library(kiln_samples STATIC samples/compressed.cpp samples/geometry.cpp samples/glb_parts.cpp samples/materials.cpp
+                                samples/samples.cpp)
+target_link_libraries(kiln_samples PUBLIC kiln_scenegen PRIVATE draco::draco meshoptimizer::meshoptimizer PNG::PNG
+                                                                PkgConfig::kiln_turbojpeg PkgConfig::kiln_webp)
+target_compile_options(kiln_samples PRIVATE -O0)
+kiln_compile_options(kiln_samples)
+
+add_executable(kiln-sample-files samples/main.cpp)
+target_link_libraries(kiln-sample-files PRIVATE kiln_samples)
+kiln_compile_options(kiln-sample-files)
 
 # A Vulkan layer that makes a device fail, for the tests.
 add_library(kiln_fault_layer MODULE fault_layer.cpp)

@@ -55,8 +55,8 @@ export function save(contents, extension = 'gltf') {
 }
 
 /** Bakes a document or a file, and returns the output's path. */
-export function bake(scene, flags = '') {
-  const output = join(folder, `${serial++}.glb`);
+export function bake(scene, flags = '', extension = 'glb') {
+  const output = join(folder, `${serial++}.${extension}`);
   const input = typeof scene === 'string' ? scene : save(scene);
   const size = /--size|--texels-per-metre/.test(flags) ? '' : '--size 64';
   const options = `--device cpu --samples 16 ${size} ${flags}`.split(' ').filter(Boolean);

@@ -4,7 +4,9 @@
 #include "kiln/bake/plan.hpp"
 #include "kiln/core/parallel.hpp"
 #include "kiln/gather/cpu/cpu_gatherer.hpp"
+#include "kiln/io/container_writer.hpp"
 #include "kiln/io/export.hpp"
+#include "kiln/io/file.hpp"
 #include "late_gatherer.hpp"
 #include "memory_needs.hpp"
 #include "report.hpp"
@@ -16,24 +18,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool isSameFile(const fs::path& a, const fs::path& b) {
-    std::error_code ignored;
-    return fs::weakly_canonical(fs::absolute(a, ignored), ignored) ==
-           fs::weakly_canonical(fs::absolute(b, ignored), ignored);
-}
-
 // Before the bake, so that an hour's work is not lost to a typing slip.
-void checkOutputs(const BakeCommand& command) {
+void checkOutputs(const BakeCommand& command, const BakeInput& input) {
     if (!command.exportFolder.empty()) {
         makeFolder(command.exportFolder).value();
         OutputFile::create(command.exportFolder / "lightmap_0.exr").value();
     }
-    OutputFile::create(command.output).value();
+    checkOutput(command.output, input).value();
     if (command.report.empty()) return;
-    OutputFile::create(command.report).value();
-    if (isSameFile(command.report, command.scene) || isSameFile(command.report, command.output)) {
-        refuse("the report would overwrite '{}'", command.report.string());
+    for (const fs::path& other : {command.scene, command.output, bufferFileOf(command.output)}) {
+        if (isSameFile(command.report, other)) refuse("the report would overwrite '{}'", other.string());
     }
+    checkOutput(command.report, input).value();
 }
 
 // Null if the bake fits as it is.
@@ -57,7 +53,7 @@ std::unique_ptr<Gatherer> orTheCpu(std::unique_ptr<Gatherer> gpu, Traversal trav
 void bakeAndWrite(const BakeCommand& command) {
     const Stopwatch total;
     StartingDevice device(command);
-    const BakeInput input = readInput(command, [&] { checkOutputs(command); });
+    const BakeInput input = readInput(command, [&](const BakeInput& read) { checkOutputs(command, read); });
     const SceneSize size = estimateSize(input.scene, command.settings);
     RunFacts facts{.triangles = placedTriangles(input.scene), .loadSeconds = total.seconds()};
     TerminalProgress progress;

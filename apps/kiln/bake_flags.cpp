@@ -16,7 +16,9 @@ int parseSide(Text text) { return int(parseWhole(text, 1, kMaxImageSide)); }
 
 const std::vector<BakeFlag>& bakeFlags() {
     static const std::vector<BakeFlag> kFlags{
-        {"Output", "output", "OUT.glb", "The baked file. Required to bake",
+        {"Input", "confine", nullptr, kConfineHelp, [](BakeCommand& c, Text v) { c.reading.confine = parseSwitch(v); }},
+
+        {"Output", "output", "OUT.glb", "The baked file: a .glb, or a .gltf with a .bin. Required to bake",
          [](BakeCommand& c, Text v) { c.output = v; }},
         {"Output", "export", "DIR", "Also write loose files there", [](BakeCommand& c, Text v) { c.exportFolder = v; }},
         {"Output", "report", "FILE.json", "Write counts and timings", [](BakeCommand& c, Text v) { c.report = v; }},
@@ -70,12 +72,6 @@ const std::vector<BakeFlag>& bakeFlags() {
          [](BakeCommand& c, Text v) { c.threads = int(parseWhole(v, 0, 4096)); }},
     };
     return kFlags;
-}
-
-void checkOutputName(const std::filesystem::path& output) {
-    if (output.empty()) refuse("-o OUT.glb is required");
-    const std::string extension = output.extension().string();
-    if (extension == ".gltf" || extension == ".GLTF") refuse("-o: the output is a binary glTF, so name it .glb");
 }
 
 }  // namespace kiln::cli

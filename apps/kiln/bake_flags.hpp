@@ -18,7 +18,6 @@ struct BakeFlag {
 
 const std::vector<BakeFlag>& bakeFlags();
 
-/// Throws a Failure if it is missing, or not that of a GLB.
-void checkOutputName(const std::filesystem::path& output);
+inline constexpr const char* kConfineHelp = "Refuse a URI that leaves the file's folder";
 
 }  // namespace kiln::cli

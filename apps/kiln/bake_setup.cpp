@@ -7,11 +7,10 @@
 
 namespace kiln::cli {
 
-BakeInput readInput(const BakeCommand& command, const std::function<void()>& onceRead) {
-    BakeInput input = readForBaking(command.scene, command.settings, command.tags).value();
-    onceRead();
-    for (const std::string& pattern : input.unmatchedPatterns)
-        say(fmt::format("warning: no node or light is named '{}'", pattern));
+BakeInput readInput(const BakeCommand& command, const std::function<void(const BakeInput&)>& onceRead) {
+    BakeInput input = readForBaking(command.scene, command.settings, command.reading).value();
+    if (onceRead) onceRead(input);
+    sayWarnings(input.warnings);
     addLights(command.suns, command.sky, hasLight(input.scene), input.scene);
     return input;
 }

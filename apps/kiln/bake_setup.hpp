@@ -10,8 +10,7 @@
 namespace kiln::cli {
 
 /// With the command's tags, suns and sky, or with daylight if it would have no light.
-BakeInput readInput(
-    const BakeCommand& command, const std::function<void()>& onceRead = [] {});
+BakeInput readInput(const BakeCommand& command, const std::function<void(const BakeInput&)>& onceRead = {});
 
 /// A driver takes up to a second to start, which is time enough to read the scene.
 class StartingDevice {

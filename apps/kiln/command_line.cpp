@@ -5,9 +5,11 @@
 #include "bake_flags.hpp"
 #include "kiln/bake/bake.hpp"
 #include "kiln/core/version.hpp"
+#include "manual.hpp"
 #include "settings_file.hpp"
 #include "shot_flags.hpp"
 #include "values.hpp"
+#include "vocabulary.hpp"
 
 namespace kiln::cli {
 namespace {
@@ -63,7 +65,7 @@ Command readBake(const CLI::App& bake, bool onlyPlan) {
     }
     validate(command.settings).value();
     if (onlyPlan) return PlanCommand{command};
-    checkOutputName(command.output);
+    if (command.output.empty()) refuse("-o OUT.glb is required");
     return command;
 }
 
@@ -74,6 +76,7 @@ CLI::App* declareSample(CLI::App& app) {
     sample->add_option("--at", "The nearest lightmapped surface to this point is read")->required()->type_name("X,Y,Z");
     sample->add_option("--normal", "The way that the surface faces")->required()->type_name("X,Y,Z");
     sample->add_flag("--probes")->description("Read the probes at that point, not a lightmap");
+    sample->add_flag("--confine")->description(kConfineHelp);
     sample->add_option("--group", "Multiplies a light group, by one number or by R,G,B")
         ->type_name("NAME=WEIGHT")
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
@@ -84,7 +87,8 @@ SampleCommand readSample(const CLI::App& sample) {
     SampleCommand command{sample["BAKED"]->as<std::string>(),
                           forFlag("at", [&] { return parseTriple(sample["--at"]->as<std::string>()); }),
                           forFlag("normal", [&] { return parseDirection(sample["--normal"]->as<std::string>()); }),
-                          sample["--probes"]->as<bool>()};
+                          sample["--probes"]->as<bool>(),
+                          {sample["--confine"]->as<bool>()}};
     for (const std::string& value : sample["--group"]->results())
         command.groups.push_back(forFlag("group", [&] { return parseGroupWeight(value); }));
     return command;
@@ -135,13 +139,20 @@ Command parseCommandLine(int argc, const char* const* argv) {
     const CLI::App* glitter = declareGlitter(app);
     CLI::App* inspect = app.add_subcommand("inspect", "Show what a file holds, and what is suspect in it");
     inspect->add_option("FILE", "A .gltf or .glb file, baked or not")->required()->type_name("");
+    inspect->add_flag("--confine")->description(kConfineHelp);
     const CLI::App* devices = app.add_subcommand("devices", "List the devices that can bake, and their limits");
     app.footer(kExamples);
 
+    // For the build and for the shells' scripts.
+    const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+    if (!words.empty() && (words[0] == "__manual" || words[0] == "__complete")) {
+        fmt::print("{}", words[0] == "__manual" ? manualPage(app) : completions(app, std::span(words).subspan(1)));
+        return Answered{};
+    }
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& problem) {
-        if (problem.get_exit_code() != 0) refuse("{}", problem.what());
+        if (problem.get_exit_code() != 0) refuse("{}", unknownWord(app).value_or(problem.what()));
         app.exit(problem);
         return Answered{};
     }
@@ -150,7 +161,7 @@ Command parseCommandLine(int argc, const char* const* argv) {
     if (*view) return readView(*view);
     if (*sample) return readSample(*sample);
     if (*glitter) return readGlitter(*glitter);
-    if (*inspect) return InspectCommand{(*inspect)["FILE"]->as<std::string>()};
+    if (*inspect) return InspectCommand{(*inspect)["FILE"]->as<std::string>(), {(*inspect)["--confine"]->as<bool>()}};
     if (*devices) return DevicesCommand{};
     refuse("give a command: bake, plan, render, view, sample, glitter, inspect or devices");
 }

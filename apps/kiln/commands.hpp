@@ -6,7 +6,7 @@
 
 #include "kiln/bake/gatherer.hpp"
 #include "kiln/baked/settings.hpp"
-#include "kiln/io/tag_rule.hpp"
+#include "kiln/io/gltf.hpp"
 #include "kiln/render/frame.hpp"
 
 namespace kiln::cli {
@@ -29,7 +29,7 @@ struct BakeCommand {
     std::optional<uint64_t> memoryBytes;
     std::vector<Light> suns;
     std::optional<SkyChoice> sky;
-    std::vector<TagRule> tags;
+    ReadOptions reading;
 };
 
 struct PlanCommand {
@@ -39,6 +39,7 @@ struct PlanCommand {
 /// What `render` and `view` have in common.
 struct Shot {
     std::filesystem::path file;
+    ReadOptions reading;
     std::optional<std::string> camera;
     std::optional<dvec3> eye, target;
     std::optional<float> fovDegrees, exposure;
@@ -72,6 +73,7 @@ struct SampleCommand {
     dvec3 position = dvec3(0);
     vec3 normal = vec3(0);
     bool probes = false;
+    ReadOptions reading;
     std::vector<GroupWeight> groups;
 };
 
@@ -83,6 +85,7 @@ struct GlitterCommand {
 
 struct InspectCommand {
     std::filesystem::path file;
+    ReadOptions reading;
 };
 
 struct DevicesCommand {};

@@ -71,7 +71,7 @@ void describeLighting(const GltfContents& file, const BakedLighting& lighting) {
 }  // namespace
 
 void run(const InspectCommand& command) {
-    const GltfContents file = readGltf(command.file).value();
+    const GltfContents file = readGltf(command.file, command.reading).value();
     describeScene(file.scene);
     if (file.lighting) {
         describeLighting(file, *file.lighting);
@@ -79,6 +79,7 @@ void run(const InspectCommand& command) {
         row("Baked", "no");
     }
     SuspectRows suspects;
+    for (const std::string& warning : file.warnings) suspects.warn(warning);
     if (!hasLight(file.scene) && !file.lighting)
         suspects.warn("it has no light: a bake needs --sun or --sky, or gets a default daylight");
     warnOfSuspects(file.scene, suspects);

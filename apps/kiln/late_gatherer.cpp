@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "kiln/bake/gather_job.hpp"
 #include "kiln/core/parallel.hpp"
 #include "kiln/embree/embree_scene.hpp"
 

@@ -32,7 +32,7 @@ int main(int argc, char** argv) {
     try {
         return kiln::cli::runProgram(argc, argv);
     } catch (const std::exception& problem) {
-        std::fprintf(stderr, "kiln: internal error: %s\n", problem.what());
+        kiln::cli::say(std::string("internal error: ") + problem.what());
         return kiln::cli::kFailed;
     }
 }

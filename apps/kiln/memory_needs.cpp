@@ -2,11 +2,15 @@
 
 #include <sys/resource.h>
 
+#include <fstream>
 #include <numeric>
+#include <set>
 
 #include "kiln/bake/probe_grid.hpp"
 #include "kiln/core/bytes.hpp"
 #include "kiln/core/parallel.hpp"
+#include "kiln/kernel/groups.h"
+#include "kiln/scene/texture_cache.hpp"
 #include "spill.hpp"
 
 namespace kiln::cli {
@@ -60,6 +64,11 @@ MemoryNeeds memoryNeeds(const Scene& scene, const BakeCommand& command, const Sc
 }
 
 uint64_t peakResidentBytes() {
+    // On Linux, getrusage also counts the peak of the program that started this one.
+    std::ifstream status("/proc/self/status");
+    for (std::string word; status >> word;) {
+        if (uint64_t kibibytes = 0; word == "VmHWM:" && status >> kibibytes) return kibibytes * 1024;
+    }
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
 #ifdef __APPLE__

@@ -1,6 +1,7 @@
 #include "bake_setup.hpp"
 #include "kiln/bake/chunks.hpp"
 #include "kiln/bake/plan.hpp"
+#include "kiln/core/bytes.hpp"
 #include "kiln/core/parallel.hpp"
 #include "kiln/gather/cpu/cpu_gatherer.hpp"
 #include "memory_needs.hpp"

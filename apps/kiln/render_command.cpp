@@ -1,3 +1,4 @@
+#include "kiln/io/file.hpp"
 #include "kiln/io/hdr_codecs.hpp"
 #include "kiln/io/image_codecs.hpp"
 #include "stage.hpp"

@@ -6,7 +6,7 @@
 namespace kiln::cli {
 
 void run(const SampleCommand& command) {
-    GltfContents file = readGltf(command.file).value();
+    GltfContents file = readGltf(command.file, command.reading).value();
     if (!file.lighting) refuse("{} is not baked: it has no KILN_lighting", command.file.string());
     checkGroups(command.groups, file.lighting->groups);
     if (!command.groups.empty()) mixGroups(*file.lighting, command.groups);

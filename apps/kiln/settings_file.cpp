@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include "bake_flags.hpp"
+#include "kiln/core/spelling.hpp"
 #include "kiln/io/file.hpp"
 #include "values.hpp"
 
@@ -11,9 +12,6 @@ namespace kiln::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::array kTags{"kiln_cast", "kiln_receive", "kiln_static", "kiln_density",
-                           "kiln_mode", "kiln_radius",  "kiln_group",  "kiln_fire"};
 
 // As it would be typed after the flag. An array of numbers has commas between them.
 std::string spell(const toml::node& value) {
@@ -34,7 +32,8 @@ void addRules(const toml::node& tables, std::vector<TagRule>& rules) {
             refuse("the table on line {} needs a match, such as \"Tree*\"", table.source().begin.line);
         for (const auto& [key, value] : table) {
             if (key == "match") continue;
-            TagRule rule{table["match"].value_or(std::string()), kTags.at(parseChoice(key.str(), kTags)), spell(value)};
+            TagRule rule{table["match"].value_or(std::string()), lowerCase(key.str()), spell(value)};
+            validate(rule).value();
             if (value.is_boolean()) rule.value = value.value_or(false);
             if (value.is_number()) rule.value = value.value_or(0.0);
             rules.push_back(std::move(rule));
@@ -53,7 +52,11 @@ void applyFlag(const std::string& name, const toml::node& value, const std::set<
                BakeCommand& command) {
     const auto flag =
         std::find_if(bakeFlags().begin(), bakeFlags().end(), [&](const BakeFlag& f) { return name == f.name; });
-    if (flag == bakeFlags().end()) refuse("there is no such setting");
+    if (flag == bakeFlags().end()) {
+        std::vector<std::string> known{"tags"};
+        for (const BakeFlag& each : bakeFlags()) known.emplace_back(each.name);
+        refuse("there is no such setting; the nearest is '{}'", nearestName(name, known));
+    }
     if (isOverruled(name, given)) return;
     if (!flag->repeats || !value.is_array()) return flag->apply(command, spell(value));
     for (const toml::node& each : *value.as_array()) flag->apply(command, spell(each));
@@ -73,18 +76,21 @@ toml::table parseFile(const fs::path& path) {
 void applySettingsFile(const fs::path& path, const std::set<std::string>& given, BakeCommand& command) {
     const toml::table settings = parseFile(path);
     for (const auto& entry : settings) {
-        std::string name(entry.first.str());
+        std::string name = lowerCase(entry.first.str());
         std::replace(name.begin(), name.end(), '_', '-');
         const toml::node& value = entry.second;
-        const Status applied =
-            attempt([&] { name == "tags" ? addRules(value, command.tags) : applyFlag(name, value, given, command); });
+        const Status applied = attempt(
+            [&] { name == "tags" ? addRules(value, command.reading.tags) : applyFlag(name, value, given, command); });
         if (!applied)
             refuse("{}, line {}: {}: {}", path.string(), value.source().begin.line, entry.first.str(),
                    applied.error().message);
     }
     fs::path* skyFile = command.sky ? std::get_if<fs::path>(&*command.sky) : nullptr;
     for (fs::path* file : {&command.output, &command.exportFolder, &command.report, skyFile}) {
-        if (file && !file->empty()) *file = path.parent_path() / *file;
+        if (!file || file->empty()) continue;
+        std::string name = file->string();
+        std::replace(name.begin(), name.end(), '\\', '/');
+        *file = path.parent_path() / name;
     }
 }
 

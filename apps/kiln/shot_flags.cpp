@@ -58,7 +58,7 @@ constexpr std::array<ShotFlag, 14> kFlags{{
     {"exposure", "FACTOR", "Multiplies radiance. Default: metered",
      [](Shot& s, Text v) { s.exposure = parseBetween(v, 0, 1e12f); }},
     {"tonemap", "neutral|none", "Default: neutral", [](Shot& s, Text v) { s.toneMap = parseEnum<ToneMap>(v); }},
-    {"show", "VIEW", "scene, light, texels, charts, cascades or probes", parseShow},
+    {"show", "scene|light|texels|charts|cascades|probes", "Default: scene", parseShow},
     {"group", "NAME=WEIGHT", "Multiplies a light group, by one number or by R,G,B",
      [](Shot& s, Text v) { s.groups.push_back(parseGroupWeight(v)); }},
     {"wind", "X,Y,Z", "In metres a second. Default: 2,0,1", [](Shot& s, Text v) { s.wind = parseTriple(v); }},
@@ -74,11 +74,12 @@ CLI::App* withShotFlags(CLI::App* command) {
             ->description(flag.help)
             ->type_name(flag.value)
             ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    command->add_flag("--confine")->description(kConfineHelp);
     return command;
 }
 
 Shot readShot(const CLI::App& command) {
-    Shot shot{command["FILE"]->as<std::string>()};
+    Shot shot{command["FILE"]->as<std::string>(), {command["--confine"]->as<bool>()}};
     for (const ShotFlag& flag : kFlags) {
         for (Text value : command[fmt::format("--{}", flag.name)]->results())
             forFlag(flag.name, [&] { flag.apply(shot, value); });
@@ -122,7 +123,7 @@ ViewCommand readView(const CLI::App& view) {
     ViewCommand command{readShot(view), view["--output"]->as<std::string>(), !view["--no-panel"]->as<bool>()};
     if (command.output.empty())
         command.output = std::filesystem::path(command.shot.file).replace_extension(".baked.glb");
-    checkOutputName(command.output);
+
     return command;
 }
 

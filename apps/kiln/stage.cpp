@@ -1,5 +1,7 @@
 #include "stage.hpp"
 
+#include <set>
+
 #include <fmt/format.h>
 
 #include "added_lights.hpp"
@@ -48,7 +50,8 @@ Stage::Stage(const Shot& shot)
       showsProbes(shot.showsProbes),
       meters_(!shot.exposure),
       ball_{.mesh = std::make_shared<const Mesh>(ballMesh()), .still = false, .casts = false} {
-    DrawInput input = readForDrawing(shot.file).value();
+    DrawInput input = readForDrawing(shot.file, shot.reading).value();
+    sayWarnings(input.warnings);
     model = std::move(input.model);
     lighting_ = std::move(input.lighting);
     if (!lighting_) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <bit>
 #include <cmath>
 #include <cstdlib>
 #include <mutex>
@@ -21,26 +22,51 @@ void show(const std::string& text, bool isBar) {
     std::fputs(((std::exchange(barIsShown, isBar) && !isBar ? "\r\x1b[K" : "") + text).c_str(), stderr);
 }
 
+struct Character {
+    uint32_t code = 0;
+    size_t bytes = 0;  // 0 if the text does not begin with UTF-8.
+};
+
+Character firstCharacter(std::string_view text) {
+    constexpr std::array<uint32_t, 5> kLeast{0, 0, 0x80, 0x800, 0x10000};
+    const auto lead = uint8_t(text[0]);
+    const auto bytes = size_t(std::countl_one(lead));
+    if (bytes == 0) return {lead, 1};
+    if (bytes == 1 || bytes > 4 || bytes > text.size()) return {};
+    uint32_t code = lead & (0x7fu >> bytes);
+    for (const char next : text.substr(1, bytes - 1)) {
+        if ((next & 0xc0) != 0x80) return {};
+        code = code << 6 | (next & 0x3f);
+    }
+    return code < kLeast.at(bytes) ? Character() : Character{code, bytes};
+}
+
+// The C1 controls, line separators, and those that turn the direction of writing.
+bool isWideControl(uint32_t code) {
+    return (code >= 0x80 && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
     std::string safe;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        const auto byte = static_cast<unsigned char>(text[i]);
-        const auto next = static_cast<unsigned char>(i + 1 < text.size() ? text[i + 1] : 0);
-        if (byte == 0xc2 && next >= 0x80 && next < 0xa0) {  // UTF-8 for the C1 controls.
-            safe += fmt::format("\\u{:04x}", next);
-            ++i;
-        } else if (byte < 0x20 || byte == 0x7f) {
-            safe += fmt::format("\\x{:02x}", byte);
+    while (!text.empty()) {
+        const auto [code, bytes] = firstCharacter(text);
+        if (bytes == 0 || code < 0x20 || code == 0x7f) {
+            safe += fmt::format("\\x{:02x}", uint8_t(text[0]));
         } else {
-            safe += text[i];
+            safe += isWideControl(code) ? fmt::format("\\u{:04x}", code) : std::string(text.substr(0, bytes));
         }
+        text.remove_prefix(std::max<size_t>(bytes, 1));
     }
     return safe;
 }
 
 void say(std::string_view message) { show("kiln: " + printable(message) + "\n", false); }
+
+void sayWarnings(std::span<const std::string> warnings) {
+    for (const std::string& warning : warnings) say("warning: " + warning);
+}
 
 std::string describePages(uint32_t count, int size, float texelsPerMetre) {
     return fmt::format("{0} page{1} of {2}x{2}, {3:.3g} texels a metre", count, count == 1 ? "" : "s", size,

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <span>
 #include <string>
 
 #include "kiln/core/math.hpp"
@@ -15,6 +16,8 @@ std::string printable(std::string_view text);
 
 /// One line on standard error, after "kiln: ", in place of any bar. May be called on any thread.
 void say(std::string_view message);
+
+void sayWarnings(std::span<const std::string> warnings);
 
 /// One labelled line on standard output.
 template <class... Args>

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "kiln/core/result.hpp"
+#include "kiln/core/spelling.hpp"
 
 namespace kiln::cli {
 namespace {
@@ -48,6 +49,7 @@ uint32_t parseWhole(std::string_view text, uint32_t least, uint32_t most) {
 
 uint64_t parseBytes(std::string_view text) {
     constexpr std::array kUnits{"", "b", "", "k", "kb", "kib", "m", "mb", "mib", "g", "gb", "gib", "t", "tb", "tib"};
+    while (text.ends_with(' ')) text.remove_suffix(1);
     const size_t digits = text.find_last_of("0123456789. ") + 1;
     const double count = asNumber(text.substr(0, digits)).value_or(0);
     Result<size_t> unit = attempt([&] { return parseChoice(text.substr(digits), kUnits); });
@@ -70,9 +72,7 @@ vec3 parseDirection(std::string_view text) {
 }
 
 size_t parseChoice(std::string_view text, std::span<const char* const> names) {
-    std::string lower(text);
-    for (char& letter : lower) letter = char(std::tolower(static_cast<unsigned char>(letter)));
-    const auto found = std::find(names.begin(), names.end(), lower);
+    const auto found = std::find(names.begin(), names.end(), lowerCase(text));
     if (found == names.end()) refuse("expected one of {}, not '{}'", fmt::join(names, ", "), text);
     return size_t(found - names.begin());
 }

@@ -102,8 +102,6 @@ void compareErrors(const Trial& trial) {
     judgeCycles("Cycles", settings, cycles, meter, kiln, [](Image<vec3>& /*page*/) {});
     if (const Status loaded = loadNeuralDenoiser()) {
         judgeCycles("Cycles and OIDN", settings, cycles, meter, kiln, denoiseLightmap);
-        judgeCycles("Cycles and OIDN by chart", settings, cycles, meter, kiln,
-                    [&](Image<vec3>& page) { denoiseByChart(layout, page); });
     } else {
         fmt::print("{}\n", loaded.error().message);
     }

@@ -9,8 +9,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Memory comes first, since the system counts this process's peak so far in that of a program which it starts.
 const std::vector<std::pair<std::string, void (*)(const Trial&)>> kParts{
-    {"rates", compareRates}, {"error", compareErrors}, {"memory", compareMemory}, {"gpu", compareOnGpu}};
+    {"memory", compareMemory}, {"rates", compareRates}, {"error", compareErrors}, {"gpu", compareOnGpu}};
 
 int run(int argc, char** argv) {
     const fs::path programs = fs::absolute(argv[0]).parent_path();

@@ -19,7 +19,4 @@ struct PageLayout {
     Texels texels;
 };
 
-/// Open Image Denoise on each large chart by itself, so that none bleeds into the next.
-void denoiseByChart(const PageLayout& layout, Image<vec3>& page);
-
 }  // namespace kiln::bench

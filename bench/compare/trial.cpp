@@ -19,7 +19,7 @@ KilnBake Trial::bake(const std::string& name, int pageSize, const std::string& m
     words.insert(words.end(), flags.begin(), flags.end());
     const ProcessCost cost = runProcess(words, folder / (name + ".log"));
     const auto facts = nlohmann::json::parse(readFile(report).value());
-    return {file, cost, facts["texels"], facts["rays"], facts["seconds"]["trace"]};
+    return {file, {cost.seconds, facts["peakMemoryBytes"]}, facts["texels"], facts["rays"], facts["seconds"]["trace"]};
 }
 
 }  // namespace kiln::bench

@@ -1,19 +1,32 @@
-kiln_layer(core PUBLIC glm::glm fmt::fmt PRIVATE TBB::tbb PkgConfig::xxhash)
-kiln_layer(kernel ON core)
-kiln_layer(scene ON core kernel)
-kiln_layer(baked ON kernel)
-kiln_layer(atlas ON scene baked)
-kiln_layer(draw ON scene)
-kiln_layer(effects ON scene)
-kiln_layer(gpu ON core PUBLIC Vulkan::Headers PRIVATE ${CMAKE_DL_LIBS})
-kiln_layer(bake ON atlas PRIVATE  ${CMAKE_DL_LIBS})
+kiln_layer(core PUBLIC glm::glm fmt::fmt PRIVATE TBB::tbb PkgConfig::kiln_xxhash
+  HEADERS colour.hpp frames.hpp image.hpp math.hpp parallel.hpp progress.hpp result.hpp version.hpp)
+kiln_layer(kernel ON core HEADERS baked_light.h dialect.h flame.h glitter.h harmonics.h random.h tables.h)
+kiln_layer(scene ON core kernel
+  HEADERS animation.hpp camera.hpp caster_sink.hpp fire.hpp glitter.hpp light.hpp light_profile.hpp material.hpp mesh.hpp
+          model.hpp packed_lights.hpp scene.hpp texture_cache.hpp transform.hpp)
+kiln_layer(baked ON kernel
+  HEADERS baked_lighting.hpp direction.hpp encoding.hpp layout.hpp light_groups.hpp probe_visibility.hpp probes.hpp
+          settings.hpp)
+kiln_layer(atlas ON scene baked HEADERS lookup.hpp)
+kiln_layer(draw ON scene HEADERS draw_list.hpp order.hpp)
+kiln_layer(effects ON scene HEADERS fire.hpp flame.hpp glitter.hpp light_pool.hpp)
+kiln_layer(gpu ON core PUBLIC Vulkan::Headers PRIVATE ${CMAKE_DL_LIBS} HEADERS device_info.hpp host_device.hpp)
+kiln_layer(bake ON atlas PRIVATE ${CMAKE_DL_LIBS}
+  HEADERS bake.hpp chunks.hpp cost_model.hpp fallback_gatherer.hpp gatherer.hpp instance_list.hpp plan.hpp
+          progressive_bake.hpp)
 kiln_layer(embree ON bake PUBLIC embree)
-kiln_layer(gather/cpu ON embree)
-kiln_layer(gather/vulkan ON embree gpu)
-kiln_layer(render ON draw baked effects gpu)
+kiln_layer(gather/cpu ON embree HEADERS cpu_gatherer.hpp)
+kiln_layer(gather/vulkan ON embree gpu HEADERS vulkan_gatherer.hpp)
+kiln_layer(render ON draw baked effects gpu HEADERS frame.hpp renderer.hpp)
 kiln_layer(io ON effects baked
-  PRIVATE nlohmann_json::nlohmann_json draco::draco meshoptimizer::meshoptimizer PkgConfig::openexr PNG::PNG
-          PkgConfig::stb PkgConfig::turbojpeg PkgConfig::webp PkgConfig::zstd ZLIB::ZLIB)
+  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> draco::draco meshoptimizer::meshoptimizer PkgConfig::kiln_openexr
+          PNG::PNG PkgConfig::kiln_stb PkgConfig::kiln_turbojpeg PkgConfig::kiln_webp PkgConfig::kiln_zstd ZLIB::ZLIB
+  HEADERS export.hpp gltf.hpp images.hpp tag_rule.hpp)
+
+kiln_component(bake gather_cpu gather_vulkan)
+kiln_component(effects effects)
+kiln_component(render render)
+kiln_component(io io)
 
 target_compile_definitions(kiln_core PRIVATE KILN_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(kiln_embree PUBLIC KILN_EMBREE_MAJOR=${embree_VERSION_MAJOR})

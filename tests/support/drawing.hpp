@@ -8,11 +8,12 @@ namespace kiln::test {
 /// Draws a stage under the validation layer, from straight above unless the camera is changed. The picture then spans
 /// 2 m each way from the origin.
 class GpuDrawing : public testing::Test {
-protected:
-    GpuDrawing();
-
+public:
     /// Shared by all tests.
     static Renderer& renderer();
+
+protected:
+    GpuDrawing();
 
     /// The stage's own instances, and then what `more` adds.
     void draw(const Enumeration& more = [](CasterSink&) {});

@@ -6,7 +6,7 @@ namespace kiln::test {
 
 Program::Program() {
     file.put(shapes::floor(1), file.material(vec3(0.5f)));
-    file.saveGlb(path("in.glb"));
+    file.save(path("in.glb"));
 }
 
 int Program::run(const std::string& arguments, const std::string& prefix, const char* program) {

@@ -1,6 +1,7 @@
 #include "support/stage.hpp"
 
 #include "kiln/atlas/lookup.hpp"
+#include "kiln/bake/trace_scene.hpp"
 #include "kiln/core/colour.hpp"
 #include "kiln/gather/cpu/cpu_gatherer.hpp"
 #include "kiln/gather/vulkan/vulkan_gatherer.hpp"

@@ -26,11 +26,11 @@ void Workspace::writeText(const std::string& name, std::string_view text) const 
 }
 
 GltfDocument Workspace::documentIn(const std::string& name) const {
-    return parseDocument(readFile(path(name)).value(), folder);
+    return parseDocument(readFile(path(name)).value(), {folder});
 }
 
 Result<BakeInput> Workspace::read() {
-    file.saveGlb(path("in.glb"));
+    file.save(path("in.glb"));
     return readForBaking(path("in.glb"), settings);
 }
 
@@ -42,7 +42,7 @@ void Workspace::bakeFile(const std::string& from, const std::string& to) const {
 }
 
 GltfDocument Workspace::bakeAndOpen() {
-    file.saveGlb(path("in.glb"));
+    file.save(path("in.glb"));
     bakeFile("in.glb", "out.glb");
     return documentIn("out.glb");
 }

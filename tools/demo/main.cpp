@@ -23,7 +23,7 @@ void write(const std::filesystem::path& folder) {
     addBuilding(file);
     addProps(file);
     addCamera(file);
-    file.saveGlb(folder / "cloister.glb");
+    file.save(folder / "cloister.glb");
     writeFile(folder / "dusk.exr", encodeExr(duskSky()).value()).value();
 }
 

@@ -43,7 +43,7 @@ void Studio::save() {
 // A baked file is read again without its lighting, and the stage takes that model, whose meshes the new layout is of.
 void Studio::begin() {
     if (!input_) {
-        BakeInput input = readForBaking(command_.shot.file, settings).value();
+        BakeInput input = readForBaking(command_.shot.file, settings, command_.shot.reading).value();
         Model model = modelOf(input).value();
         // Daylight that only stood in for emitters is not baked.
         if (!(stage_.hasDefaultDaylight && hasLight(model.scene))) {

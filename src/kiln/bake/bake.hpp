@@ -1,7 +1,11 @@
 #pragma once
 
+#include <set>
+
 #include "kiln/bake/gatherer.hpp"
 #include "kiln/baked/baked_lighting.hpp"
+#include "kiln/scene/scene.hpp"
+#include "kiln/scene/texture_cache.hpp"
 
 namespace kiln {
 

@@ -1,5 +1,6 @@
 #include "kiln/bake/cost_model.hpp"
 
+#include "kiln/bake/gather_job.hpp"
 #include "kiln/bake/occlusion_maps.hpp"
 
 namespace kiln {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kiln/bake/gatherer.hpp"
+#include "kiln/scene/scene.hpp"
 
 namespace kiln {
 

@@ -1,5 +1,7 @@
 #include "kiln/bake/fallback_gatherer.hpp"
 
+#include "kiln/bake/gather_job.hpp"
+
 #include <atomic>
 
 namespace kiln {

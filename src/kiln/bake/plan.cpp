@@ -4,6 +4,7 @@
 #include "kiln/atlas/texel_sites.hpp"
 #include "kiln/bake/bake.hpp"
 #include "kiln/bake/chunks.hpp"
+#include "kiln/bake/gather_job.hpp"
 #include "kiln/bake/probe_grid.hpp"
 #include "kiln/bake/probe_placement.hpp"
 #include "kiln/bake/probe_survey.hpp"

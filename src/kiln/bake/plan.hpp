@@ -3,6 +3,7 @@
 
 #include "kiln/bake/cost_model.hpp"
 #include "kiln/baked/settings.hpp"
+#include "kiln/core/progress.hpp"
 
 namespace kiln {
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "kiln/bake/chunks.hpp"
-#include "kiln/bake/gatherer.hpp"
+#include "kiln/bake/gather_job.hpp"
 #include "kiln/kernel/path.h"
 
 namespace kiln {

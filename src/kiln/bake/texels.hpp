@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kiln/bake/gatherer.hpp"
+#include "kiln/bake/gather_job.hpp"
 
 namespace kiln {
 

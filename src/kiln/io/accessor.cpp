@@ -5,6 +5,8 @@
 namespace kiln {
 namespace {
 
+constexpr uint64_t kAlwaysAllowedZeros = 1 << 20;
+
 double rawComponent(ByteSpan bytes, ComponentType type, size_t index) {
     switch (type) {
         case ComponentType::Int8: return readAt<std::int8_t>(bytes, index);
@@ -60,6 +62,8 @@ struct Sparse {
     size_t count;
     ComponentType indexType;
     ByteSpan indices, values;
+
+    size_t target(size_t i) const { return size_t(rawComponent(indices, indexType, i)); }
 };
 
 Sparse locateSparse(const GltfDocument& document, const Field& accessor, size_t elementBytes) {
@@ -70,6 +74,12 @@ Sparse locateSparse(const GltfDocument& document, const Field& accessor, size_t 
     if (!isUnsigned(index.component)) sparse["indices"].reject("expected unsigned integers");
     return {count, index.component, locate(document, sparse["indices"], count, index.bytes()).bytes,
             locate(document, sparse["values"], count, elementBytes).bytes};
+}
+
+size_t largestView(const GltfDocument& document) {
+    size_t bytes = 0;
+    for (const SharedBytes& view : document.views) bytes = std::max(bytes, view.size());
+    return bytes;
 }
 
 void recomputeBounds(Json& accessor, ByteSpan packed, const ElementType& type) {
@@ -101,8 +111,18 @@ void Accessor::check(const GltfDocument& document, const Field& accessor) {
     const size_t elementBytes = ElementType::of(accessor).bytes();
     const uint64_t count = accessor["count"].whole();
     if (count > kMaxFileBytes / elementBytes) accessor["count"].reject("{} elements pass the limit of 4 GiB", count);
-    if (accessor["bufferView"]) locate(document, accessor, count, elementBytes);
-    if (accessor["sparse"]) locateSparse(document, accessor, elementBytes);
+    if (accessor["bufferView"]) {
+        locate(document, accessor, count, elementBytes);
+    } else if (count > kAlwaysAllowedZeros && count > largestView(document)) {
+        // No real file has more zeros in one attribute than it has bytes in another.
+        accessor["count"].reject("{} elements, with no buffer view, are more than the file's data could match", count);
+    }
+    if (!accessor["sparse"]) return;
+    const Sparse sparse = locateSparse(document, accessor, elementBytes);
+    for (size_t i = 0; i < sparse.count; ++i) {
+        if (sparse.target(i) >= count)
+            accessor["sparse"].reject("index {} but only {} elements", sparse.target(i), count);
+    }
 }
 
 Accessor::Accessor(const GltfDocument& document, const Field& index)
@@ -115,11 +135,8 @@ Accessor::Accessor(const GltfDocument& document, const Field& index)
     }
     if (!field_["sparse"]) return;
     const Sparse sparse = locateSparse(document, field_, size);
-    for (size_t i = 0; i < sparse.count; ++i) {
-        const auto target = size_t(rawComponent(sparse.indices, sparse.indexType, i));
-        if (target >= elements) field_["sparse"].reject("index {} but only {} elements", target, elements);
-        std::memcpy(&bytes_[target * size], &sparse.values[i * size], size);
-    }
+    for (size_t i = 0; i < sparse.count; ++i)
+        std::memcpy(&bytes_[sparse.target(i) * size], &sparse.values[i * size], size);
 }
 
 void Accessor::expectWidth(uint32_t least, uint32_t most) const {

@@ -20,10 +20,10 @@ struct ElementType {
 /// An accessor's elements, packed tightly, with sparse values applied.
 class Accessor {
 public:
-    /// Checks an accessor's ranges without reading it.
+    /// Checks an accessor's ranges and its sparse indices, without reading its values.
     static void check(const GltfDocument& document, const Field& accessor);
 
-    /// Reads the accessor that `index` refers to.
+    /// Reads the accessor that `index` refers to, which has been checked.
     Accessor(const GltfDocument& document, const Field& index);
 
     size_t count() const { return bytes_.size() / type_.bytes(); }

@@ -64,6 +64,10 @@ Json decodeDraco(GltfDocument& document, const Field& primitive) {
         const Field id = extension["attributes"][name];
         const draco::PointAttribute* attribute = mesh.GetAttributeByUniqueId(uint32_t(id.whole()));
         if (!attribute) id.reject("the Draco data has no attribute {}", id.whole());
+        for (draco::PointIndex point(0); point < mesh.num_points(); ++point) {
+            if (attribute->mapped_index(point).value() >= attribute->size())
+                id.reject("the Draco data has no value for vertex {}", point.value());
+        }
         const Field accessor = primitive["attributes"][name].follow(document.root()["accessors"]);
         Bytes elements = unpackAttribute(mesh, *attribute, ElementType::of(accessor));
         attributes[name] = document.add(
@@ -78,6 +82,15 @@ Json decodeDraco(GltfDocument& document, const Field& primitive) {
 
 }  // namespace
 
+void checkMeshoptTotal(const Field& root) {
+    double bytes = 0;
+    for (const Field& view : root["bufferViews"].items()) {
+        const Field packed = view.extension(kMeshopt);
+        if (packed) bytes += double(packed["count"].whole()) * double(packed["byteStride"].whole());
+        if (bytes > kMaxFileBytes) packed["count"].reject("decompressed, the file would pass the limit of 4 GiB");
+    }
+}
+
 Bytes decodeMeshopt(const Field& extension, ByteSpan packed) {
     const uint64_t count = extension["count"].whole(), stride = extension["byteStride"].whole();
     const std::string mode = extension["mode"].text();
@@ -87,14 +100,18 @@ Bytes decodeMeshopt(const Field& extension, ByteSpan packed) {
     if (mode == "TRIANGLES" && ofIndices && count % 3 == 0) decode = meshopt_decodeIndexBuffer;
     if (mode == "INDICES" && ofIndices) decode = meshopt_decodeIndexSequence;
     if (!decode) extension.reject("there is no mode '{}' for {} elements of {} bytes", mode, count, stride);
-    if (count > kMaxFileBytes / stride) extension["count"].reject("{} elements pass the limit of 4 GiB", count);
+    // At best, two bits of a header stand for sixteen bytes.
+    constexpr uint64_t kBestRatio = 64;
+    if (count * stride > kBestRatio * packed.size())
+        extension["count"].reject("{} bytes of meshopt data cannot hold {} elements", packed.size(), count);
     Bytes bytes(count * stride);
     if (decode(bytes.data(), count, stride, packed.data(), packed.size()) != 0) extension.reject("bad meshopt data");
     applyFilter(extension, bytes, count, stride);
     return bytes;
 }
 
-void decodeDracoPrimitives(GltfDocument& document) {
+bool decodeDracoPrimitives(GltfDocument& document) {
+    bool any = false;
     for (size_t m = 0; m < document.root()["meshes"].size(); ++m) {
         const Field primitives = document.root()["meshes"].at(m)["primitives"];
         for (size_t p = 0; p < primitives.size(); ++p) {
@@ -103,9 +120,11 @@ void decodeDracoPrimitives(GltfDocument& document) {
             Json& primitive = document.json["meshes"][m]["primitives"][p];
             primitive.update(members);
             takeExtension(primitive, kDraco);
+            any = true;
         }
     }
     document.undeclareExtension(kDraco);
+    return any;
 }
 
 }  // namespace kiln

@@ -2,19 +2,19 @@
 
 #include <set>
 
-#include "kiln/io/accessor.hpp"
 #include "kiln/io/compression.hpp"
+#include "kiln/io/document_checks.hpp"
+#include "kiln/io/glb.hpp"
 #include "kiln/io/ies.hpp"
 #include "kiln/io/image_codecs.hpp"
 #include "kiln/io/light_reader.hpp"
 #include "kiln/io/sweep.hpp"
-#include "kiln/io/uri.hpp"
 
 namespace kiln {
 namespace {
 
-constexpr uint32_t kGlbMagic = 0x46546c67, kJsonChunk = 0x4e4f534a, kBinaryChunk = 0x004e4942;
-constexpr size_t kHeaderBytes = 12, kChunkHeaderBytes = 8;
+using namespace glb;
+
 constexpr int kMaxJsonDepth = 256;
 
 struct Chunks {
@@ -25,7 +25,8 @@ struct Chunks {
 Chunks splitGlb(const SharedBytes& file) {
     const ByteSpan bytes = file.span();
     if (bytes.size() < kHeaderBytes) refuse("the file is cut short, inside its GLB header");
-    if (const auto version = readAt<uint32_t>(bytes, 4); version != 2) refuse("GLB version {}; Kiln reads 2", version);
+    if (const auto version = readAt<uint32_t>(bytes, 4); version != kVersion)
+        refuse("GLB version {}; Kiln reads 2", version);
     const size_t length = readAt<uint32_t>(bytes, 8);
     if (length > bytes.size())
         refuse("the file is cut short: its header says {} bytes, and it has {}", length, bytes.size());
@@ -93,12 +94,18 @@ void checkOutline(const Field& root) {
     }
 }
 
-SharedBytes loadBuffer(const Field& buffer, const std::optional<SharedBytes>& chunk,
-                       const std::filesystem::path& folder) {
+Resource takeIn(GltfDocument& document, const Field& uri, const SceneFolder& folder) {
+    Resource resource = readUri(uri, folder);
+    if (!resource.file.empty()) document.sourceFiles.push_back(resource.file);
+    return resource;
+}
+
+SharedBytes loadBuffer(GltfDocument& document, const Field& buffer, const std::optional<SharedBytes>& chunk,
+                       const SceneFolder& folder) {
     const uint64_t length = buffer["byteLength"].whole();
     // A fallback stands in for what meshopt's views decompress to, and is never read.
     if (buffer.extension(kMeshopt)["fallback"].flag(false) || (!buffer["uri"] && !chunk)) return {};
-    Resource resource = buffer["uri"] ? readUri(buffer["uri"], folder) : Resource{};
+    Resource resource = buffer["uri"] ? takeIn(document, buffer["uri"], folder) : Resource{};
     if (resource.outside && roundUp(resource.bytes.size(), 4) != roundUp(length, 4)) {
         buffer["uri"].reject("the file is outside the scene's folder, and not of the declared {} bytes", length);
     }
@@ -120,11 +127,12 @@ SharedBytes sliceOfBuffer(const Field& range, const Field& root, std::span<const
     return buffers[index].slice(offset, length);
 }
 
-void loadViews(GltfDocument& document, std::optional<SharedBytes> chunk, const std::filesystem::path& folder) {
+void loadViews(GltfDocument& document, std::optional<SharedBytes> chunk, const SceneFolder& folder) {
     const Field root = document.root();
+    checkMeshoptTotal(root);
     std::vector<SharedBytes> buffers;
     for (const Field& buffer : root["buffers"].items()) {
-        buffers.push_back(loadBuffer(buffer, chunk, folder));
+        buffers.push_back(loadBuffer(document, buffer, chunk, folder));
         chunk.reset();
     }
     for (const Field& view : root["bufferViews"].items()) {
@@ -138,7 +146,7 @@ void loadViews(GltfDocument& document, std::optional<SharedBytes> chunk, const s
     document.undeclareExtension(kMeshopt);
 }
 
-void embedImages(GltfDocument& document, const std::filesystem::path& folder) {
+void embedImages(GltfDocument& document, const SceneFolder& folder) {
     std::map<std::string, uint32_t> viewOfUri;
     for (size_t i = 0; i < document.root()["images"].size(); ++i) {
         const Field image = document.root()["images"].at(i);
@@ -149,7 +157,7 @@ void embedImages(GltfDocument& document, const std::filesystem::path& folder) {
         const std::string uri = image["uri"].text();
         const auto [entry, added] = viewOfUri.try_emplace(uri);
         if (added) {
-            Resource resource = readUri(image["uri"], folder);
+            Resource resource = takeIn(document, image["uri"], folder);
             if (resource.bytes.empty()) image["uri"].reject("'{}' is empty", uri);
             if (resource.outside && imageMimeType(resource.bytes).empty()) {
                 image["uri"].reject("'{}' is outside the scene's folder, and not an image", uri);
@@ -165,12 +173,12 @@ void embedImages(GltfDocument& document, const std::filesystem::path& folder) {
     }
 }
 
-void embedLightProfiles(GltfDocument& document, const std::filesystem::path& folder) {
+void embedLightProfiles(GltfDocument& document, const SceneFolder& folder) {
     const Field profiles = document.root().extension(kIesLights)["lights"];
     for (size_t i = 0; i < profiles.size(); ++i) {
         const Field uri = profiles.at(i)["uri"];
         if (!uri) continue;
-        Resource resource = readUri(uri, folder);
+        Resource resource = takeIn(document, uri, folder);
         if (const auto parsed = parseIes(textOf(resource.bytes)); !parsed) uri.reject("{}", parsed.error().message);
         Json& json = document.json["extensions"][kIesLights]["lights"][i];
         json.update(
@@ -181,46 +189,21 @@ void embedLightProfiles(GltfDocument& document, const std::filesystem::path& fol
 
 }  // namespace
 
-GltfDocument parseDocument(SharedBytes file, const std::filesystem::path& folder) {
+GltfDocument parseDocument(SharedBytes file, const SceneFolder& folder) {
     const Chunks chunks = textOf(file.span()).starts_with("glTF") ? splitGlb(file) : Chunks{std::move(file)};
     GltfDocument document{parseJson(textOf(chunks.json.span()))};
     checkOutline(document.root());
+    checkReferences(document.root());
+    checkTriangleLimit(document);
     takeCensus(document);
     loadViews(document, chunks.binary, folder);
     embedImages(document, folder);
+    checkImageSizes(document);
     embedLightProfiles(document, folder);
-    decodeDracoPrimitives(document);
-    for (const Field& accessor : document.root()["accessors"].items()) Accessor::check(document, accessor);
+    // Draco data may hold more than its accessors said.
+    if (decodeDracoPrimitives(document)) checkTriangleLimit(document);
+    checkAccessors(document);
     return document;
-}
-
-void writeGlb(GltfDocument document, OutputFile& output) {
-    size_t binaryBytes = 0;
-    for (size_t i = 0; i < document.views.size(); ++i) {
-        document.json["bufferViews"][i].update(
-            {{"buffer", 0}, {"byteOffset", binaryBytes}, {"byteLength", document.views[i].size()}});
-        binaryBytes += roundUp(document.views[i].size(), 4);
-    }
-    Json buffer = itemsOf(document.json, "buffers").empty() ? Json::object() : document.json["buffers"][0];
-    buffer.erase("uri");
-    buffer["byteLength"] = binaryBytes;
-    document.json.erase("buffers");
-    if (binaryBytes > 0) document.add("buffers", std::move(buffer));
-
-    std::string text = document.json.dump();
-    text.resize(roundUp(text.size(), 4), ' ');
-    const size_t total =
-        kHeaderBytes + kChunkHeaderBytes + text.size() + (binaryBytes > 0 ? kChunkHeaderBytes + binaryBytes : 0);
-    if (total > kMaxFileBytes) refuse("the output would have {} bytes, and the limit for a file is 4 GiB", total);
-
-    output.write(bytesOf(std::array{kGlbMagic, 2u, uint32_t(total), uint32_t(text.size()), kJsonChunk}));
-    output.write(bytesOf(text));
-    if (binaryBytes == 0) return;
-    output.write(bytesOf(std::array{uint32_t(binaryBytes), kBinaryChunk}));
-    for (const SharedBytes& view : document.views) {
-        output.write(view.span());
-        output.write(Bytes(roundUp(view.size(), 4) - view.size()));
-    }
 }
 
 }  // namespace kiln

@@ -1,15 +1,12 @@
 #pragma once
 
 #include "kiln/io/document.hpp"
-#include "kiln/io/file.hpp"
+#include "kiln/io/uri.hpp"
 
 namespace kiln {
 
-/// Parses a .gltf or .glb file, takes in the files in `folder` that it names, decompresses its geometry and checks
-/// every accessor's range.
-GltfDocument parseDocument(SharedBytes file, const std::filesystem::path& folder);
-
-/// Packs the views into one buffer. Does not commit `output`.
-void writeGlb(GltfDocument document, OutputFile& output);
+/// Parses a .gltf or .glb file, takes in the files that it names, and decompresses its geometry. Every reference, range
+/// and vertex index in what it returns is good, and so is every limit.
+GltfDocument parseDocument(SharedBytes file, const SceneFolder& folder);
 
 }  // namespace kiln

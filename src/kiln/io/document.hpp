@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "kiln/core/bytes.hpp"
@@ -21,6 +22,9 @@ struct GltfDocument {
 
     /// Tags from outside the file, as {"match", key: value} objects. See TagRule.
     Json tagRules = Json::array();
+
+    /// The buffers, images and light profiles that it was read from.
+    std::vector<std::filesystem::path> sourceFiles;
 
     Field root() const { return Field(json); }
     ByteSpan view(const Field& index) const { return views[index.indexInto(root()["bufferViews"])].span(); }

@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "kiln/core/spelling.hpp"
+
 namespace kiln {
 
 const Json& Field::json() const {
@@ -79,7 +81,8 @@ void Field::numbers(double* to, size_t count) const {
 }
 
 size_t Field::choice(std::span<const char* const> names) const {
-    const auto found = std::find(names.begin(), names.end(), text());
+    const std::string given = lowerCase(text());
+    const auto found = std::ranges::find_if(names, [&](const char* name) { return lowerCase(name) == given; });
     if (found == names.end()) reject("'{}' is not one of {}", text(), fmt::join(names, ", "));
     return size_t(found - names.begin());
 }

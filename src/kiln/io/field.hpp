@@ -48,7 +48,7 @@ public:
     }
     void numbers(double* to, size_t count) const;
 
-    /// The index of this text among `names`.
+    /// The index of this text among `names`, in any letter case.
     size_t choice(std::span<const char* const> names) const;
 
     /// This as a valid index into `array`, and the item there.

@@ -49,7 +49,8 @@ Result<Bytes> readFile(const fs::path& path) {
 Result<OutputFile> OutputFile::create(const fs::path& path) {
     std::error_code error;
     const fs::file_status status = fs::status(path, error);
-    if (fs::exists(status) && !fs::is_regular_file(status)) {
+    if (status.type() == fs::file_type::none) return cannot("write", path, error.value());
+    if (!path.has_filename() || (fs::exists(status) && !fs::is_regular_file(status))) {
         return fail("cannot write '{}': it is not a regular file", path.string());
     }
     OutputFile output;
@@ -73,15 +74,25 @@ void OutputFile::write(ByteSpan bytes) {
     if (std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) error_ = errno;
 }
 
-Status OutputFile::commit() {
+Status OutputFile::flush() {
     if (error_ == 0 && !flushToDisk(file_.get())) error_ = errno;
-    if (error_ != 0) return cannot("write", path_, error_);
+    return error_ == 0 ? Status() : cannot("write", path_, error_);
+}
+
+Status OutputFile::commit() {
+    if (Status flushed = flush(); !flushed) return flushed;
     file_.reset();
     std::error_code error, ignored;
     fs::rename(temporary_, path_, error);
     if (!error) return {};
     fs::remove(temporary_, ignored);
     return cannot("write", path_, error.value());
+}
+
+bool isSameFile(const fs::path& a, const fs::path& b) {
+    std::error_code ignored;
+    return fs::weakly_canonical(fs::absolute(a, ignored), ignored) ==
+           fs::weakly_canonical(fs::absolute(b, ignored), ignored);
 }
 
 Status makeFolder(const fs::path& path) {

@@ -25,6 +25,9 @@ public:
     /// An error is kept for `commit` to report.
     void write(ByteSpan bytes);
 
+    /// Puts what has been written on the disk, so that little is left for `commit` to fail at.
+    Status flush();
+
     Status commit();
 
 private:
@@ -37,6 +40,9 @@ private:
 
 /// Through an OutputFile.
 Status writeFile(const std::filesystem::path& path, ByteSpan bytes);
+
+/// Whether two paths lead to one place. Neither need exist.
+bool isSameFile(const std::filesystem::path& a, const std::filesystem::path& b);
 
 /// With its parents. It may be there already.
 Status makeFolder(const std::filesystem::path& path);

@@ -1,9 +1,9 @@
+// Reading and writing .gltf and .glb files. Errors begin with the file's name, and name the place in it.
 #pragma once
 
-#include <set>
+#include <filesystem>
 
 #include "kiln/baked/baked_lighting.hpp"
-#include "kiln/io/file.hpp"
 #include "kiln/io/tag_rule.hpp"
 #include "kiln/scene/model.hpp"
 
@@ -11,7 +11,12 @@ namespace kiln {
 
 struct GltfDocument;
 
-/// A .gltf or .glb file that is about to be baked.
+struct ReadOptions {
+    bool confine = false;  ///< Refuse a URI that leaves the file's folder: by "..", an absolute path or a link.
+    std::vector<TagRule> tags;
+};
+
+/// A file that is about to be baked.
 struct BakeInput {
     /// Suns and a sky may be added before baking, and lights moved. The instances must stay as they are.
     Scene scene;
@@ -19,33 +24,41 @@ struct BakeInput {
     /// The whole file, less the lighting of any earlier bake.
     std::shared_ptr<const GltfDocument> document;
 
-    std::set<std::string> unmatchedPatterns;  ///< Of tag rules.
+    std::vector<std::string> warnings;  ///< Of what looks like a mistake, such as a misspelt tag.
+    std::filesystem::path path;         ///< That it was read from.
 };
 
-/// Errors begin with the file's name, and name the place in it. `settings` are those that it will be baked with.
+/// `settings` are those that it will be baked with.
 Result<BakeInput> readForBaking(const std::filesystem::path& path, const BakeSettings& settings,
-                                std::span<const TagRule> rules = {});
+                                const ReadOptions& options = {});
 
-/// Writes the input, whole, with `lighting` added, as one GLB. `path` is replaced only when that has succeeded.
+/// Fails if writeBaked could not write there, or would overwrite a buffer or an image that the input needs. The input
+/// itself may be overwritten. Call this before a long bake.
+Status checkOutput(const std::filesystem::path& path, const BakeInput& input);
+
+/// Writes the input, whole, with `lighting` added: NAME.gltf with a NAME.bin beside it, and any other name as one GLB.
+/// Older files are replaced only when that has succeeded.
 Status writeBaked(const std::filesystem::path& path, const BakeInput& input, const BakedLighting& lighting);
 
-/// A .gltf or .glb file as it is.
+/// A file as it is.
 struct GltfContents {
     Scene scene;  ///< In a baked file, with the sky and suns that it was baked under.
     std::optional<BakedLighting> lighting;
     uint32_t formatVersion = 0;  ///< Of its lighting.
+    std::vector<std::string> warnings;
 };
 
-Result<GltfContents> readGltf(const std::filesystem::path& path);
+Result<GltfContents> readGltf(const std::filesystem::path& path, const ReadOptions& options = {});
 
-/// A .gltf or .glb file that is about to be drawn.
+/// A file that is about to be drawn.
 struct DrawInput {
     Model model;
     std::shared_ptr<const BakedLighting> lighting;  ///< Null if it is not baked.
+    std::vector<std::string> warnings;
 };
 
 /// All of its animations play, but for those that would move something that an earlier one moves.
-Result<DrawInput> readForDrawing(const std::filesystem::path& path);
+Result<DrawInput> readForDrawing(const std::filesystem::path& path, const ReadOptions& options = {});
 
 /// The model of a file that is about to be baked, to show that bake on.
 Result<Model> modelOf(const BakeInput& input);

@@ -6,8 +6,6 @@
 namespace kiln {
 namespace {
 
-constexpr const char* kInstancing = "EXT_mesh_gpu_instancing";
-
 Json childOf(const Json& parent, const GpuInstance& instance) {
     const dvec3 t = instance.translation, s = instance.scale;
     const dvec4 r = glm::length(instance.rotation) > 0 ? glm::normalize(instance.rotation) : dvec4(0, 0, 0, 1);
@@ -22,7 +20,7 @@ Json childOf(const Json& parent, const GpuInstance& instance) {
 }  // namespace
 
 uint64_t countGpuInstances(const GltfDocument& document, const Field& node) {
-    const Field attributes = node.extension(kInstancing)["attributes"];
+    const Field attributes = node.extension(kGpuInstancing)["attributes"];
     std::optional<uint64_t> count;
     for (const std::string& name : attributes.keys()) {
         const uint64_t given = attributes[name].follow(document.root()["accessors"])["count"].whole();
@@ -33,7 +31,7 @@ uint64_t countGpuInstances(const GltfDocument& document, const Field& node) {
 }
 
 std::vector<GpuInstance> readGpuInstances(const GltfDocument& document, const Field& node) {
-    const Field attributes = node.extension(kInstancing)["attributes"];
+    const Field attributes = node.extension(kGpuInstancing)["attributes"];
     std::vector<GpuInstance> instances(countGpuInstances(document, node));
     const auto read = [&]<int N>(const char* name, glm::vec<N, double> GpuInstance::*member) {
         if (!attributes[name]) return;
@@ -53,7 +51,7 @@ void expandGpuInstances(GltfDocument& document) {
     std::vector<uint32_t> expanded;
     for (const PlacedNode& placed : placeNodes(document)) {
         const Field node = document.root()["nodes"].at(placed.index);
-        if (node.extension(kInstancing) && node["mesh"] && placed.isStill() && placed.receives())
+        if (node.extension(kGpuInstancing) && node["mesh"] && placed.isStill() && placed.receives())
             expanded.push_back(placed.index);
     }
     for (const uint32_t index : expanded) {
@@ -63,12 +61,13 @@ void expandGpuInstances(GltfDocument& document) {
         }
         parent.erase("mesh");
         parent.erase("weights");
-        takeExtension(parent, kInstancing);
+        takeExtension(parent, kGpuInstancing);
         document.json["nodes"][index] = std::move(parent);
     }
     const std::vector<Field> nodes = document.root()["nodes"].items();
-    if (std::none_of(nodes.begin(), nodes.end(), [](const Field& node) { return bool(node.extension(kInstancing)); })) {
-        document.undeclareExtension(kInstancing);
+    if (std::none_of(nodes.begin(), nodes.end(),
+                     [](const Field& node) { return bool(node.extension(kGpuInstancing)); })) {
+        document.undeclareExtension(kGpuInstancing);
     }
 }
 

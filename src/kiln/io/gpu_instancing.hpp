@@ -4,6 +4,8 @@
 
 namespace kiln {
 
+inline constexpr const char* kGpuInstancing = "EXT_mesh_gpu_instancing";
+
 struct GpuInstance {
     dvec3 translation = dvec3(0);
     dvec4 rotation = dvec4(0, 0, 0, 1);

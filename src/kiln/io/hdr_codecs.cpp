@@ -57,12 +57,23 @@ Imf::Slice sliceOf(const Image<vec3>& image, int channel, const Imath::Box2i& wi
                             sizeof(vec3) * size_t(image.width));
 }
 
+// Opening the file would allocate by its size.
+void checkExrSize(Imf::IStream& stream) {
+    std::array<int, 2> magicAndVersion{};
+    stream.read(reinterpret_cast<char*>(magicAndVersion.data()), sizeof(magicAndVersion));
+    Imf::Header header;
+    header.readFrom(stream, magicAndVersion[1]);
+    const Imath::Box2i window = header.dataWindow();
+    checkImageSize(std::int64_t(window.max.x) - window.min.x + 1, std::int64_t(window.max.y) - window.min.y + 1);
+    stream.seekg(0);
+}
+
 Image<vec3> decodeExr(ByteSpan bytes) {
     Imf::StdISStream stream;
     stream.str(std::string(textOf(bytes)));
+    checkExrSize(stream);
     Imf::InputFile file(stream);
     const Imath::Box2i window = file.header().dataWindow();
-    checkImageSize(std::int64_t(window.max.x) - window.min.x + 1, std::int64_t(window.max.y) - window.min.y + 1);
     Image<vec3> image(window.size().x + 1, window.size().y + 1);
     const bool grey = !file.header().channels().findChannel("R");
     if (grey && !file.header().channels().findChannel("Y"))

@@ -1,11 +1,8 @@
 #include "kiln/io/image_codecs.hpp"
 
 #include <png.h>
-#include <stb_image.h>
 #include <turbojpeg.h>
 #include <webp/decode.h>
-
-#include <climits>
 
 namespace kiln {
 namespace {
@@ -72,20 +69,38 @@ private:
     png_infop info_ = png_create_info_struct(png_);
 };
 
-Image<Rgba8> decodeJpeg(ByteSpan bytes) {
-    const std::unique_ptr<void, decltype(&tjDestroy)> decoder(tjInitDecompress(), tjDestroy);
-    if (!decoder) throw std::bad_alloc();
-    const auto check = [&](int status) {
-        if (status != 0 && tjGetErrorCode(decoder.get()) == TJERR_FATAL)
-            refuse("bad JPEG: {}", tjGetErrorStr2(decoder.get()));
-    };
-    int width = 0, height = 0, subsampling = 0, colourSpace = 0;
-    check(tjDecompressHeader3(decoder.get(), bytes.data(), bytes.size(), &width, &height, &subsampling, &colourSpace));
-    checkImageSize(width, height);
-    Image<Rgba8> image(width, height);
-    check(tjDecompress2(decoder.get(), bytes.data(), bytes.size(), bytesIn(image), width, 0, height, TJPF_RGBA, 0));
-    return image;
-}
+class JpegReader {
+public:
+    explicit JpegReader(ByteSpan bytes) : bytes_(bytes) {
+        if (!decoder_) throw std::bad_alloc();
+    }
+
+    ivec2 size() const {
+        int width = 0, height = 0, subsampling = 0, colourSpace = 0;
+        check(tjDecompressHeader3(decoder_.get(), bytes_.data(), bytes_.size(), &width, &height, &subsampling,
+                                  &colourSpace));
+        return {width, height};
+    }
+
+    Image<Rgba8> read() const {
+        const ivec2 sides = size();
+        checkImageSize(sides.x, sides.y);
+        Image<Rgba8> image(sides.x, sides.y);
+        // Thousands of progressive scans would take hours.
+        check(tjDecompress2(decoder_.get(), bytes_.data(), bytes_.size(), bytesIn(image), sides.x, 0, sides.y,
+                            TJPF_RGBA, TJFLAG_LIMITSCANS));
+        return image;
+    }
+
+private:
+    void check(int status) const {
+        if (status != 0 && tjGetErrorCode(decoder_.get()) == TJERR_FATAL)
+            refuse("bad JPEG: {}", tjGetErrorStr2(decoder_.get()));
+    }
+
+    ByteSpan bytes_;
+    std::unique_ptr<void, decltype(&tjDestroy)> decoder_{tjInitDecompress(), tjDestroy};
+};
 
 Image<Rgba8> decodeWebp(ByteSpan bytes) {
     int width = 0, height = 0;
@@ -119,19 +134,24 @@ void checkImageSize(std::int64_t width, std::int64_t height) {
     }
 }
 
-uint64_t pixelCountOf(ByteSpan bytes) {
-    int width = 0, height = 0, channels = 0;
-    const bool known =
-        WebPGetInfo(bytes.data(), bytes.size(), &width, &height) ||
-        stbi_info_from_memory(bytes.data(), int(std::min<size_t>(bytes.size(), INT_MAX)), &width, &height, &channels);
-    return known ? uint64_t(std::clamp(width, 0, kMaxImageSide)) * uint64_t(std::clamp(height, 0, kMaxImageSide)) : 0;
+glm::uvec2 imageSizeOf(ByteSpan bytes) {
+    constexpr size_t kPngWidthAt = 16, kPngHeightAt = 20;
+    const std::string_view type = imageMimeType(bytes);
+    if (type == "image/png" && bytes.size() >= kPngHeightAt + 4)
+        return {png_get_uint_32(&bytes[kPngWidthAt]), png_get_uint_32(&bytes[kPngHeightAt])};
+    if (type == "image/jpeg") {
+        Result<ivec2> size = attempt([&] { return JpegReader(bytes).size(); });
+        return size ? size.value() : ivec2(0);
+    }
+    ivec2 size(0);
+    return type == "image/webp" && WebPGetInfo(bytes.data(), bytes.size(), &size.x, &size.y) ? size : ivec2(0);
 }
 
 Result<Image<Rgba8>> decodeImage(ByteSpan bytes) {
     return attempt([&] {
         const std::string_view type = imageMimeType(bytes);
         if (type == "image/png") return PngReader(bytes).read();
-        if (type == "image/jpeg") return decodeJpeg(bytes);
+        if (type == "image/jpeg") return JpegReader(bytes).read();
         if (type == "image/webp") return decodeWebp(bytes);
         refuse("Kiln decodes PNG, JPEG and WebP, and this is {}", type.empty() ? "none of them" : type);
     });

@@ -13,7 +13,7 @@ std::string_view imageMimeType(ByteSpan bytes);
 void checkImageSize(std::int64_t width, std::int64_t height);
 
 /// From the header alone. 0 if that cannot be read.
-uint64_t pixelCountOf(ByteSpan bytes);
+glm::uvec2 imageSizeOf(ByteSpan bytes);
 
 /// PNG, JPEG or WebP. Colour profiles are ignored, as glTF says.
 Result<Image<Rgba8>> decodeImage(ByteSpan bytes);

@@ -119,7 +119,9 @@ Result<Image<uint32_t>> decodeKtx2(ByteSpan bytes, Ktx2Format format) {
         }
         const ByteSpan level = bytes.subspan(header.levelOffset, header.levelLength);
         const size_t expected = 4 * size_t(header.width) * header.height;
-        if (ZSTD_getFrameContentSize(level.data(), level.size()) != expected)
+        // A block holds 128 KiB at most, and takes four bytes at least.
+        if (ZSTD_getFrameContentSize(level.data(), level.size()) != expected ||
+            expected > level.size() * (ZSTD_BLOCKSIZE_MAX / 4))
             refuse("the KTX2 level has the wrong size");
         Image<uint32_t> image(int(header.width), int(header.height));
         if (ZSTD_decompress(image.pixels.data(), expected, level.data(), level.size()) != expected) {

@@ -5,8 +5,6 @@
 namespace kiln {
 namespace {
 
-constexpr const char* kPunctual = "KHR_lights_punctual";
-
 void readPunctual(const Field& source, Light& light) {
     light.type = LightType(source["type"].choice(std::array{"point", "spot", "directional"}));
     light.intensity = source["color"].vector(dvec3(1)) * source["intensity"].number(1);
@@ -31,7 +29,7 @@ void LightReader::readProfiled(const Field& use, const Field& source, Light& lig
 
 std::optional<Light> LightReader::read(const PlacedNode& placed) {
     const Field root = document_.root(), node = root["nodes"].at(placed.index);
-    const char* kind = node.extension(kIesLights) ? kIesLights : kPunctual;
+    const char* kind = node.extension(kIesLights) ? kIesLights : kPunctualLights;
     if (!node.extension(kind)) return std::nullopt;
     const Field source = node.extension(kind)["light"].follow(root.extension(kind)["lights"]);
 

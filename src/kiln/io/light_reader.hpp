@@ -5,6 +5,7 @@
 
 namespace kiln {
 
+inline constexpr const char* kPunctualLights = "KHR_lights_punctual";
 inline constexpr const char* kIesLights = "EXT_lights_ies";
 
 /// Reads KHR_lights_punctual and EXT_lights_ies.

@@ -98,6 +98,8 @@ BakedLighting readLighting(const GltfDocument& document, Scene& scene) {
     const Field extension = document.root().extension(kKilnLighting);
     BakedLighting lighting{settingsFromJson(extension["settings"])};
     LightmapLayout& layout = lighting.layout;
+    if (extension["pageSize"].whole() > kMaxImageSide)
+        extension["pageSize"].reject("the limit is {} texels a side", kMaxImageSide);
     layout.pageSize = int(extension["pageSize"].whole());
     layout.pageCount = uint32_t(extension["pages"].size());
     layout.texelsPerMetre = float(extension["texelsPerMetre"].number());

@@ -4,6 +4,7 @@
 
 #include "kiln/core/hash.hpp"
 #include "kiln/io/image_codecs.hpp"
+#include "kiln/io/known_tags.hpp"
 
 namespace kiln {
 namespace {
@@ -31,9 +32,7 @@ std::optional<Glitter> readGlitter(const Field& extras) {
     if (!tag || (tag.json().is_number() ? tag.number() == 0 : !tag.flag())) return std::nullopt;
     Glitter glitter{.random = extras["kiln_glitter_random"].flag(true)};
     for (const GlitterNumber& number : kGlitterNumbers) {
-        std::string key = fmt::format("kiln_glitter_{}", number.name);
-        std::ranges::replace(key, '-', '_');
-        const Field given = number.member == &Glitter::scale && tag.json().is_number() ? tag : extras[key];
+        const Field given = number.member == &Glitter::scale && tag.json().is_number() ? tag : extras[tagOf(number)];
         const float value = glitter.*number.member = float(given.number(glitter.*number.member));
         if (!(value >= number.least && value <= number.most))
             given.reject("expected {:g} to {:g}", number.least, number.most);
@@ -110,9 +109,10 @@ private:
         if (known) return known;
         const Field image = source.follow(root_["images"]);
         const SharedBytes bytes = document_.views[image["bufferView"].indexInto(root_["bufferViews"])];
+        const glm::uvec2 size = imageSizeOf(bytes.span());
         return known = std::make_shared<const Texture>(Texture{image.name(), hashBytes(bytes.span()),
                                                                [bytes] { return decodeImage(bytes.span()); },
-                                                               pixelCountOf(bytes.span())});
+                                                               uint64_t(size.x) * size.y});
     }
 
     const GltfDocument& document_;

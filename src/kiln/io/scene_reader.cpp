@@ -44,7 +44,7 @@ private:
         const std::vector<Field> primitives = mesh["primitives"].items();
         for (uint32_t p = 0; p < primitives.size(); ++p) {
             const Field& primitive = primitives[p];
-            if (primitive["material"]) primitive["material"].indexInto(root_["materials"]);
+
             if (countTriangles(document_, primitive) == 0) continue;
             instance.id = {placed.index, p};
             instance.mesh = meshOf(node, mesh, primitive);
@@ -82,20 +82,6 @@ private:
 };
 
 }  // namespace
-
-void checkTriangleLimit(const GltfDocument& document) {
-    const Field root = document.root();
-    double triangles = 0;
-    for (const PlacedNode& placed : placeNodes(document)) {
-        const Field node = root["nodes"].at(placed.index);
-        if (!node["mesh"]) continue;
-        for (const Field& primitive : node["mesh"].follow(root["meshes"])["primitives"].items()) {
-            triangles += double(countTriangles(document, primitive)) * double(countGpuInstances(document, node));
-        }
-    }
-    if (triangles > kMaxPlacedTriangles)
-        refuse("the scene places {:.0f} triangles, and the limit is {}", triangles, kMaxPlacedTriangles);
-}
 
 Scene readScene(const GltfDocument& document) {
     Scene scene = SceneReader(document).read();

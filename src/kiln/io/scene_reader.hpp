@@ -5,9 +5,6 @@
 
 namespace kiln {
 
-/// Refuses a document that places too many triangles, from counts alone.
-void checkTriangleLimit(const GltfDocument& document);
-
 /// The scene that is shown. An instance's object is its node. Its part is its primitive, plus the mesh's count of
 /// primitives for each GPU instance before it.
 Scene readScene(const GltfDocument& document);

@@ -100,9 +100,10 @@ void sweepKind(GltfDocument& document, const std::string& kind) {
 void takeCensus(GltfDocument& document) {
     for (const char* kind : kKinds) {
         const std::span<Json> objects = itemsOf(document.json, kind);
-        std::vector<bool> used = referenced(referencesTo(kind, document.json), objects.size());
-        for (size_t i = 0; i < objects.size(); ++i) used[i] = used[i] || Field(objects[i]).name() == kUnused;
-        document.referencedAtLoad[kind] = std::move(used);
+        const std::vector<bool> used = referenced(referencesTo(kind, document.json), objects.size());
+        std::vector<bool>& census = document.referencedAtLoad[kind];
+        for (size_t i = census.size(); i < objects.size(); ++i)
+            census.push_back(used[i] || Field(objects[i]).name() == kUnused);
     }
 }
 

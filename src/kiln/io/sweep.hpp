@@ -7,6 +7,7 @@
 namespace kiln {
 
 /// Notes which objects have a reference that Kiln knows. The others may be an unknown extension's, and are kept.
+/// A later census takes in only the objects that are new.
 void takeCensus(GltfDocument& document);
 
 /// Frees the objects that have lost their last reference since the census.

@@ -1,5 +1,7 @@
 #include "kiln/io/tag_rule.hpp"
 
+#include "kiln/io/known_tags.hpp"
+
 namespace kiln {
 namespace {
 
@@ -10,6 +12,14 @@ std::size_t after(std::string_view text, std::size_t at) {
 }
 
 }  // namespace
+
+Status validate(const TagRule& rule) {
+    const KnownTag* tag = findTag(rule.key);
+    if (!tag) return fail("there is no tag '{}'; the nearest is '{}'", rule.key, nearestTag(rule.key));
+    if (tag->onlyForDrawing)
+        return fail("'{}' is read when a file is drawn, so it must be in the file's extras", rule.key);
+    return {};
+}
 
 // On a mismatch, only the last star need take one more character.
 bool matchesPattern(std::string_view name, std::string_view pattern) {

@@ -53,15 +53,21 @@ fs::path resolve(const std::string& uri, const fs::path& folder) {
     return !fs::exists(decoded, ignored) && fs::exists(pathOf(uri), ignored) ? pathOf(uri) : decoded;
 }
 
+// Once links have been followed. One that leads nowhere counts as outside, so that it cannot tell what is there.
 bool isInside(const fs::path& path, const fs::path& folder) {
-    std::error_code error;
-    const fs::path relative = fs::relative(path, folder.empty() ? "." : folder, error);
-    return !error && !relative.empty() && *relative.begin() != "..";
+    std::error_code error, ignored;
+    const fs::path root = fs::canonical(folder.empty() ? "." : folder, error);
+    const fs::path real = error ? fs::path() : fs::weakly_canonical(fs::absolute(path, ignored), error);
+    const fs::path relative = real.lexically_relative(root);
+    if (error || relative.empty() || *relative.begin() == "..") return false;
+    fs::path walked = root;
+    return std::none_of(relative.begin(), relative.end(),
+                        [&](const fs::path& part) { return fs::is_symlink(walked /= part, ignored); });
 }
 
 }  // namespace
 
-Resource readUri(const Field& uri, const fs::path& folder) {
+Resource readUri(const Field& uri, const SceneFolder& folder) {
     std::string text = uri.text();
     if (text.starts_with("data:")) {
         const size_t comma = text.find(',');
@@ -73,10 +79,22 @@ Resource readUri(const Field& uri, const fs::path& folder) {
     }
     if (text.starts_with("file:///")) text.erase(0, 7);
     if (text.find("://") != std::string::npos) uri.reject("'{}' is not a local file, and Kiln fetches nothing", text);
-    const fs::path path = resolve(text, folder);
+    if (decodePercents(text).find('\0') != std::string::npos) uri.reject("'{}' is not a file's name", text);
+    const fs::path path = resolve(text, folder.path);
+    const bool outside = !isInside(path, folder.path);
+    if (outside && folder.confined) uri.reject("'{}' leaves the scene's folder, to which reading is confined", text);
     Result<Bytes> bytes = readFile(path);
     if (!bytes) uri.reject("{}", bytes.error().message);
-    return {std::move(bytes).value(), !isInside(path, folder)};
+    return {std::move(bytes).value(), path, outside};
+}
+
+std::string uriOf(const fs::path& name) {
+    std::string uri;
+    for (const char8_t byte : name.u8string()) {
+        const bool plain = byte < 128 && (std::isalnum(byte) || byte == '-' || byte == '.' || byte == '_');
+        uri += plain ? std::string(1, char(byte)) : fmt::format("%{:02X}", int(byte));
+    }
+    return uri;
 }
 
 }  // namespace kiln

@@ -7,12 +7,22 @@
 
 namespace kiln {
 
+/// Where a scene's relative URIs begin.
+struct SceneFolder {
+    std::filesystem::path path;
+    bool confined = false;  ///< No file outside it may be read.
+};
+
 struct Resource {
     Bytes bytes;
+    std::filesystem::path file;  ///< Empty for a data URI.
     bool outside = false;  ///< It lies outside the scene's folder, so the caller must see that it is what was declared.
 };
 
-/// Reads a data URI, or a local file relative to `folder`. Nothing is fetched.
-Resource readUri(const Field& uri, const std::filesystem::path& folder);
+/// Reads a data URI or a local file. Nothing is fetched.
+Resource readUri(const Field& uri, const SceneFolder& folder);
+
+/// The relative URI of a file in the scene's folder.
+std::string uriOf(const std::filesystem::path& name);
 
 }  // namespace kiln

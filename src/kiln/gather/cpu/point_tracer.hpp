@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kiln/bake/gatherer.hpp"
+#include "kiln/bake/gather_job.hpp"
 #include "kiln/gather/cpu/batch_traversal.hpp"
 #include "kiln/kernel/path.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kiln/bake/gatherer.hpp"
+#include "kiln/bake/gather_job.hpp"
 #include "kiln/gather/vulkan/bvh.hpp"
 #include "kiln/gpu/acceleration_structure.hpp"
 #include "kiln/gpu/descriptors.hpp"

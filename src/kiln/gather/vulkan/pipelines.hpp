@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "kiln/bake/gatherer.hpp"
+#include "kiln/bake/gather_job.hpp"
 #include "kiln/gather/vulkan/interface.h"
 #include "kiln/gpu/ray_pipeline.hpp"
 

@@ -8,10 +8,12 @@
 
 namespace kiln {
 
-/// Builds a glTF file with one scene. Each function returns the index of what it added.
+/// Builds a glTF file with one scene, or adds to the scene that a document shows. Each function returns the index of
+/// what it added.
 class GltfBuilder {
 public:
     GltfBuilder();
+    explicit GltfBuilder(GltfDocument document) : document_(std::move(document)) {}
 
     /// A matte material. `more` is merged into its JSON.
     uint32_t material(vec3 albedo, const Json& more = Json::object());
@@ -26,13 +28,14 @@ public:
     uint32_t put(const Mesh& shape, std::optional<uint32_t> material, Json fields = Json::object());
 
     /// A root node with a new light, which points down unless `fields` turns it.
-    uint32_t light(Json definition, vec3 position, Json fields = Json::object());
+    uint32_t light(Json definition, dvec3 position, Json fields = Json::object());
 
     GltfDocument& document() { return document_; }
+    const GltfDocument& document() const { return document_; }
     Json& json() { return document_.json; }
 
     /// Throws a Failure if the file cannot be written.
-    void saveGlb(const std::filesystem::path& path) const;
+    void save(const std::filesystem::path& path) const;
 
 private:
     GltfDocument document_;

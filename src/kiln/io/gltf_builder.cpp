@@ -1,8 +1,9 @@
-#include "scenegen/gltf_builder.hpp"
+#include "kiln/io/gltf_builder.hpp"
 
 #include "kiln/io/accessor.hpp"
-#include "kiln/io/container.hpp"
+#include "kiln/io/container_writer.hpp"
 #include "kiln/io/image_codecs.hpp"
+#include "kiln/io/light_reader.hpp"
 #include "kiln/io/mesh_reader.hpp"
 
 namespace kiln {
@@ -46,7 +47,9 @@ uint32_t GltfBuilder::mesh(const Mesh& shape, std::optional<uint32_t> material) 
 
 uint32_t GltfBuilder::node(Json fields) {
     const uint32_t index = document_.add("nodes", std::move(fields));
-    json()["scenes"][0]["nodes"].push_back(index);
+    // A file with no scene shows all its nodes.
+    if (document_.root()["scenes"].size() > 0)
+        json()["scenes"][document_.root()["scene"].whole(0)]["nodes"].push_back(index);
     return index;
 }
 
@@ -55,21 +58,16 @@ uint32_t GltfBuilder::put(const Mesh& shape, std::optional<uint32_t> material, J
     return node(std::move(fields));
 }
 
-uint32_t GltfBuilder::light(Json definition, vec3 position, Json fields) {
-    constexpr const char* kPunctual = "KHR_lights_punctual";
-    document_.declareExtension(kPunctual);
-    Json& lights = json()["extensions"][kPunctual]["lights"];
-    fields["extensions"][kPunctual]["light"] = lights.size();
+uint32_t GltfBuilder::light(Json definition, dvec3 position, Json fields) {
+    document_.declareExtension(kPunctualLights);
+    Json& lights = json()["extensions"][kPunctualLights]["lights"];
+    fields["extensions"][kPunctualLights]["light"] = lights.size();
     lights.push_back(std::move(definition));
     fields["translation"] = {position.x, position.y, position.z};
     if (!fields.contains("rotation")) fields["rotation"] = {-std::sqrt(0.5), 0, 0, std::sqrt(0.5)};
     return node(std::move(fields));
 }
 
-void GltfBuilder::saveGlb(const std::filesystem::path& path) const {
-    OutputFile output = OutputFile::create(path).value();
-    writeGlb(document_, output);
-    output.commit().value();
-}
+void GltfBuilder::save(const std::filesystem::path& path) const { writeDocument(document_, path); }
 
 }  // namespace kiln

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+namespace CLI {
+class App;
+}
+
+namespace kiln::cli {
+
+/// kiln(1), in roff. It is made from what --help shows, so the two cannot disagree.
+std::string manualPage(const CLI::App& app);
+
+}  // namespace kiln::cli

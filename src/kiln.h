@@ -1,0 +1,253 @@
+/* Kiln's C API: load or build a scene, bake it, read the light, and save it.
+ *
+ * Units are glTF's: metres, +Y up, and column-major matrices. Colours are linear, but for a texture's.
+ *
+ * Every struct begins with its own size, so that it can grow, and 0 is the default for every other member:
+ *
+ *     KilnBakeOptions options = {.size = sizeof options, .pageSize = 1024};
+ *
+ * Kiln copies what it is given. Text and paths are UTF-8. No function prints, exits or lets an exception out, and one
+ * that fails changes nothing. Any number of threads may use a handle at once, if none of them changes or frees it. */
+#ifndef KILN_H
+#define KILN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* NOLINTBEGIN(modernize-use-using): this is C. */
+
+typedef enum KilnStatus {
+    KILN_OK = 0,
+    KILN_BAD_ARGUMENT = 1, /* The call itself is wrong: a null pointer, or a value out of range. */
+    KILN_FAILED = 2,       /* A bad file or scene, a device that failed, or an output that cannot be written. */
+    KILN_CANCELLED = 3,
+    KILN_NOT_FOUND = 4, /* There is no such light to read. */
+    KILN_OUT_OF_MEMORY = 5
+} KilnStatus;
+
+/* Why this thread's last failed call failed: one line that names the culprit. Valid until its next failure. It may
+ * quote names from a file, control characters and all. */
+const char* kilnLastError(void);
+
+/* Such as "0.1.0". */
+const char* kilnVersion(void);
+
+/* ---- Scenes ---- */
+
+typedef struct KilnScene KilnScene;
+
+enum {
+    KILN_LOAD_CONFINE = 1 /* Refuse a URI that leaves the file's folder. For files that you do not trust. */
+};
+
+KilnStatus kilnNewScene(KilnScene** scene);
+
+/* A .gltf or .glb file. More may be added to it. `flags` are KILN_LOAD_*. */
+KilnStatus kilnLoadScene(const char* path, uint32_t flags, KilnScene** scene);
+
+/* Takes null too. */
+void kilnFreeScene(KilnScene* scene);
+
+/* Names a texture, a material, a mesh or a node: its index in the glTF file, plus 1. So 0 is none. */
+typedef uint32_t KilnId;
+
+typedef struct KilnTexture {
+    size_t size;
+    uint32_t width, height;
+    const uint8_t* pixels; /* sRGB and alpha, 4 bytes each, top row first. */
+} KilnTexture;
+
+enum { KILN_ALPHA_OPAQUE = 0, KILN_ALPHA_MASK = 1, KILN_ALPHA_BLEND = 2 };
+
+typedef struct KilnMaterial {
+    size_t size;
+    const char* name;
+    float baseColour[4]; /* Each from 0 to 1. */
+    KilnId baseColourTexture;
+    float emissionNits[3];
+    uint32_t alphaMode;   /* KILN_ALPHA_*. A mask cuts off at 0.5. */
+    uint32_t doubleSided; /* 0 or 1. */
+} KilnMaterial;
+
+/* Triangles, wound counter-clockwise from the front. */
+typedef struct KilnMesh {
+    size_t size;
+    const char* name;
+    const float* positions;  /* 3 for each vertex. */
+    const float* normals;    /* 3 for each vertex. Null for flat shading. */
+    const float* uvs;        /* 2 for each vertex, for the material's texture. May be null. */
+    const uint32_t* indices; /* Null if each three vertices are a triangle. */
+    uint32_t vertexCount, indexCount;
+    KilnId material; /* None is white. */
+} KilnMesh;
+
+enum {
+    KILN_INSTANCE_NO_SHADOW = 1, /* It neither blocks nor reflects light. */
+    KILN_INSTANCE_NO_LIGHTMAP = 2,
+    KILN_INSTANCE_MOVES = 4 /* It is left out of the bake, for probes to light. */
+};
+
+typedef struct KilnInstance {
+    size_t size;
+    const char* name;
+    double worldFromMesh[16]; /* All 0 leaves the mesh where it is. */
+    KilnId mesh;
+    uint32_t flags;      /* KILN_INSTANCE_*. */
+    double densityScale; /* Multiplies its texels a metre. */
+} KilnInstance;
+
+enum { KILN_LIGHT_POINT = 0, KILN_LIGHT_SPOT = 1, KILN_LIGHT_SUN = 2 };
+
+typedef struct KilnLight {
+    size_t size;
+    const char* name;
+    double position[3];
+    float direction[3];                       /* That the light travels in. All 0 is straight down. */
+    float intensity[3];                       /* Candela, or lux for a sun. */
+    uint32_t type;                            /* KILN_LIGHT_*. */
+    float rangeMetres;                        /* 0 has no end. */
+    float innerConeRadians, outerConeRadians; /* From a spot's axis. The outer is 45 degrees by default. */
+    double radius;                            /* Metres, or a sun's angular radius in degrees. */
+} KilnLight;
+
+/* A picture is equirectangular, with the zenith in the top row and +X at the centre. */
+typedef struct KilnSky {
+    size_t size;
+    const char* picturePath; /* An .hdr or .exr file. Null for a uniform sky. */
+    double radianceNits[3];  /* Multiplies the picture, for which all 0 means 1. */
+} KilnSky;
+
+/* `id` may be null. Instances and lights are nodes. */
+KilnStatus kilnAddTexture(KilnScene* scene, const KilnTexture* texture, KilnId* id);
+KilnStatus kilnAddMaterial(KilnScene* scene, const KilnMaterial* material, KilnId* id);
+KilnStatus kilnAddMesh(KilnScene* scene, const KilnMesh* mesh, KilnId* id);
+KilnStatus kilnAddInstance(KilnScene* scene, const KilnInstance* instance, KilnId* id);
+KilnStatus kilnAddLight(KilnScene* scene, const KilnLight* light, KilnId* id);
+KilnStatus kilnSetSky(KilnScene* scene, const KilnSky* sky);
+
+/* ---- Baking ---- */
+
+/* A scene with its baked light. It does not need the KilnScene that it came from. */
+typedef struct KilnLighting KilnLighting;
+
+enum { KILN_QUALITY_NORMAL = 0, KILN_QUALITY_DRAFT = 1, KILN_QUALITY_FINAL = 2 };
+enum { KILN_DENOISE_BUILTIN = 0, KILN_DENOISE_OIDN = 1, KILN_DENOISE_NONE = 2 };
+
+enum {
+    KILN_DEVICE_AUTO = 0, /* A real GPU if the scene fits on one, and else the CPU. */
+    KILN_DEVICE_CPU = 1,
+    KILN_DEVICE_GPU = 2 /* Also takes a software driver. */
+};
+
+enum {
+    KILN_BAKE_LIMIT_BOUNCES = 1, /* To `bounces`. Without this, light bounces until it converges. */
+    KILN_BAKE_NO_PROBES = 2,
+    KILN_BAKE_DIRECTIONAL = 4,
+    KILN_BAKE_REFERENCE = 8,
+    KILN_BAKE_KEEP_UVS = 16,
+    KILN_BAKE_SHARE_MESHES = 32
+};
+
+/* These mean what the flags of `kiln bake` do. */
+typedef struct KilnBakeOptions {
+    size_t size;
+
+    /* Both are called one at a time, though not always on the calling thread. `fraction` is a rough share of the whole
+     * bake, and never falls. Return anything but 0 to cancel. */
+    int (*onProgress)(void* user, const char* stage, double fraction);
+    void (*onWarning)(void* user, const char* message);
+    void* user;
+
+    uint32_t flags;   /* KILN_BAKE_*. */
+    uint32_t quality; /* KILN_QUALITY_*. */
+    uint32_t denoise; /* KILN_DENOISE_*. */
+    uint32_t device;  /* KILN_DEVICE_*. */
+    uint32_t threads;
+    uint32_t pageSize; /* One page of this size, with the density fitted to it. */
+    uint32_t maxPageSize;
+    float texelsPerMetre; /* In place of `pageSize`: as many pages as this density needs. */
+    uint32_t samples, bounces, seed;
+    float probeSpacingMetres;
+    double contactOcclusionMetres;
+} KilnBakeOptions;
+
+/* Returns when the bake has ended. `options` may be null. A scene with no light at all gets a default daylight, and a
+ * warning. If a GPU fails, the bake finishes on the CPU. */
+KilnStatus kilnBake(const KilnScene* scene, const KilnBakeOptions* options, KilnLighting** lighting);
+
+/* A file that was baked before. KILN_NOT_FOUND if it is good, but not baked. `flags` are KILN_LOAD_*. */
+KilnStatus kilnLoadLighting(const char* path, uint32_t flags, KilnLighting** lighting);
+
+/* The whole scene with its light: NAME.gltf with a NAME.bin, and any other name as one GLB. Older files are replaced
+ * only when that has succeeded. */
+KilnStatus kilnSave(const KilnLighting* lighting, const char* path);
+
+/* Takes null too. */
+void kilnFreeLighting(KilnLighting* lighting);
+
+/* ---- Reading the light ----
+ * It is irradiance in lux, and a matte surface shows albedo * lux / pi. Set a struct's size, and Kiln fills in the
+ * rest. Its pointers are valid until the lighting is freed. */
+
+typedef struct KilnLightingInfo {
+    size_t size;
+    uint32_t pageCount, pageSize; /* Pages are square and all alike. */
+    uint32_t receiverCount;
+    float texelsPerMetre;
+} KilnLightingInfo;
+
+/* Each is row by row, top row first. */
+typedef struct KilnPage {
+    size_t size;
+    const float* lux;         /* 3 for each texel. */
+    const uint8_t* direction; /* 4 for each texel, as the file format has them. Null unless it was asked for. */
+    const uint8_t* occlusion; /* Likewise. */
+} KilnPage;
+
+/* One primitive of one node, cut along the lightmap's seams. Its triangles keep their order. */
+typedef struct KilnReceiver {
+    size_t size;
+    KilnId node;
+    uint32_t primitive;
+    uint32_t vertexCount, triangleCount;
+    const uint32_t* sourceVertices; /* For each vertex, the one of the mesh that it copies. */
+    const float* uvs;               /* 2 for each vertex. The top row is at v = 0. */
+    const uint32_t* indices;        /* 3 for each triangle. */
+    const uint16_t* pages;          /* For each triangle. */
+} KilnReceiver;
+
+/* One probe for each cubic cell, with x running fastest and then y. */
+typedef struct KilnProbes {
+    size_t size;
+    double corner[3]; /* The low corner of the first cell. */
+    float spacingMetres;
+    uint32_t counts[3];
+    const float* records; /* 36 for each probe, as the file format has them. */
+} KilnProbes;
+
+KilnStatus kilnGetLightingInfo(const KilnLighting* lighting, KilnLightingInfo* info);
+KilnStatus kilnGetPage(const KilnLighting* lighting, uint32_t index, KilnPage* page);
+KilnStatus kilnGetReceiver(const KilnLighting* lighting, uint32_t index, KilnReceiver* receiver);
+
+/* KILN_NOT_FOUND if none were baked. */
+KilnStatus kilnGetProbes(const KilnLighting* lighting, KilnProbes* probes);
+
+/* On the nearest lightmapped surface that faces along `normal`. It looks at every triangle, so it is for tools. */
+KilnStatus kilnSampleLightmap(const KilnLighting* lighting, const double position[3], const float normal[3],
+                              float lux[3]);
+
+/* From the probes that can see `position`. */
+KilnStatus kilnSampleProbes(const KilnLighting* lighting, const double position[3], const float normal[3],
+                            float lux[3]);
+
+/* NOLINTEND(modernize-use-using) */
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,42 @@
+#include "kiln/core/spelling.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace kiln {
+namespace {
+
+// Letters that are added, dropped, changed, or swapped with the next.
+std::size_t slipsBetween(std::string_view a, std::string_view b) {
+    std::vector slips(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+    for (std::size_t i = 0; i <= a.size(); ++i) {
+        for (std::size_t j = 0; j <= b.size(); ++j) {
+            std::size_t& least = slips[i][j] = i + j;
+            if (i == 0 || j == 0) continue;
+            least = std::min({slips[i - 1][j] + 1, slips[i][j - 1] + 1, slips[i - 1][j - 1] + (a[i - 1] != b[j - 1])});
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                least = std::min(least, slips[i - 2][j - 2] + 1);
+        }
+    }
+    return slips.back().back();
+}
+
+}  // namespace
+
+std::string lowerCase(std::string_view text) {
+    std::string lower(text);
+    for (char& letter : lower) letter = letter >= 'A' && letter <= 'Z' ? char(letter - 'A' + 'a') : letter;
+    return lower;
+}
+
+std::string nearestName(std::string_view typed, std::span<const std::string> known) {
+    constexpr std::size_t kLongestCompared = 64;
+    const std::string word = lowerCase(typed.substr(0, kLongestCompared));
+    // A name that was cut short is as near as one slip.
+    const auto distance = [&](const std::string& name) {
+        return name != word && name.starts_with(word) ? 1 : slipsBetween(word, name);
+    };
+    return *std::ranges::min_element(known, {}, distance);
+}
+
+}  // namespace kiln

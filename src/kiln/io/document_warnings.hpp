@@ -1,0 +1,11 @@
+#pragma once
+
+#include "kiln/io/document.hpp"
+
+namespace kiln {
+
+/// What looks like a mistake, but is safe to pass over: tags that are misspelt or misplaced, rules that match nothing,
+/// and transforms that are singular.
+std::vector<std::string> warningsAbout(const GltfDocument& document);
+
+}  // namespace kiln

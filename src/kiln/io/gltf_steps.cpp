@@ -1,0 +1,61 @@
+#include "kiln/io/gltf_steps.hpp"
+
+#include "kiln/io/container.hpp"
+#include "kiln/io/document_warnings.hpp"
+#include "kiln/io/file.hpp"
+#include "kiln/io/gpu_instancing.hpp"
+#include "kiln/io/lighting_reader.hpp"
+#include "kiln/io/lighting_writer.hpp"
+#include "kiln/io/model_reader.hpp"
+#include "kiln/io/moved_lights.hpp"
+#include "kiln/io/scene_reader.hpp"
+#include "kiln/io/sweep.hpp"
+#include "kiln/io/unbake.hpp"
+
+namespace kiln {
+
+GltfDocument openDocument(const std::filesystem::path& path, const ReadOptions& options) {
+    const SharedBytes bytes = readFile(path).value();
+    GltfDocument document = aboutFile(path, [&] {
+        return parseDocument(bytes, {path.parent_path(), options.confine});
+    });
+    for (const TagRule& rule : options.tags) {
+        validate(rule).value();
+        const Json value = std::visit([](const auto& given) { return Json(given); }, rule.value);
+        document.tagRules.push_back({{"match", rule.pattern}, {rule.key, value}});
+    }
+    return document;
+}
+
+BakeInput bakeInputOf(GltfDocument document, const BakeSettings& settings) {
+    std::vector<std::string> warnings = warningsAbout(document);
+    if (hasLighting(document)) removeLighting(document, settings.atlas.keepUvs);
+    expandGpuInstances(document);
+    Scene scene = readScene(document);
+    return {std::move(scene), std::make_shared<const GltfDocument>(std::move(document)), std::move(warnings)};
+}
+
+GltfContents contentsOf(const GltfDocument& document) {
+    GltfContents contents{.scene = readScene(document), .warnings = warningsAbout(document)};
+    if (!hasLighting(document)) return contents;
+    contents.lighting = readLighting(document, contents.scene);
+    contents.formatVersion = uint32_t(document.root().extension(kKilnLighting)["version"].whole());
+    return contents;
+}
+
+DrawInput drawInputOf(const GltfDocument& document) {
+    GltfContents file = contentsOf(document);
+    return {readModel(document, std::move(file.scene)),
+            file.lighting ? std::make_shared<const BakedLighting>(std::move(*file.lighting)) : nullptr,
+            std::move(file.warnings)};
+}
+
+GltfDocument withLighting(const BakeInput& input, const BakedLighting& lighting) {
+    GltfDocument document = *input.document;
+    storeMovedLights(document, input.scene);
+    writeLighting(document, input.scene, lighting);
+    sweep(document);
+    return document;
+}
+
+}  // namespace kiln

@@ -1,0 +1,128 @@
+#include "support/round_trip.hpp"
+
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "kiln/io/accessor.hpp"
+#include "kiln/io/geometry_writer.hpp"
+#include "kiln/io/gpu_instancing.hpp"
+#include "kiln/io/mesh_reader.hpp"
+
+namespace kiln::test {
+namespace {
+
+Json without(Json object, std::initializer_list<const char*> keys) {
+    for (const char* key : keys) object.erase(key);
+    for (const char* extension : {kKilnLighting, kMozLightmap}) takeExtension(object, extension);
+    return object;
+}
+
+std::vector<uint32_t> cornersOf(const GltfDocument& document, const Field& primitive) {
+    if (countTriangles(document, primitive) > 0) return readPrimitive(document, primitive, "").indices;
+    if (primitive["indices"]) return Accessor(document, primitive["indices"]).indices();
+    std::vector<uint32_t> all(Accessor(document, primitive["attributes"]["POSITION"]).count());
+    std::iota(all.begin(), all.end(), 0u);
+    return all;
+}
+
+class Comparison {
+public:
+    Comparison(const GltfDocument& input, const GltfDocument& baked) : input_(input), baked_(baked) {}
+
+    void run() const {
+        const auto outline = [](const GltfDocument& document) {
+            return without(document.json,
+                           {"accessors", "buffers", "bufferViews", "extensionsRequired", "extensionsUsed", "images",
+                            "materials", "meshes", "nodes", "samplers", "textures"});
+        };
+        EXPECT_EQ(outline(baked_), outline(input_));
+        for (const char* kind : {"images", "materials", "samplers", "textures"}) {
+            for (size_t i = 0; i < input_.root()[kind].size(); ++i)
+                EXPECT_EQ(without(baked_.json[kind][i], {"bufferView"}), without(input_.json[kind][i], {"bufferView"}))
+                    << kind << i;
+        }
+        for (size_t i = 0; i < input_.root()["images"].size(); ++i) {
+            const auto bytesIn = [i](const GltfDocument& file) {
+                return textOf(file.view(file.root()["images"].at(i)["bufferView"]));
+            };
+            EXPECT_TRUE(bytesIn(baked_) == bytesIn(input_)) << "image " << i;
+        }
+        for (const Field& animation : input_.root()["animations"].items()) {
+            for (const Field& sampler : animation["samplers"].items()) {
+                for (const char* end : {"input", "output"}) compareAccessor(sampler[end]);
+            }
+        }
+        for (const Field& skin : input_.root()["skins"].items()) compareAccessor(skin["inverseBindMatrices"]);
+        for (size_t n = 0; n < input_.root()["nodes"].size(); ++n)
+            compareNode(input_.root()["nodes"].at(n), baked_.root()["nodes"].at(n));
+    }
+
+private:
+    void compareAccessor(const Field& index) const {
+        if (!index) return;
+        EXPECT_EQ(Accessor(baked_, index).floats(), Accessor(input_, index).floats());
+    }
+
+    void compareNode(const Field& before, const Field& after) const {
+        const Field root = baked_.root();
+        std::vector<Field> holders{after};
+        if (before.extension(kGpuInstancing) && !after["mesh"]) {
+            holders.clear();
+            for (size_t c = before["children"].size(); c < after["children"].size(); ++c)
+                holders.push_back(after["children"].at(c).follow(root["nodes"]));
+            EXPECT_EQ(holders.size(), countGpuInstances(input_, before));
+        } else {
+            EXPECT_EQ(without(after.json(), {"mesh"}), without(before.json(), {"mesh"}));
+        }
+        if (!before["mesh"]) return;
+        const Field mesh = before["mesh"].follow(input_.root()["meshes"]);
+        for (const Field& holder : holders) {
+            const Field kept = holder["mesh"].follow(root["meshes"]);
+            EXPECT_EQ(without(kept.json(), {"primitives"}), without(mesh.json(), {"primitives"}));
+            ASSERT_EQ(kept["primitives"].size(), mesh["primitives"].size());
+            for (size_t p = 0; p < mesh["primitives"].size(); ++p)
+                comparePrimitive(mesh["primitives"].at(p), kept["primitives"].at(p));
+        }
+    }
+
+    void comparePrimitive(const Field& before, const Field& after) const {
+        const auto rest = {"attributes", "indices", "material", "mode", "targets"};
+        EXPECT_EQ(without(after.json(), rest), without(before.json(), rest));
+        if (countTriangles(input_, before) == 0) {
+            EXPECT_EQ(after.json(), before.json());
+        }
+        if (before["material"]) {
+            EXPECT_EQ(without(after["material"].follow(baked_.root()["materials"]).json(), {}),
+                      before["material"].follow(input_.root()["materials"]).json());
+        }
+        const std::vector<uint32_t> corners = cornersOf(input_, before), cut = cornersOf(baked_, after);
+        const auto compare = [&](const Field& attributes, const Field& kept) {
+            for (const std::string& name : attributes.keys()) {
+                const Field now = kept[displacedName(name)] ? kept[displacedName(name)] : kept[name];
+                EXPECT_TRUE(Accessor(baked_, now).pick(cut) == Accessor(input_, attributes[name]).pick(corners))
+                    << name;
+            }
+        };
+        compare(before["attributes"], after["attributes"]);
+        for (size_t t = 0; t < before["targets"].size(); ++t) compare(before["targets"].at(t), after["targets"].at(t));
+    }
+
+    const GltfDocument &input_, &baked_;
+};
+
+}  // namespace
+
+void expectAllKept(const GltfDocument& input, const GltfDocument& baked) { Comparison(input, baked).run(); }
+
+std::vector<std::filesystem::path> outsideScenes() {
+    std::vector<std::filesystem::path> paths;
+    const char* folder = std::getenv("KILN_TEST_SCENES");
+    if (!folder) return paths;
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
+        if (entry.path().extension() == ".glb" || entry.path().extension() == ".gltf") paths.push_back(entry.path());
+    }
+    return paths;
+}
+
+}  // namespace kiln::test
