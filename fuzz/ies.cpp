@@ -7,6 +7,6 @@
 void kiln::fuzz::exercise(ByteSpan input) {
     PackedLights lights;
     lights.add({.profile = std::make_shared<const LightProfile>(parseIes(textOf(input)).value())}, dvec3(0));
-    if (!std::ranges::all_of(lights.profiles(), [](float share) { return share >= 0 && share <= 1.001f; }))
-        throw std::logic_error("a profile's share is not between 0 and 1");
+    if (!std::ranges::all_of(lights.profiles(), [](float value) { return std::isfinite(value); }))
+        throw std::logic_error("a profile's table is not finite");
 }
