@@ -22,3 +22,8 @@ add_executable(kiln-bench-fires fires.cpp allocations.cpp)
 target_link_libraries(kiln-bench-fires PRIVATE kiln_toy_engine kiln_gather_cpu kiln_gather_vulkan kiln::render
                                                kiln_scenegen)
 kiln_compile_options(kiln-bench-fires)
+
+add_executable(kiln-bench-rebake rebake.cpp compare/process.cpp)
+target_link_libraries(kiln-bench-rebake PRIVATE kiln::io nlohmann_json::nlohmann_json)
+kiln_compile_options(kiln-bench-rebake)
+add_dependencies(kiln-bench-rebake kiln)

@@ -4,7 +4,7 @@ find_package(rapidcheck REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
 add_executable(kiln-tests ${sources})
 target_include_directories(kiln-tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(kiln-tests PRIVATE kiln::bake kiln::c kiln::render kiln_samples kiln_toy_engine
+target_link_libraries(kiln-tests PRIVATE kiln_jobs kiln_rebake kiln::bake kiln::c kiln::render kiln_samples kiln_toy_engine
                                          GTest::gmock_main rapidcheck draco::draco meshoptimizer::meshoptimizer)
 target_compile_definitions(kiln-tests PRIVATE KILN_PROGRAM="$<TARGET_FILE:kiln>"
                                               KILN_EXAMPLE="$<TARGET_FILE:kiln-example-progressive>"
@@ -20,7 +20,10 @@ add_dependencies(kiln-tests kiln kiln-example-progressive kiln-example-renderer 
 # Few processes, since a software driver takes seconds to compile each shader.
 add_test(NAME gpu COMMAND kiln-tests --gtest_brief=1 --gtest_filter=*Gpu*-GpuDrawing*)
 add_test(NAME gpu-drawing COMMAND kiln-tests --gtest_brief=1 --gtest_filter=GpuDrawing*)
-add_test(NAME cpu COMMAND kiln-tests --gtest_brief=1 --gtest_filter=-*Gpu*)
+add_test(NAME cpu COMMAND kiln-tests --gtest_brief=1 --gtest_filter=-*Gpu*:Killing.*)
+add_test(NAME killing COMMAND kiln-tests --gtest_brief=1 --gtest_filter=Killing.*)
+add_test(NAME cluster COMMAND /usr/bin/python3 -B -m pytest -q -p no:cacheprovider ${PROJECT_SOURCE_DIR}/cluster)
+set_tests_properties(cluster PROPERTIES ENVIRONMENT KILN_BUILD=${PROJECT_BINARY_DIR})
 set(traced Seam.*:ClosedForm.*:*Traversal.*:GpuDeterminism.*)
 add_test(NAME embree-traversal COMMAND kiln-tests --gtest_brief=1 --gtest_filter=${traced}-*Gpu*)
 add_test(NAME gpu-ray-tracing COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with_ray_tracing $<TARGET_FILE:kiln-tests>

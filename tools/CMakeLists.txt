@@ -8,6 +8,10 @@ add_executable(kiln-demo-scene demo/building.cpp demo/main.cpp demo/props.cpp de
 target_link_libraries(kiln-demo-scene PRIVATE kiln_scenegen)
 kiln_compile_options(kiln-demo-scene)
 
+add_executable(kiln-town-scene town/main.cpp)
+target_link_libraries(kiln-town-scene PRIVATE kiln_scenegen)
+kiln_compile_options(kiln-town-scene)
+
 # Small files in every shape that exporters write, for the tests and as seeds for fuzzing.
 add_library(kiln_samples STATIC samples/compressed.cpp samples/geometry.cpp samples/glb_parts.cpp samples/materials.cpp
                                 samples/samples.cpp)

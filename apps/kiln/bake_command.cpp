@@ -1,16 +1,18 @@
 #include "bake_setup.hpp"
+#include "file_watch.hpp"
 #include "kiln/bake/bake.hpp"
-#include "kiln/bake/fallback_gatherer.hpp"
 #include "kiln/bake/plan.hpp"
+#include "kiln/core/hash.hpp"
 #include "kiln/core/parallel.hpp"
-#include "kiln/gather/cpu/cpu_gatherer.hpp"
-#include "kiln/io/container_writer.hpp"
-#include "kiln/io/export.hpp"
 #include "kiln/io/file.hpp"
+#include "kiln/io/gltf_steps.hpp"
+#include "kiln/io/lighting_reader.hpp"
+#include "kiln/jobs/resuming_gatherer.hpp"
+#include "kiln/rebake/rebake.hpp"
 #include "late_gatherer.hpp"
 #include "memory_needs.hpp"
+#include "outputs.hpp"
 #include "report.hpp"
-#include "spill.hpp"
 #include "terminal.hpp"
 
 namespace kiln::cli {
@@ -18,60 +20,67 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Before the bake, so that an hour's work is not lost to a typing slip.
-void checkOutputs(const BakeCommand& command, const BakeInput& input) {
-    if (!command.exportFolder.empty()) {
-        makeFolder(command.exportFolder).value();
-        OutputFile::create(command.exportFolder / "lightmap_0.exr").value();
-    }
-    checkOutput(command.output, input).value();
-    if (command.report.empty()) return;
-    for (const fs::path& other : {command.scene, command.output, bufferFileOf(command.output)}) {
-        if (isSameFile(command.report, other)) refuse("the report would overwrite '{}'", other.string());
-    }
-    checkOutput(command.report, input).value();
-}
-
-// Null if the bake fits as it is.
-std::unique_ptr<Spill> keepWithinCap(uint64_t cap, const fs::path& output, const MemoryNeeds& needs) {
-    if (needs.leastBytes > cap) {
-        refuse("this bake needs {} even in tiles, and --memory allows {}", formatBytes(needs.leastBytes),
-               formatBytes(cap));
-    }
-    if (needs.bytes <= cap) return nullptr;
-    say(fmt::format("baking in tiles, to keep within {}", formatBytes(cap)));
-    return std::make_unique<Spill>(fs::absolute(output).parent_path(), cap);
-}
-
-std::unique_ptr<Gatherer> orTheCpu(std::unique_ptr<Gatherer> gpu, Traversal traversal, TerminalProgress& progress) {
-    if (!gpu) return makeCpuGatherer(traversal);
-    return withFallback(std::move(gpu), makeCpuGatherer(traversal), [&progress](const Error& cause) {
-        progress.warn(fmt::format("{}; finishing on the CPU", cause.message));
+// Nothing without --from, or on the first run of a command that bakes from its own output.
+std::optional<EarlierBake> readEarlier(const BakeCommand& command) {
+    std::error_code ignored;
+    if (command.from.empty() || (isSameFile(command.from, command.output) && !fs::exists(command.from, ignored)))
+        return std::nullopt;
+    const GltfDocument document = openDocument(command.from, command.reading);
+    return aboutFile(command.from, [&] {
+        GltfContents old = contentsOf(document);
+        if (!old.lighting) refuse("it is not baked, so there is nothing to bake from");
+        return EarlierBake{std::move(old.scene), std::move(*old.lighting), readContentHashes(document)};
     });
 }
 
-void bakeAndWrite(const BakeCommand& command) {
+BakeKey keyOf(const Scene& scene, const BakeSettings& settings, const std::optional<EarlierBake>& earlier) {
+    BakeKey key = BakeKey::of(scene, settings);
+    if (!earlier) return key;
+    key.scene = hashValues(key.scene, BakeKey::of(earlier->scene, earlier->lighting.settings));
+    for (const LightmapPage& page : earlier->lighting.pages)
+        key.scene = hashBytes(bytesOf(page.irradianceLux.pixels), key.scene);
+    return key;
+}
+
+BakedLighting bakeFrom(const EarlierBake& earlier, const Scene& scene, const BakeSettings& settings, Gatherer& gatherer,
+                       Progress& progress, RunFacts& facts) {
+    Rebaked result = rebake(scene, settings, earlier, gatherer, progress).value();
+    std::tie(facts.keptTexels, facts.keptProbes) = std::pair(result.keptTexels, result.keptProbes);
+    say(fmt::format("kept {:.1f}% of the texels and {:.1f}% of the probes", 100 * result.keptTexels,
+                    100 * result.keptProbes));
+    return std::move(result.lighting);
+}
+
+// `onceRead` is told of the scene's files.
+void bakeAndWrite(const BakeCommand& command, const std::function<void(const BakeInput&)>& onceRead) {
     const Stopwatch total;
     StartingDevice device(command);
-    const BakeInput input = readInput(command, [&](const BakeInput& read) { checkOutputs(command, read); });
+    const BakeInput input = readInput(command, [&](const BakeInput& read) {
+        onceRead(read);
+        checkOutputs(command, read);
+    });
+    const std::optional<EarlierBake> earlier = readEarlier(command);
     const SceneSize size = estimateSize(input.scene, command.settings);
     RunFacts facts{.triangles = placedTriangles(input.scene), .loadSeconds = total.seconds()};
     TerminalProgress progress;
+    Checkpoint checkpoint(command.output.string() + ".checkpoint", keyOf(input.scene, command.settings, earlier),
+                          progress);
+    if (checkpoint.resumes()) say("resuming from the checkpoint");
     std::unique_ptr<Spill> spill;
     const auto choose = [&] {
         std::unique_ptr<Gatherer> gpu = device.takeGpu(size);
-        if (command.memoryBytes)
-            spill =
-                keepWithinCap(*command.memoryBytes, command.output, memoryNeeds(input.scene, command, size, gpu.get()));
-        if (gpu) checkDeviceFits(*gpu, size).value();
-        std::unique_ptr<Gatherer> chosen = orTheCpu(std::move(gpu), command.traversal, progress);
+        spill = keepWithinCap(command, fs::absolute(command.output).parent_path(), input.scene, size, gpu.get());
+        std::unique_ptr<Gatherer> chosen = orTheCpu(std::move(gpu), command.traversal, size, progress);
         say(fmt::format("baking {} triangles on {}", facts.triangles, chosen->name()));
         return chosen;
     };
-    const bool chooseNow = command.memoryBytes || command.device.kind == DeviceChoice::Kind::Cpu;
-    std::unique_ptr<Gatherer> gatherer = chooseNow ? choose() : makeLateGatherer(choose);
+    const bool chooseNow = command.memoryBytes || earlier || command.device.kind == DeviceChoice::Kind::Cpu;
+    std::unique_ptr<Gatherer> gatherer =
+        withCheckpoint(chooseNow ? choose() : makeLateGatherer(choose), checkpoint, facts.resumedRays);
 
-    const BakedLighting lighting = bake(input.scene, command.settings, *gatherer, progress).value();
+    const BakedLighting lighting = earlier
+                                       ? bakeFrom(*earlier, input.scene, command.settings, *gatherer, progress, facts)
+                                       : bake(input.scene, command.settings, *gatherer, progress).value();
     facts.device = gatherer->name();
     facts.gathering = gatherer->statistics();
     // Closing a GPU takes a while. Under a cap, its memory is needed first.
@@ -79,23 +88,37 @@ void bakeAndWrite(const BakeCommand& command) {
     const std::jthread closing([&gatherer] { gatherer.reset(); });
 
     const Stopwatch writing;
-    progress.advance("writing", 0);
-    writeBaked(command.output, input, lighting).value();
-    if (!command.exportFolder.empty()) exportLighting(command.exportFolder, input.scene, lighting).value();
+    writeOutputs(command, input, lighting, progress);
+    checkpoint.discard();
     facts.writeSeconds = writing.seconds();
     facts.totalSeconds = total.seconds();
     if (!command.report.empty()) writeFile(command.report, bytesOf(formatReport(facts, lighting))).value();
+    sayWritten(command.output, lighting, facts.totalSeconds);
+}
 
-    const LightmapLayout& layout = lighting.layout;
-    say(fmt::format("wrote {} in {}: {}, {} probes", command.output.string(), formatDuration(facts.totalSeconds),
-                    describePages(layout.pageCount, layout.pageSize, layout.texelsPerMetre),
-                    lighting.probes.cellCount()));
+// A scene that cannot be baked is reported, and the next save is waited for all the same.
+[[noreturn]] void watch(BakeCommand command) {
+    if (isSameFile(command.scene, command.output)) refuse("--watch needs an output other than the scene");
+    FileWatch files;
+    files.add(command.scene);
+    if (const auto* sky = command.sky ? std::get_if<fs::path>(&*command.sky) : nullptr) files.add(*sky);
+    for (;; files.waitForChange()) {
+        const Status baked = attempt([&] {
+            bakeAndWrite(command, [&](const BakeInput& input) {
+                for (const fs::path& file : input.document->sourceFiles) files.add(file);
+            });
+            command.from = command.output;
+        });
+        if (!baked) say("error: " + baked.error().message);
+        say(fmt::format("watching {}; Ctrl-C stops", command.scene.string()));
+    }
 }
 
 }  // namespace
 
 void run(const BakeCommand& command) {
-    runOnThreads(command.threads, [&] { bakeAndWrite(command); });
+    runOnThreads(command.threads,
+                 [&] { command.watch ? watch(command) : bakeAndWrite(command, [](const BakeInput&) {}); });
 }
 
 }  // namespace kiln::cli

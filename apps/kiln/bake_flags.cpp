@@ -18,6 +18,12 @@ const std::vector<BakeFlag>& bakeFlags() {
     static const std::vector<BakeFlag> kFlags{
         {"Input", "confine", nullptr, kConfineHelp, [](BakeCommand& c, Text v) { c.reading.confine = parseSwitch(v); }},
 
+        {"Input", "from", "OLD.glb",
+         "Keep that bake's layout, and its light wherever the edit since has not touched it",
+         [](BakeCommand& c, Text v) { c.from = v; }},
+        {"Input", "watch", nullptr, "Stay, and bake what has changed each time that the scene is saved",
+         [](BakeCommand& c, Text v) { c.watch = parseSwitch(v); }},
+
         {"Output", "output", "OUT.glb", "The baked file: a .glb, or a .gltf with a .bin. Required to bake",
          [](BakeCommand& c, Text v) { c.output = v; }},
         {"Output", "export", "DIR", "Also write loose files there", [](BakeCommand& c, Text v) { c.exportFolder = v; }},

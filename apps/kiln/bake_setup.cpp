@@ -1,7 +1,9 @@
 #include "bake_setup.hpp"
 
 #include "added_lights.hpp"
+#include "kiln/bake/fallback_gatherer.hpp"
 #include "kiln/bake/plan.hpp"
+#include "kiln/gather/cpu/cpu_gatherer.hpp"
 #include "kiln/gather/vulkan/vulkan_gatherer.hpp"
 #include "terminal.hpp"
 
@@ -35,6 +37,15 @@ std::unique_ptr<Gatherer> StartingDevice::takeGpu(const SceneSize& size) {
     if (usable) return std::move(gpu).value();
     say(fmt::format("baking on the CPU, because {}", usable.error().message));
     return nullptr;
+}
+
+std::unique_ptr<Gatherer> orTheCpu(std::unique_ptr<Gatherer> gpu, Traversal traversal, const SceneSize& size,
+                                   Progress& progress) {
+    if (!gpu) return makeCpuGatherer(traversal);
+    checkDeviceFits(*gpu, size).value();
+    return withFallback(std::move(gpu), makeCpuGatherer(traversal), [&progress](const Error& cause) {
+        progress.warn(fmt::format("{}; finishing on the CPU", cause.message));
+    });
 }
 
 }  // namespace kiln::cli

@@ -1,4 +1,4 @@
-// What `bake` and `plan` both begin with. Each function throws a Failure.
+// What the commands that bake begin with. Each function throws a Failure.
 #pragma once
 
 #include <future>
@@ -24,5 +24,9 @@ private:
     DeviceChoice choice_;
     std::future<Result<std::unique_ptr<Gatherer>>> started_;
 };
+
+/// The CPU if `gpu` is null, and else that GPU, with the CPU to finish if it fails.
+std::unique_ptr<Gatherer> orTheCpu(std::unique_ptr<Gatherer> gpu, Traversal traversal, const SceneSize& size,
+                                   Progress& progress);
 
 }  // namespace kiln::cli

@@ -3,10 +3,9 @@
 #include <CLI/CLI.hpp>
 
 #include "bake_flags.hpp"
-#include "kiln/bake/bake.hpp"
+#include "bake_usage.hpp"
 #include "kiln/core/version.hpp"
 #include "manual.hpp"
-#include "settings_file.hpp"
 #include "shot_flags.hpp"
 #include "values.hpp"
 #include "vocabulary.hpp"
@@ -20,54 +19,8 @@ constexpr const char* kExamples = R"(Examples:
   kiln inspect level.glb
   kiln bake --help)";
 
-constexpr const char* kBakeExamples = R"(Examples:
-  kiln bake level.gltf -o level.glb
-      The file's own lights, at a density that Kiln chooses.
-  kiln bake house.glb -o lit.glb --size 1024 --sun=-0.2,1,-0.25:10 --sky 1
-      A sun of 10 lux and an even sky, on one page.
-  kiln bake town.glb -o lit.glb --texels-per-metre 16 --sky dusk.hdr --export maps
-      A fixed density under a pictured sky, with the pages also as loose files.
-
-Exit status: 0 done, 1 bad input or a failed bake, 2 wrong usage.)";
-
 constexpr const char* kSampleExample = R"(Example:
   kiln sample level.glb --at=2,0,-1 --normal=0,1,0)";
-
-CLI::App* withBakeFlags(CLI::App* bake) {
-    bake->add_option("SCENE", "A .gltf or .glb file")->required()->type_name("");
-    bake->add_option("--settings", "Any of the flags below, and tags by name. Flags win")->type_name("FILE.toml");
-    for (const BakeFlag& flag : bakeFlags()) {
-        const std::string names =
-            fmt::format("{}--{}", flag.name == std::string_view("output") ? "-o," : "", flag.name);
-        const std::string help = flag.help;
-        CLI::Option* option =
-            flag.value ? bake->add_option(names, help)->type_name(flag.value) : bake->add_flag(names, help);
-        option->group(flag.group)
-            ->multi_option_policy(flag.repeats ? CLI::MultiOptionPolicy::TakeAll : CLI::MultiOptionPolicy::TakeLast);
-    }
-    return bake;
-}
-
-Command readBake(const CLI::App& bake, bool onlyPlan) {
-    BakeCommand command{bake["SCENE"]->as<std::string>()};
-    std::set<std::string> given;
-    for (const BakeFlag& flag : bakeFlags()) {
-        if (*bake[fmt::format("--{}", flag.name)]) given.insert(flag.name);
-    }
-    if (*bake["--settings"]) {
-        const Status read = attempt([&] { applySettingsFile(bake["--settings"]->as<std::string>(), given, command); });
-        if (!read) return BadInput{read.error()};
-    }
-    for (const BakeFlag& flag : bakeFlags()) {
-        for (const std::string& value : bake[fmt::format("--{}", flag.name)]->results()) {
-            forFlag(flag.name, [&] { flag.apply(command, value); });
-        }
-    }
-    validate(command.settings).value();
-    if (onlyPlan) return PlanCommand{command};
-    if (command.output.empty()) refuse("-o OUT.glb is required");
-    return command;
-}
 
 CLI::App* declareSample(CLI::App& app) {
     CLI::App* sample =
@@ -129,10 +82,7 @@ Command parseCommandLine(int argc, const char* const* argv) {
     app.set_version_flag("--version", fmt::format("kiln {}", version()));
     app.get_formatter()->column_width(34);
     app.require_subcommand(0, 1);
-    const CLI::App* bake =
-        withBakeFlags(app.add_subcommand("bake", "Bake lightmaps and probes into a glTF scene")->footer(kBakeExamples));
-    const CLI::App* plan =
-        withBakeFlags(app.add_subcommand("plan", "Show what a bake with these flags would take, and write nothing"));
+    declareBakes(app);
     const CLI::App* render = declareRender(app);
     const CLI::App* view = declareView(app);
     const CLI::App* sample = declareSample(app);
@@ -156,14 +106,14 @@ Command parseCommandLine(int argc, const char* const* argv) {
         app.exit(problem);
         return Answered{};
     }
-    if (*bake || *plan) return readBake(*bake ? *bake : *plan, bool(*plan));
+    if (std::optional<Command> bake = readBakes(app)) return std::move(*bake);
     if (*render) return readRender(*render);
     if (*view) return readView(*view);
     if (*sample) return readSample(*sample);
     if (*glitter) return readGlitter(*glitter);
     if (*inspect) return InspectCommand{(*inspect)["FILE"]->as<std::string>(), {(*inspect)["--confine"]->as<bool>()}};
     if (*devices) return DevicesCommand{};
-    refuse("give a command: bake, plan, render, view, sample, glitter, inspect or devices");
+    refuse("give a command, such as bake, render or inspect");
 }
 
 }  // namespace kiln::cli

@@ -13,8 +13,8 @@ struct BadInput {
     Error error;
 };
 
-using Command = std::variant<Answered, BadInput, BakeCommand, PlanCommand, RenderCommand, ViewCommand, SampleCommand,
-                             GlitterCommand, InspectCommand, DevicesCommand>;
+using Command = std::variant<Answered, BadInput, BakeCommand, PlanCommand, JobCommand, RenderCommand, ViewCommand,
+                             SampleCommand, GlitterCommand, InspectCommand, DevicesCommand>;
 
 /// Throws a Failure on wrong usage.
 Command parseCommandLine(int argc, const char* const* argv);

@@ -22,6 +22,8 @@ using SkyChoice = std::variant<vec3, std::filesystem::path>;
 
 struct BakeCommand {
     std::filesystem::path scene, output, exportFolder, report;
+    std::filesystem::path from;  ///< An earlier bake.
+    bool watch = false;
     BakeSettings settings;
     DeviceChoice device;
     Traversal traversal = Traversal::Auto;
@@ -34,6 +36,14 @@ struct BakeCommand {
 
 struct PlanCommand {
     BakeCommand bake;
+};
+
+/// One step of a bake that is spread over machines. In all but the first, the bake's scene is the job's folder.
+struct JobCommand {
+    enum class Step { Prepare, Gather, Merge, Finish };
+    Step step;
+    BakeCommand bake;
+    uint32_t shardCount = 1, round = 1, shard = 0;
 };
 
 /// What `render` and `view` have in common.
@@ -92,6 +102,7 @@ struct DevicesCommand {};
 
 void run(const BakeCommand& command);
 void run(const PlanCommand& command);
+void run(const JobCommand& command);
 void run(const RenderCommand& command);
 void run(const ViewCommand& command);
 void run(const SampleCommand& command);

@@ -11,7 +11,7 @@
 #include "kiln/core/parallel.hpp"
 #include "kiln/kernel/groups.h"
 #include "kiln/scene/texture_cache.hpp"
-#include "spill.hpp"
+#include "terminal.hpp"
 
 namespace kiln::cli {
 namespace {
@@ -61,6 +61,19 @@ MemoryNeeds memoryNeeds(const Scene& scene, const BakeCommand& command, const Sc
                           kBulkBytesPerClass * kernel::fireClassesOf(size.groups);
     const uint64_t least = fixed + Spill::workingBytes();
     return {std::max(least, fixed + size.texels * bulk), std::max(least, gpu ? gpu->deviceLimits(size).leastBytes : 0)};
+}
+
+std::unique_ptr<Spill> keepWithinCap(const BakeCommand& command, const std::filesystem::path& spillFolder,
+                                     const Scene& scene, const SceneSize& size, const Gatherer* gpu) {
+    if (!command.memoryBytes) return nullptr;
+    const uint64_t cap = *command.memoryBytes;
+    const MemoryNeeds needs = memoryNeeds(scene, command, size, gpu);
+    if (needs.leastBytes > cap)
+        refuse("this bake needs {} even in tiles, and --memory allows {}", formatBytes(needs.leastBytes),
+               formatBytes(cap));
+    if (needs.bytes <= cap) return nullptr;
+    say(fmt::format("baking in tiles, to keep within {}", formatBytes(cap)));
+    return std::make_unique<Spill>(spillFolder, cap);
 }
 
 uint64_t peakResidentBytes() {

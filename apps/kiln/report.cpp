@@ -33,6 +33,8 @@ std::string formatReport(const RunFacts& facts, const BakedLighting& lighting) {
         {"texels", statistics.texels},
         {"probes", lighting.probes.cellCount()},
         {"rays", statistics.rays},
+        {"resumedRays", facts.resumedRays},
+        {"kept", {{"texels", facts.keptTexels}, {"probes", facts.keptProbes}}},
         {"peakMemoryBytes", peakResidentBytes()},
         {"deviceMemoryBytes",
          {{"triangles", gathering.triangleBytes}, {"texels", gathering.texelBytes}, {"total", gathering.deviceBytes}}},

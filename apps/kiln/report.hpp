@@ -15,6 +15,8 @@ struct RunFacts {
     double writeSeconds = 0;
     double totalSeconds = 0;
     GatherStatistics gathering;
+    uint64_t resumedRays = 0;
+    double keptTexels = 0, keptProbes = 0;
 };
 
 /// The JSON that --report writes.

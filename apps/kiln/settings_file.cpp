@@ -86,7 +86,7 @@ void applySettingsFile(const fs::path& path, const std::set<std::string>& given,
                    applied.error().message);
     }
     fs::path* skyFile = command.sky ? std::get_if<fs::path>(&*command.sky) : nullptr;
-    for (fs::path* file : {&command.output, &command.exportFolder, &command.report, skyFile}) {
+    for (fs::path* file : {&command.from, &command.output, &command.exportFolder, &command.report, skyFile}) {
         if (!file || file->empty()) continue;
         std::string name = file->string();
         std::replace(name.begin(), name.end(), '\\', '/');

@@ -23,6 +23,10 @@ kiln_layer(io ON effects baked
           PNG::PNG PkgConfig::kiln_stb PkgConfig::kiln_turbojpeg PkgConfig::kiln_webp PkgConfig::kiln_zstd ZLIB::ZLIB
   HEADERS export.hpp gltf.hpp images.hpp tag_rule.hpp)
 
+# These two serve the program alone.
+kiln_layer(rebake ON bake)
+kiln_layer(jobs ON bake io PRIVATE nlohmann_json::nlohmann_json)
+
 kiln_component(bake gather_cpu gather_vulkan)
 kiln_component(effects effects)
 kiln_component(render render)

@@ -9,5 +9,5 @@ run('preview', async () => {
   });
   if (positionals.length !== 1 || !positionals[0]) throw new Error('usage: ./dev preview FILE [--port N]');
   const served = await servePreview(positionals[0], Number(values.port));
-  console.log(`Open ${served.url()}\nCtrl-C stops it.`);
+  console.log(`Open ${served.url({ watch: '1' })}\nCtrl-C stops it.`);
 });

@@ -20,9 +20,13 @@ export async function servePreview(file: string, port: number): Promise<Served> 
     configurePreviewServer:
       ({ middlewares }) =>
       () => {
-        middlewares.use(`/${ROUTE}`, (_request, response, next) => {
+        middlewares.use(`/${ROUTE}`, (request, response, next) => {
+          const stats = statSync(file, { throwIfNoEntry: false });
+          if (!stats) return next();
           response.setHeader('Cache-Control', 'no-store');
-          createReadStream(file).on('error', next).pipe(response);
+          response.setHeader('ETag', `"${stats.mtimeMs}-${stats.size}"`);
+          if (request.method === 'HEAD') response.end();
+          else createReadStream(file).on('error', next).pipe(response);
         });
       },
   };

@@ -1,6 +1,7 @@
 // The page. Whatever comes from a file or the URL is only ever set as text.
 import { Vector2, Vector3 } from 'three';
 import { type View, Viewer } from './viewer.js';
+import { watch } from './watch.js';
 
 const element = <T extends HTMLElement>(id: string): T => document.getElementById(id) as T;
 const canvas = element<HTMLCanvasElement>('canvas');
@@ -10,6 +11,7 @@ const move = element<HTMLSelectElement>('move');
 const stops = element<HTMLInputElement>('exposure');
 const chooser = element<HTMLInputElement>('file');
 const query = new URLSearchParams(location.search);
+const leftUrl = new AbortController();
 let baseExposure = 1;
 
 function setState(state: 'loading' | 'ready' | 'failed', message: string): void {
@@ -35,20 +37,23 @@ function applyPanel(viewer: Viewer): void {
   page.disabled = view.value !== 'atlas';
 }
 
-async function open(viewer: Viewer, name: string, read: () => Promise<ArrayBuffer>): Promise<void> {
+/** With `again`, the camera and the exposure stay as they are. */
+async function open(viewer: Viewer, name: string, read: () => Promise<ArrayBuffer>, again = false): Promise<void> {
   setState('loading', `Loading ${name}…`);
   try {
     const [eye, target] = ['eye', 'target']
       .map((key) => numbersInQuery(key, 3))
       .map((xyz) => xyz && new Vector3(...xyz));
     viewer.navigation.camera.fov = numbersInQuery('fov', 1)?.[0] ?? 60;
-    const { pages } = (await viewer.open(await read(), eye, target)).lighting;
+    const { root, lighting: { pages } } = await viewer.open(await read());
+    if (!again) viewer.navigation.frame(root, eye, target);
     const side = pages[0]?.texture.width;
     element('title').textContent = document.title = name;
     element('facts').textContent = `${pages.length} ${pages.length === 1 ? 'page' : 'pages'} of ${side} × ${side}`;
-    page.replaceChildren(...pages.map((_, index) => new Option(String(index))));
+    const chosen = again ? page.selectedIndex : 0;
+    page.replaceChildren(...pages.map((_, index) => new Option(String(index), undefined, false, index === chosen)));
     applyPanel(viewer);
-    baseExposure = numbersInQuery('exposure', 1)?.[0] ?? viewer.meter();
+    if (!again) baseExposure = numbersInQuery('exposure', 1)?.[0] ?? viewer.meter();
     applyPanel(viewer);
     viewer.draw();
     setState('ready', '');
@@ -63,8 +68,21 @@ async function download(url: string): Promise<ArrayBuffer> {
   return response.arrayBuffer();
 }
 
+function follow(viewer: Viewer, url: string): void {
+  let shown = false;
+  const load = async (): Promise<void> => {
+    await open(viewer, query.get('name') ?? url, () => download(url), shown);
+    shown ||= document.body.dataset.state === 'ready';
+  };
+  void (query.get('watch') === '1' ? watch(url, leftUrl.signal, load) : load());
+}
+
 function listen(viewer: Viewer): void {
-  const openLocal = (file?: File): void => void (file && open(viewer, file.name, () => file.arrayBuffer()));
+  const openLocal = (file?: File): void => {
+    if (!file) return;
+    leftUrl.abort();
+    void open(viewer, file.name, () => file.arrayBuffer());
+  };
   for (const control of [view, page, stops]) control.addEventListener('input', () => applyPanel(viewer));
   move.addEventListener('input', () => {
     viewer.navigation.setWalking(move.value === 'walk');
@@ -92,7 +110,7 @@ try {
   view.value = query.get('view') ?? 'scene';
   if (!view.value) throw new Error('"view" must be scene, light, texels or atlas.');
   const url = query.get('file');
-  if (url) void open(viewer, query.get('name') ?? url, () => download(url));
+  if (url) follow(viewer, url);
 } catch (problem) {
   setState('failed', `The preview cannot start. ${describe(problem)}`);
 }

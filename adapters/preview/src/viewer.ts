@@ -48,7 +48,7 @@ export class Viewer {
   }
 
   /** If this throws, the file that was open stays open. */
-  async open(bytes: ArrayBuffer, eye?: Vector3, target?: Vector3): Promise<BakedFile> {
+  async open(bytes: ArrayBuffer): Promise<BakedFile> {
     const file = await readBakedFile(bytes, this.renderer);
     this.views?.dispose();
     this.file?.lighting.sky.picture?.dispose();
@@ -56,7 +56,7 @@ export class Viewer {
     this.file = file;
     this.views = new Views(file);
     this.scene = new Scene().add(file.root);
-    this.navigation.frame(file.root, eye, target);
+    
     const { radiance, picture } = file.lighting.sky;
     this.scene.background = picture ?? null;
     this.scene.backgroundIntensity = radiance.g;

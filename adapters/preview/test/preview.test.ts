@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, renameSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import { after, describe, it } from 'node:test';
@@ -47,6 +47,24 @@ async function centrePixel() {
 
 describe('the preview page', () => {
   after(() => Promise.all([browser.close(), served.close()]));
+
+  it('shows each new bake of a file that it watches, from the same camera', async () => {
+    const floorOf = (colour, translation) =>
+      bake(tiles({ materials: [matte(colour)], nodes: [{ mesh: 0 }, { mesh: 0, translation }] }), '--sky 1');
+    const file = floorOf([0.8, 0, 0], [0, -1, 0]);
+    const watched = await servePreview(file, 0);
+    await page.goto(watched.url({ watch: '1' }));
+    await settled();
+    const before = await centrePixel();
+    await page.evaluate(`document.body.dataset.state = 'old'`);
+    // Framed afresh, the camera would look at the gap between these two tiles.
+    renameSync(floorOf([0, 0.8, 0], [40, 0, 0]), file);
+    await settled();
+    const [red, green] = await centrePixel();
+    await page.goto('about:blank');
+    await watched.close();
+    assert.ok(before[0] > 100 && red < 50 && green > 100, `${before} then ${red},${green}`);
+  });
 
   it('shows each view, and follows the exposure', async () => {
     await visit();

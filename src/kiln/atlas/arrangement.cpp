@@ -64,7 +64,7 @@ public:
     int packStrip(int width, int maxHeight, std::vector<Spot>& spots) const {
         std::vector<uint32_t> all(shapeOfPiece_.size());
         std::iota(all.begin(), all.end(), 0u);
-        Packer packer({width, maxHeight});
+        Packer packer(ivec2(width, maxHeight));
         return pack(std::move(all), packer, 0, spots).empty() ? packer.usedHeight() : maxHeight + 1;
     }
 
@@ -215,6 +215,23 @@ Arrangement arrangeAtDensity(std::span<const Piece> pieces, float texelsPerMetre
     }
     result.pageSize = maxPageSize;
     spreadOverPages(pieces, shapes, result);
+    return result;
+}
+
+std::optional<Arrangement> arrangeInGaps(std::span<const Piece> pieces, float texelsPerMetre,
+                                         std::span<const Image<uint8_t>> taken, uint32_t mostPages) {
+    const int size = taken[0].width;
+    checkTexelLimit(texelsOfBoxes(pieces, texelsPerMetre, size) + double(taken.size()) * size * size, texelsPerMetre);
+    const Shapes shapes(pieces, texelsPerMetre, size);
+    Arrangement result{size, uint32_t(taken.size()), texelsPerMetre, std::vector<Spot>(pieces.size())};
+    std::vector<uint32_t> left(pieces.size());
+    std::iota(left.begin(), left.end(), 0u);
+    for (uint32_t page = 0; !left.empty(); ++page) {
+        if (page == mostPages) return std::nullopt;
+        Packer packer = page < taken.size() ? Packer(taken[page]) : Packer(ivec2(size));
+        left = shapes.pack(std::move(left), packer, page, result.spots);
+        result.pageCount = std::max(result.pageCount, page + 1);
+    }
     return result;
 }
 

@@ -42,4 +42,9 @@ Arrangement arrangeOnOnePage(std::span<const Piece> pieces, int pageSize);
 /// it can. A piece that is longer than a page gets a lower density.
 Arrangement arrangeAtDensity(std::span<const Piece> pieces, float texelsPerMetre, int maxPageSize);
 
+/// In the gaps of pages whose `taken` texels are not 0, and then on new ones up to `mostPages`. Nothing if that is
+/// too few.
+std::optional<Arrangement> arrangeInGaps(std::span<const Piece> pieces, float texelsPerMetre,
+                                         std::span<const Image<uint8_t>> taken, uint32_t mostPages);
+
 }  // namespace kiln

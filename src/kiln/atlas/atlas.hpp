@@ -11,6 +11,8 @@ namespace kiln {
 
 /// One instance's copy of a chart, on a page. It has its own grid of texels, whose centres lie on whole numbers.
 struct PlacedChart {
+    static constexpr float kCollapsedWidth = 0.5f;
+
     uint32_t instance = 0;
     uint32_t number = 0;  ///< Among its mesh's charts.
     const Chart* chart = nullptr;

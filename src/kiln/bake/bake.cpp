@@ -1,36 +1,10 @@
 #include "kiln/bake/bake.hpp"
 
-#include "kiln/bake/neural_denoiser.hpp"
-#include "kiln/bake/occlusion_maps.hpp"
-#include "kiln/bake/page_painter.hpp"
-#include "kiln/bake/placement.hpp"
-#include "kiln/bake/plan.hpp"
-#include "kiln/bake/probe_baker.hpp"
-#include "kiln/bake/probe_grid.hpp"
-#include "kiln/bake/sealed_lights.hpp"
-#include "kiln/bake/seams.hpp"
-#include "kiln/baked/direction.hpp"
-#include "kiln/core/parallel.hpp"
-#include "kiln/core/stopwatch.hpp"
+#include "kiln/bake/groundwork.hpp"
 #include "kiln/kernel/path.h"
-#include "kiln/scene/suspects.hpp"
 
 namespace kiln {
 namespace {
-
-Rgba8 toBytes(vec4 shares) { return glm::clamp(shares, 0.0f, 1.0f) * 255.0f + 0.5f; }
-
-std::shared_ptr<const TraceScene> prepare(const Scene& scene, Gatherer& gatherer, Progress& progress,
-                                          const BakeOptions& options) {
-    warnOfSuspects(scene, progress);
-    TextureCache own;
-    auto flat = std::make_shared<const TraceScene>(
-        flattenScene(scene, options.textures ? *options.textures : own, progress, options.leftOut));
-    own = {};
-    gatherer.load(flat).value();
-    warnOfSealedLights(scene, gatherer.rayQuery(), progress);
-    return flat;
-}
 
 BakedLighting pictureOf(const BakeContext& bake, const PagePainter& painter, const TexelLight& light) {
     BakedLighting picture{bake.settings, bake.atlas.layout, std::vector<LightmapPage>(bake.atlas.layout.pageCount)};
@@ -38,49 +12,6 @@ BakedLighting pictureOf(const BakeContext& bake, const PagePainter& painter, con
         picture.pages[p].irradianceLux = painter.paint(p, [&](uint32_t i) { return light.totalAt(i).lux; });
     });
     return picture;
-}
-
-void paintGroups(const BakeContext& bake, const PagePainter& painter, const TexelLight& light, BakedLighting& baked) {
-    BulkVector<FireShares> fires(light.fires.size());
-    parallelFor(fires.size(), 1024, [&](size_t i) {
-        fires[i] = bake.flat.fires.strongestAt(bake.texels.points[i].position, light.fires[i]);
-    });
-    parallelFor(baked.pages.size(), 1, [&](size_t p) {
-        LightmapPage& page = baked.pages[p];
-        for (const BulkVector<LightSum>& group : light.groups)
-            page.groupLux.push_back(painter.paint(p, [&](uint32_t i) { return group[i].lux; }));
-        if (baked.fires.empty()) return;
-        page.fireShares = painter.paint(p, [&](uint32_t i) { return fires[i].shares; });
-        page.fireNumbers = painter.paint(p, [&](uint32_t i) { return fires[i].numbers; });
-    });
-}
-
-void finishPages(const BakeContext& bake, const PagePainter& painter, std::span<const SeamSample> seams,
-                 TexelLight& light, BakedLighting& baked) {
-    const BakeSettings& settings = bake.settings;
-    const std::optional<float> reach = settings.contactOcclusionMetres;
-    const BulkVector<float> occlusion = reach ? gatherContactOcclusion(bake, *reach) : BulkVector<float>();
-    const ShadowMask mask = gatherShadowMask(bake);
-    baked.shadowMaskChannels = mask.channels;
-
-    const Stopwatch clock;
-    bake.progress.advance("stitching", 0);
-    for (BulkVector<LightSum>& group : light.groups) stitchSeams(seams, group, settings.directional);
-    baked.pages.resize(bake.atlas.layout.pageCount);
-    parallelFor(baked.pages.size(), 1, [&](size_t p) {
-        LightmapPage& page = baked.pages[p];
-        const auto directionOf = [&](uint32_t i) {
-            const LightSum total = light.totalAt(i);
-            return packDirection(total.moment, kernel::brightnessOf(total.lux));
-        };
-        page.irradianceLux = painter.paint(p, [&](uint32_t i) { return light.totalAt(i).lux; });
-        if (settings.directional) page.direction = painter.paint(p, directionOf);
-        if (reach) page.occlusion = painter.paint(p, [&](uint32_t i) { return toBytes(vec4(vec3(occlusion[i]), 1)); });
-        if (!mask.channels.empty())
-            page.shadowMask = painter.paint(p, [&](uint32_t i) { return toBytes(mask.visibility[i]); });
-    });
-    if (!baked.groups.empty()) paintGroups(bake, painter, light, baked);
-    bake.statistics.filterSeconds += clock.seconds();
 }
 
 }  // namespace
@@ -112,60 +43,30 @@ Status validate(const BakeSettings& settings) {
 Result<BakedLighting> bake(const Scene& scene, const BakeSettings& settings, Gatherer& gatherer, Progress& progress,
                            const BakeOptions& options) {
     return attempt([&] {
-        validate(settings).value();
-        validate(scene).value();
-        if (settings.denoiser == Denoiser::Oidn) loadNeuralDenoiser().value();
-        checkDeviceFits(gatherer, estimateSize(scene, settings)).value();
-        BakedLighting baked{.settings = settings, .probes = layOutProbes(scene, settings.probeSpacingMetres).value()};
-        BakeStatistics& statistics = baked.statistics;
-        const bool lightmaps = hasReceivers(scene);
-        if (!lightmaps)
-            progress.warn("nothing gets a lightmap: the scene has no triangles that are still and receive light");
-        Stopwatch clock;
-
-        progress.advance("preparing", 0);
-        const std::shared_ptr<const TraceScene> flat = prepare(scene, gatherer, progress, options);
-        const RayQuery& rays = gatherer.rayQuery();
-        if (flat->groups.size() > 1) baked.groups = flat->groups;
-        baked.fires = flat->fires.ids();
-        statistics.prepareSeconds = clock.lap();
-
-        progress.advance("unwrapping", 0);
-        Atlas atlas = lightmaps ? buildAtlas(scene, settings, rays, progress).value() : Atlas();
-        statistics.unwrapSeconds = clock.lap();
-
-        progress.advance("placing texels", 0);
-        const Texels texels = placeTexels(scene, atlas, rays);
-        TexelGraph graph;
-        PagePainter painter;
-        parallelInvoke(
-            [&] {
-                painter = {texels, atlas.layout};
-            },
-            [&] { graph = settings.reference ? TexelGraph() : linkTexels(texels, atlas, rays); });
-        statistics.texels = texels.points.size();
-        statistics.prepareSeconds += clock.lap();
-
-        BakeContext context{scene,    settings,  samplingOf(settings), *flat, atlas, texels, graph, gatherer,
-                            progress, statistics};
+        Groundwork work(scene, settings, gatherer, progress);
+        work.load(options);
+        work.unwrap();
+        work.placeTexels();
+        BakeContext context = work.context();
         if (options.onPicture)
-            context.show = [&](const TexelLight& light) { options.onPicture(pictureOf(context, painter, light)); };
+            context.show = [&](const TexelLight& light) { options.onPicture(pictureOf(context, work.painter, light)); };
         const auto lightProbes = [&] {
-            bakeProbes(context, baked.probes);
+            work.placeProbes();
+            ProbeGrid& grid = work.baked.probes;
+            finishProbes(context, gatherProbes(context, grid, [](uint32_t) { return true; }), work.backstage, grid);
             gatherer.setCache(nullptr).value();
         };
-        TexelLight light;
+        PointValues values;
         BulkVector<SeamSample> seams;
-        if (!lightmaps) lightProbes();
         // The CPU has little to do while a GPU gathers.
-        if (lightmaps)
-            parallelInvoke([&] { light = gatherLight(context, lightProbes); },
-                           [&] {
-                               if (!settings.reference) seams = findSeams(scene, atlas, texels, rays);
-                           });
-        if (lightmaps) finishPages(context, painter, seams, light, baked);
-        baked.layout = std::move(atlas.layout);
-        return baked;
+        parallelInvoke(
+            [&] { hasReceivers(scene) ? void(values.light = gatherLight(context, lightProbes)) : lightProbes(); },
+            [&] { seams = work.findSeams(); });
+        values.occlusion = filterContactOcclusion(context, gatherContactOcclusion(context));
+        const std::vector<MaskedLight> masks = planShadowMask(context);
+        values.shadowMask = gatherShadowMask(context, masks);
+        paintPages(context, work.painter, seams, masks, std::move(values), work.baked);
+        return work.takeResult();
     });
 }
 

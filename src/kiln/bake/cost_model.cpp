@@ -16,7 +16,7 @@ LightsTraced lightsTraced(const Scene& scene) {
         mixed += scene.lights[i].mode == LightMode::Mixed;
     }
     const uint32_t path = suns + (lamps || emitters) + (sky && scene.sky.picture) + (sky || emitters);
-    return {path + std::min(mixed, ShadowMask::kChannels), path};
+    return {path + std::min(mixed, kMaskChannels), path};
 }
 
 uint64_t lightmapRays(const LightmapWork& work, LightsTraced lights) {

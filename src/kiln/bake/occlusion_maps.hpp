@@ -5,17 +5,22 @@
 
 namespace kiln {
 
-/// For each point, the share of cosine rays that travel `metres` unblocked.
-BulkVector<float> gatherContactOcclusion(const BakeContext& bake, float metres);
+/// For each point, the share of cosine rays that travel the settings' distance unblocked. Empty if they have none.
+Estimate gatherContactOcclusion(const BakeContext& bake);
+BulkVector<float> filterContactOcclusion(const BakeContext& bake, const Estimate& open);
 
-struct ShadowMask {
-    static constexpr uint32_t kChannels = 4;
-    BulkVector<vec4> visibility;            ///< For each point. Empty if no light has a channel.
-    std::map<uint32_t, uint32_t> channels;  ///< By the light's index in the scene.
+inline constexpr uint32_t kMaskChannels = 4;
+
+struct MaskedLight {
+    uint32_t light;  ///< Among the flattened scene's.
+    uint32_t channel;
 };
 
-/// Gives each mixed light one of four channels, which lights that reach no texel in common can share, and gathers the
-/// share of it that arrives. A fifth light on one texel gets none, and a warning.
-ShadowMask gatherShadowMask(const BakeContext& bake);
+/// Gives each mixed light one of four channels, which lights that reach no texel in common can share. A fifth light on
+/// one texel gets none, and a warning.
+std::vector<MaskedLight> planShadowMask(const BakeContext& bake);
+
+/// For each point, the share of each channel's light that arrives. Empty if the plan is.
+BulkVector<vec4> gatherShadowMask(const BakeContext& bake, std::span<const MaskedLight> plan);
 
 }  // namespace kiln

@@ -24,6 +24,9 @@ public:
         return image;
     }
 
+    /// The point that a texel, of any page, is painted from. kNone if its page has none.
+    uint32_t sourceAt(size_t texel) const { return sourceAt_[texel]; }
+
 private:
     int pageSize_ = 0;
     BulkVector<uint32_t> sourceAt_;

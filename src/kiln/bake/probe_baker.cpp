@@ -3,7 +3,6 @@
 #include <bit>
 
 #include "kiln/bake/probe_placement.hpp"
-#include "kiln/bake/probe_survey.hpp"
 #include "kiln/core/parallel.hpp"
 #include "kiln/core/stopwatch.hpp"
 #include "kiln/kernel/path.h"
@@ -15,34 +14,17 @@ void blend(Harmonics& own, float kept, const Harmonics& other, float share) {
     for (size_t k = 0; k < own.size(); ++k) own[k] = own[k] * kept + other[k] * share;
 }
 
-std::vector<Backstage> placeAll(ProbeGrid& grid, const RayQuery& rays) {
-    grid.probes.resize(grid.cellCount());
-    grid.visibility = openVisibility(grid.cellCount());
-    std::vector<Backstage> backstage(grid.cellCount(), Backstage::Yes);
-    parallelFor(grid.cellCount(), 8, [&](size_t i) {
-        const vec3 centre = grid.positionOf(i) - rays.origin();
-        if (const std::optional<vec3> position = placeProbe(centre, grid.spacingMetres, rays)) {
-            grid.probes[i].offset = (*position - centre) / grid.spacingMetres;
-            backstage[i] =
-                surveyWalls(*position, grid.spacingMetres, rays, grid.visibility, tileOf(grid.visibility, i));
-        }
-        grid.probes[i].valid = backstage[i] != Backstage::Yes;
-    });
-    return backstage;
-}
-
-// Adds to the grid's groups, and to `fires` unless that is empty.
-void gatherPass(const BakeContext& bake, ProbeGrid& grid, std::span<ByFireClass> fires, GatherPass pass,
-                uint32_t samples, const char* stage) {
+void gatherPass(const BakeContext& bake, const ProbeGrid& grid, std::span<const uint32_t> cells, GatherPass pass,
+                uint32_t samples, const char* stage, ProbeLight& light) {
     // There are too few probes to fill a GPU, so several points share out the samples of each.
     constexpr size_t kEnoughPoints = 1 << 17, kMostShares = 32;
     const size_t enough = std::bit_floor(std::clamp<size_t>(kEnoughPoints / grid.cellCount(), 1, kMostShares));
     const uint32_t shares = std::min(uint32_t(enough), samples);
     std::vector<uint32_t> owners;
     BulkVector<GatherPoint> points;
-    for (uint32_t i = 0; i < grid.cellCount(); ++i) {
+    for (const uint32_t i : cells) {
         GatherPoint point{.position = grid.positionOf(i) - bake.flat.origin, .key = kernel::mixBits(i)};
-        for (uint32_t share = 0; share < shares && grid.probes[i].valid; ++share) {
+        for (uint32_t share = 0; share < shares; ++share) {
             point.flags = share * (samples / shares) << kernel::kPointFirstSampleShift;
             points.push_back(point);
             owners.push_back(i);
@@ -59,9 +41,9 @@ void gatherPass(const BakeContext& bake, ProbeGrid& grid, std::span<ByFireClass>
     const kernel::SceneConstants& scene = bake.flat.tables.constants;
     for (size_t point = 0; point < owners.size(); ++point) {
         for (uint32_t g = 0; g < scene.groupCount; ++g)
-            blend(grid.groups[g][owners[point]], 1, sums.harmonics[point * scene.sumCount + g], 1 / float(samples));
-        if (fires.empty()) continue;
-        fires[owners[point]] +=
+            blend(light.groups[g][owners[point]], 1, sums.harmonics[point * scene.sumCount + g], 1 / float(samples));
+        if (light.fires.empty()) continue;
+        light.fires[owners[point]] +=
             fireClassesIn(scene, &sums.measures[point * kernel::measureCount(scene)]) / float(samples);
     }
 }
@@ -103,24 +85,46 @@ void addUp(const BakeContext& bake, std::span<const ByFireClass> fires, ProbeGri
 
 }  // namespace
 
-void bakeProbes(const BakeContext& bake, ProbeGrid& grid) {
-    if (grid.cellCount() == 0) return;
-    const Stopwatch clock;
-    bake.progress.advance("placing probes", 0);
-    const std::vector<Backstage> backstage = placeAll(grid, bake.gatherer.rayQuery());
-    bake.statistics.prepareSeconds += clock.seconds();
+std::vector<Backstage> placeProbes(ProbeGrid& grid, const RayQuery& rays) {
+    if (grid.cellCount() == 0) return {};
+    grid.probes.resize(grid.cellCount());
+    grid.visibility = openVisibility(grid.cellCount());
+    std::vector<Backstage> backstage(grid.cellCount(), Backstage::Yes);
+    parallelFor(grid.cellCount(), 8, [&](size_t i) {
+        const vec3 centre = grid.positionOf(i) - rays.origin();
+        if (const std::optional<vec3> position = placeProbe(centre, grid.spacingMetres, rays)) {
+            grid.probes[i].offset = (*position - centre) / grid.spacingMetres;
+            backstage[i] =
+                surveyWalls(*position, grid.spacingMetres, rays, grid.visibility, tileOf(grid.visibility, i));
+        }
+        grid.probes[i].valid = backstage[i] != Backstage::Yes;
+    });
+    return backstage;
+}
 
+ProbeLight gatherProbes(const BakeContext& bake, const ProbeGrid& grid, const std::function<bool(uint32_t)>& wanted) {
     const kernel::SceneConstants& scene = bake.flat.tables.constants;
-    grid.groups.assign(scene.groupCount, std::vector<Harmonics>(grid.cellCount()));
-    std::vector fires(scene.fireGroup != 0 ? grid.cellCount() : 0, ByFireClass(0));
-    gatherPass(bake, grid, fires, GatherPass::Direct, bake.sampling.probeDirect, "probe lights");
-    gatherPass(bake, grid, fires, GatherPass::Paths, bake.sampling.probePaths, "probe bounces");
+    ProbeLight light{std::vector(scene.groupCount, std::vector<Harmonics>(grid.cellCount())),
+                     std::vector(scene.fireGroup != 0 ? grid.cellCount() : 0, ByFireClass(0))};
+    std::vector<uint32_t> cells;
+    for (uint32_t i = 0; i < grid.cellCount(); ++i) {
+        if (grid.probes[i].valid && wanted(i)) cells.push_back(i);
+    }
+    if (cells.empty()) return light;
+    gatherPass(bake, grid, cells, GatherPass::Direct, bake.sampling.probeDirect, "probe lights", light);
+    gatherPass(bake, grid, cells, GatherPass::Paths, bake.sampling.probePaths, "probe bounces", light);
+    return light;
+}
+
+void finishProbes(const BakeContext& bake, ProbeLight light, std::span<const Backstage> backstage, ProbeGrid& grid) {
+    if (grid.cellCount() == 0) return;
+    grid.groups = std::move(light.groups);
     for (size_t i = 0; i < grid.cellCount(); ++i) {
         const auto isLit = [i](const std::vector<Harmonics>& group) { return group[i][0] != vec3(0); };
         if (backstage[i] == Backstage::IfUnlit && std::ranges::none_of(grid.groups, isLit))
             grid.probes[i].valid = false;
     }
-    if (fillDropped(grid)) return addUp(bake, fires, grid);
+    if (fillDropped(grid)) return addUp(bake, light.fires, grid);
     bake.progress.warn(
         "there are no probes, since all are inside geometry or behind it; a closer spacing may find room");
     grid = {};

@@ -27,9 +27,8 @@ RadianceCache buildRadianceCache(const Scene& scene, const TraceScene& flat, con
     RadianceCache cache{
         uint32_t(layout.pageSize), placeOnPages(scene, flat, layout),
         tabulate(layout.pageCount * layout.texelsPerPage() * stride, [](size_t /*i*/) { return vec3(-1); })};
-    // A path that lands where one value would be wrong, beside a wall or on a leaf with two sides, goes on by itself.
     parallelFor(texels.points.size(), 16384, [&](size_t i) {
-        if (texels.facts[i].crowded || (texels.points[i].flags & kernel::kPointTwoSided)) return;
+        if (!isCacheable(texels, i)) return;
         vec3* texel = &cache.lux[texels.facts[i].index * stride];
         for (const BulkVector<LightSum>& group : light.groups) *texel++ = group[i].lux;
         if (light.fires.empty()) return;

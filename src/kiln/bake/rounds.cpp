@@ -10,8 +10,7 @@
 namespace kiln {
 namespace {
 
-// A group is judged as if the others were turned down this far. Alone it would never be done where it is faint.
-constexpr float kOtherGroupsShare = 0.1f;
+constexpr int kJudgingLinks = 4;
 
 std::span<const LightSum> groupOf(const TexelLight& light, size_t group) {
     return light.groups.empty() ? std::span<const LightSum>() : light.groups[group];
@@ -36,7 +35,7 @@ BulkVector<uint8_t> tooNoisy(const Estimates& estimates, float error, const Texe
             return vec2(glm::mix(brightnessOf(judged, i), total[i], kOtherGroupsShare),
                         estimates.groups[judged].variance[i]);
         };
-        const BulkVector<vec2> around = blurred(tabulate(graph.size(), lightAndVarianceAt), graph);
+        const BulkVector<vec2> around = blurred(tabulate(graph.size(), lightAndVarianceAt), graph, kJudgingLinks);
         parallelFor(graph.size(), 8192, [&](size_t i) {
             const auto neighbours = float(4 - std::count(graph[i].begin(), graph[i].end(), kNone));
             const float allowed = error * around[i].x * (1 + neighbours) / 5;
@@ -79,41 +78,32 @@ TexelLight filteredAndAdded(const BakeContext& bake, Estimates noisy, Noise nois
     return light;
 }
 
-Estimates gatherForCache(const BakeContext& bake) {
-    const uint32_t bounces = bake.sampling.bounces, deeper = bounces == kernel::kMaxBounces ? bounces : bounces - 1;
-    return runRound(bake,
-                    {"light cache", {GatherPass::Paths, bake.texels.points, 0, bake.sampling.cachePaths, 0, deeper}});
+Denoiser denoiserOf(const BakeContext& bake) {
+    return bake.settings.reference ? Denoiser::None : bake.settings.denoiser;
 }
 
-void fillCache(const BakeContext& bake, Estimates paths, const TexelLight& direct, std::span<const Estimate> mixed) {
-    if (bake.show) bake.show(filteredAndAdded(bake, paths, Noise::OfPaths, Denoiser::Builtin, direct));
-    TexelLight light = filteredAndAdded(bake, std::move(paths), Noise::OfCache, Denoiser::Builtin, direct);
-    for (size_t g = 0; g < mixed.size(); ++g) {
-        parallelFor(mixed[g].mean.size(), 8192, [&](size_t i) { light.groups[g][i].lux += mixed[g].mean[i].lux; });
-    }
-    RadianceCache cache = buildRadianceCache(bake.scene, bake.flat, bake.atlas.layout, bake.texels, light);
-    bake.gatherer.setCache(std::make_shared<RadianceCache>(std::move(cache))).value();
+Denoiser quickDenoiserOf(const BakeContext& bake) {
+    return denoiserOf(bake) == Denoiser::None ? Denoiser::None : Denoiser::Builtin;
 }
 
-TexelLight gatherDirect(const BakeContext& bake, Denoiser denoiser) {
-    const Sampling& sampling = bake.sampling;
-    const auto judge = [&](const Estimates& direct) { return tooNoisy(direct, sampling.error / 2, bake.graph, {}); };
-    Estimates direct = runRound(
-        bake, {"direct light", {GatherPass::Direct, bake.texels.points, 0, sampling.fewest}, sampling.most, judge});
+TexelLight gatherDirectAndFillCache(const BakeContext& bake) {
+    const bool cached = bake.sampling.cachePaths > 0;
+    Estimates direct = gatherDirect(bake), paths;
     const std::vector<Estimate> mixed = std::move(direct.mixed);
     TexelLight light;
-    Estimates paths;
-    const auto filter = [&] { light = filteredAndAdded(bake, std::move(direct), Noise::OfShadowRays, denoiser); };
-    const auto gather = [&] { paths = sampling.cachePaths > 0 ? gatherForCache(bake) : Estimates(); };
+    const auto filter = [&] { light = filterDirect(bake, std::move(direct)); };
+    const auto gather = [&] { paths = cached ? gatherForCache(bake) : Estimates(); };
     if (bake.show) {
         filter();
         bake.show(light);
         gather();
+        if (cached) bake.show(filteredAndAdded(bake, paths, Noise::OfPaths, Denoiser::Builtin, light));
     } else {
         parallelInvoke(gather, filter);
     }
-
-    if (sampling.cachePaths > 0) fillCache(bake, std::move(paths), light, mixed);
+    if (cached)
+        bake.gatherer.setCache(std::make_shared<RadianceCache>(makeCache(bake, std::move(paths), light, mixed)))
+            .value();
     return light;
 }
 
@@ -134,25 +124,68 @@ Estimates runRound(const BakeContext& bake, Round round) {
     return result;
 }
 
-TexelLight gatherLight(const BakeContext& bake, const std::function<void()>& lastUseOfCache) {
+Estimates gatherDirect(const BakeContext& bake) {
     const Sampling& sampling = bake.sampling;
-    const Denoiser denoiser = bake.settings.reference ? Denoiser::None : bake.settings.denoiser;
-    const Denoiser quick = denoiser == Denoiser::None ? denoiser : Denoiser::Builtin;
-    TexelLight direct = gatherDirect(bake, quick);
-    if (sampling.bounces == 0 && !kernel::glows(bake.flat.tables.constants)) {
-        lastUseOfCache();
-        return direct;
-    }
+    const auto judge = [&](const Estimates& direct) { return tooNoisy(direct, sampling.error / 2, bake.graph, {}); };
+    return runRound(
+        bake, {"direct light", {GatherPass::Direct, bake.texels.points, 0, sampling.fewest}, sampling.most, judge});
+}
 
+TexelLight filterDirect(const BakeContext& bake, Estimates direct) {
+    return filteredAndAdded(bake, std::move(direct), Noise::OfShadowRays, quickDenoiserOf(bake));
+}
+
+Estimates gatherForCache(const BakeContext& bake) {
+    const uint32_t bounces = bake.sampling.bounces, deeper = bounces == kernel::kMaxBounces ? bounces : bounces - 1;
+    return runRound(bake,
+                    {"light cache", {GatherPass::Paths, bake.texels.points, 0, bake.sampling.cachePaths, 0, deeper}});
+}
+
+RadianceCache makeCache(const BakeContext& bake, Estimates paths, const TexelLight& direct,
+                        std::span<const Estimate> mixed) {
+    TexelLight light = filteredAndAdded(bake, std::move(paths), Noise::OfCache, Denoiser::Builtin, direct);
+    for (size_t g = 0; g < mixed.size(); ++g) {
+        parallelFor(mixed[g].mean.size(), 8192, [&](size_t i) { light.groups[g][i].lux += mixed[g].mean[i].lux; });
+    }
+    RadianceCache cache = buildRadianceCache(bake.scene, bake.flat, bake.atlas.layout, bake.texels, light);
+    if (bake.extendCache) bake.extendCache(cache);
+    return cache;
+}
+
+bool hasBounces(const BakeContext& bake) {
+    return bake.sampling.bounces > 0 || kernel::glows(bake.flat.tables.constants);
+}
+
+Estimates gatherBounces(const BakeContext& bake, const TexelLight& direct) {
+    const Sampling& sampling = bake.sampling;
     const auto showAndJudge = [&](const Estimates& paths) {
-        if (bake.show) bake.show(filteredAndAdded(bake, paths, Noise::OfPaths, quick, direct));
+        if (bake.show) bake.show(filteredAndAdded(bake, paths, Noise::OfPaths, quickDenoiserOf(bake), direct));
         return tooNoisy(paths, sampling.error, bake.graph, direct);
     };
     const GatherJob job{GatherPass::Paths, bake.texels.points, 0, sampling.fewest, 0, sampling.bounces};
-    Estimates paths = runRound(bake, {"bounces", job, sampling.most, showAndJudge});
+    return runRound(bake, {"bounces", job, sampling.most, showAndJudge});
+}
+
+TexelLight addBounces(const BakeContext& bake, Estimates paths, const TexelLight& direct) {
+    return filteredAndAdded(bake, std::move(paths), Noise::OfPaths, denoiserOf(bake), direct);
+}
+
+// Each doubling is judged by neighbours, whose own samples were judged by theirs.
+uint32_t reachOfSampling(const Sampling& sampling) {
+    uint32_t links = 0;
+    for (uint32_t samples = sampling.fewest; samples < sampling.most; samples *= 2) links += kJudgingLinks;
+    return links;
+}
+
+TexelLight gatherLight(const BakeContext& bake, const std::function<void()>& lastUseOfCache) {
+    TexelLight direct = gatherDirectAndFillCache(bake);
+    if (!hasBounces(bake)) {
+        lastUseOfCache();
+        return direct;
+    }
+    Estimates paths = gatherBounces(bake, direct);
     TexelLight light;
-    parallelInvoke(lastUseOfCache,
-                   [&] { light = filteredAndAdded(bake, std::move(paths), Noise::OfPaths, denoiser, direct); });
+    parallelInvoke(lastUseOfCache, [&] { light = addBounces(bake, std::move(paths), direct); });
     return light;
 }
 

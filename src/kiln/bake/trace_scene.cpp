@@ -109,7 +109,7 @@ kernel::SceneConstants groupLayoutOf(const Scene& scene) {
 }
 
 TraceScene flattenScene(const Scene& scene, TextureCache& textures, Progress& progress,
-                        const std::set<uint32_t>& leftOut) {
+                        const std::set<uint32_t>& leftOut, std::optional<dvec3> origin) {
     InstanceList gathered = gatherInstances(scene, textures, progress, leftOut);
     std::vector<const GatheredInstance*> opaque, porous, glowOnly;
     size_t triangleCount = 0;
@@ -118,7 +118,7 @@ TraceScene flattenScene(const Scene& scene, TextureCache& textures, Progress& pr
         triangleCount += instance.mesh->triangleCount();
     }
 
-    TraceScene flat{chooseOrigin(scene)};
+    TraceScene flat{origin ? *origin : chooseOrigin(scene)};
     flat.groups = lightGroupsOf(scene);
     flat.tables.constants = groupLayoutOf(scene);
     flat.indices.reserve(triangleCount);

@@ -32,8 +32,9 @@ struct TraceScene {
 /// Constants of which only those that kernel/groups.h reads are set.
 kernel::SceneConstants groupLayoutOf(const Scene& scene);
 
-/// Packs what gatherInstances lists, with the scene's lights, fires and sky.
+/// Packs what gatherInstances lists, with the scene's lights, fires and sky. The origin is near its centre, unless
+/// one is given.
 TraceScene flattenScene(const Scene& scene, TextureCache& textures, Progress& progress,
-                        const std::set<uint32_t>& leftOut = {});
+                        const std::set<uint32_t>& leftOut = {}, std::optional<dvec3> origin = {});
 
 }  // namespace kiln

@@ -1,5 +1,6 @@
 #include "kiln/io/lighting_reader.hpp"
 
+#include <charconv>
 #include <numeric>
 
 #include "kiln/baked/encoding.hpp"
@@ -119,6 +120,18 @@ BakedLighting readLighting(const GltfDocument& document, Scene& scene) {
         lighting.probes = readProbes(document, extension["probes"], lighting.groups.size(), !lighting.fires.empty());
     readLights(document, extension, scene, lighting);
     return lighting;
+}
+
+std::map<uint32_t, uint64_t> readContentHashes(const GltfDocument& document) {
+    std::map<uint32_t, uint64_t> hashes;
+    for (uint32_t node = 0; node < document.root()["nodes"].size(); ++node) {
+        const Field stored = document.root()["nodes"].at(node).extension(kKilnLighting)["hash"];
+        if (!stored) continue;
+        const std::string digits = stored.text();
+        if (std::from_chars(digits.data(), digits.data() + digits.size(), hashes[node], 16).ec != std::errc())
+            stored.reject("expected hexadecimal digits");
+    }
+    return hashes;
 }
 
 }  // namespace kiln

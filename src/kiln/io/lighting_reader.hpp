@@ -12,4 +12,7 @@ bool hasLighting(const GltfDocument& document);
 /// The lighting of a document that has it. `scene` is readScene's; it gets the sky, suns and light modes of the bake.
 BakedLighting readLighting(const GltfDocument& document, Scene& scene);
 
+/// What contentHashes gave for its nodes, when it was baked.
+std::map<uint32_t, uint64_t> readContentHashes(const GltfDocument& document);
+
 }  // namespace kiln

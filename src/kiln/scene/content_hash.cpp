@@ -5,28 +5,39 @@
 namespace kiln {
 namespace {
 
-template <class T>
-uint64_t hashCorners(uint64_t hash, const Mesh& mesh, const std::vector<T>& attribute) {
-    std::vector<T> corners;
-    if (!attribute.empty()) {
-        corners.reserve(mesh.indices.size());
-        for (const uint32_t index : mesh.indices) corners.push_back(attribute[index]);
-    }
-    return hashBytes(bytesOf(corners), hash);
-}
-
-uint64_t hashTexture(uint64_t hash, const Mesh& mesh, const TextureUse& use) {
+uint64_t hashTexture(uint64_t hash, const TextureUse& use) {
     if (!use.texture) return hashValues(hash, false);
-    if (mesh.hasUvSet(use.uvSet)) hash = hashCorners(hash, mesh, mesh.uvSets[use.uvSet]);
     return hashValues(hash, use.texture->contentHash, use.textureFromUv, use.wrapU, use.wrapV, use.nearest);
 }
 
-uint64_t hashSurface(const Mesh& mesh, const Material& m) {
-    uint64_t hash =
-        hashCorners(hashCorners(hashCorners(0, mesh, mesh.positions), mesh, mesh.normals), mesh, mesh.colours);
-    hash = hashTexture(hashTexture(hash, mesh, m.baseColourTexture), mesh, m.emissionTexture);
-    if (!m.group.empty()) hash = hashBytes(bytesOf(m.group), hash);
+uint64_t hashMaterial(const Material& m) {
+    const uint64_t hash = hashTexture(hashTexture(hashBytes(bytesOf(m.group)), m.baseColourTexture), m.emissionTexture);
     return hashValues(hash, m.baseColour, m.emissionNits, m.alphaMode, m.alphaCutoff, m.transmission, m.doubleSided);
+}
+
+// A sum over the triangles, so that it stays the same when they are dealt out among pages.
+uint64_t hashSurface(const Mesh& mesh, const Material& material) {
+    const auto uvsOf = [&](const TextureUse& use) {
+        return use.texture && mesh.hasUvSet(use.uvSet) ? std::span(mesh.uvSets[use.uvSet]) : std::span<const vec2>();
+    };
+    const auto colourUvs = uvsOf(material.baseColourTexture), emissionUvs = uvsOf(material.emissionTexture);
+    const auto valueAt = []<class Values>(const Values& values, size_t v) {
+        return values.empty() ? typename Values::value_type(0) : values[v];
+    };
+    struct Vertex {
+        vec3 position, normal;
+        vec4 colour;
+        vec2 colourUv, emissionUv;
+    };
+    std::vector<uint64_t> vertices(mesh.positions.size());
+    for (size_t v = 0; v < vertices.size(); ++v) {
+        vertices[v] = hashValues(0, Vertex{mesh.positions[v], valueAt(mesh.normals, v), valueAt(mesh.colours, v),
+                                           valueAt(colourUvs, v), valueAt(emissionUvs, v)});
+    }
+    const uint64_t seed = hashMaterial(material);
+    uint64_t sum = 0;
+    for (size_t t = 0; t < mesh.triangleCount(); ++t) sum += hashValues(seed, mesh.corners(vertices, t));
+    return sum;
 }
 
 }  // namespace
@@ -37,8 +48,9 @@ std::map<uint32_t, uint64_t> contentHashes(const Scene& scene) {
     for (const Instance& i : scene.instances) {
         const auto [surface, added] = surfaces.try_emplace({i.mesh.get(), i.material.get()});
         if (added) surface->second = hashSurface(*i.mesh, i.material ? *i.material : Material{});
-        uint64_t& hash = hashes[i.id.object];
-        hash = hashValues(hash, surface->second, i.worldFromMesh, i.still, i.casts, i.receives, i.densityScale);
+        // An odd factor loses nothing, and the sum is the same however a mesh is split.
+        hashes[i.id.object] +=
+            surface->second * (hashValues(0, i.worldFromMesh, i.still, i.casts, i.receives, i.densityScale) | 1);
     }
     for (const Light& l : scene.lights) {
         if (l.object == kNone) continue;
@@ -54,6 +66,17 @@ std::map<uint32_t, uint64_t> contentHashes(const Scene& scene) {
     for (const Fire& f : scene.fires)
         hashes[f.id] = hashValues(hashes[f.id], f.baked, f.foot, f.bedMetres, f.heightMetres, f.intensity);
     return hashes;
+}
+
+uint64_t hashOfScene(const Scene& scene) {
+    uint64_t hash = hashValues(0, scene.sky.radianceNits);
+    if (scene.sky.picture)
+        hash = hashBytes(bytesOf(scene.sky.picture->pixels), hashValues(hash, scene.sky.picture->width));
+    for (const auto& [object, content] : contentHashes(scene)) hash = hashValues(hash, object, content);
+    for (const Light& l : scene.lights) {
+        if (l.object == kNone) hash = hashValues(hash, l.type, l.position, l.direction, l.intensity, l.radius);
+    }
+    return hash;
 }
 
 }  // namespace kiln

@@ -1,0 +1,51 @@
+#include "kiln/atlas/assembly.hpp"
+
+#include "kiln/atlas/footprint.hpp"
+
+namespace kiln {
+
+PlacedChart placedChart(const Piece& piece, const Spot& spot, uint32_t number) {
+    const glm::bvec2 collapsed = glm::equal(spot.cells, ivec2(0));
+    const QuarterTurns turn(spot.turns, spot.cells + 1);
+    return {.instance = piece.instance,
+            .number = number,
+            .chart = piece.chart,
+            .scale = glm::mix(vec2(spot.cells), vec2(PlacedChart::kCollapsedWidth), collapsed),
+            .offset = glm::mix(vec2(0), vec2(-PlacedChart::kCollapsedWidth / 2), collapsed),
+            .gridSize = spot.cells + 1,
+            .page = spot.page,
+            .pageOrigin = spot.corner + turn.origin,
+            .stepX = turn.stepX,
+            .stepY = turn.stepY,
+            .side = piece.side};
+}
+
+void writeUvs(const PlacedChart& placed, int pageSize, ReceiverLayout& receiver) {
+    for (size_t slot = 0; slot < placed.chart->triangles.size(); ++slot) {
+        const size_t triangle = placed.chart->triangles[slot];
+        receiver.pages[triangle] = uint16_t(placed.page);
+        for (size_t k = 0; k < 3; ++k) {
+            receiver.uvs[receiver.cut->indices[3 * triangle + k]] = placed.cornerOnPage(slot, k) / float(pageSize);
+        }
+    }
+}
+
+void addInstances(Atlas& atlas, std::vector<Unwrapped> meshes, std::span<const Piece> pieces,
+                  std::span<const Spot> spots) {
+    atlas.charts.reserve(atlas.charts.size() + pieces.size());
+    size_t p = 0;
+    for (Unwrapped& mesh : meshes) {
+        for (const uint32_t instance : mesh.instances) {
+            ReceiverLayout receiver{instance, mesh.cut, std::vector<vec2>(mesh.cut->sourceVertices.size()),
+                                    std::vector<uint16_t>(mesh.mesh->triangleCount())};
+            for (uint32_t number = 0; number < mesh.charts->size(); ++number, ++p) {
+                atlas.charts.push_back(placedChart(pieces[p], spots[p], number));
+                writeUvs(atlas.charts.back(), atlas.layout.pageSize, receiver);
+            }
+            atlas.layout.receivers.push_back(std::move(receiver));
+        }
+        atlas.meshCharts.push_back(std::move(mesh.charts));
+    }
+}
+
+}  // namespace kiln

@@ -1,0 +1,90 @@
+#include "kiln/atlas/unwrapping.hpp"
+
+#include <map>
+
+#include "kiln/atlas/chart_growth.hpp"
+#include "kiln/atlas/cut_mesh.hpp"
+#include "kiln/core/parallel.hpp"
+
+namespace kiln {
+namespace {
+
+std::vector<Unwrapped> groupByMesh(const Scene& scene, const std::set<uint32_t>& done) {
+    std::vector<Unwrapped> meshes;
+    std::map<const Mesh*, size_t> known;
+    for (uint32_t i = 0; i < scene.instances.size(); ++i) {
+        if (!scene.instances[i].getsLightmap() || done.contains(i)) continue;
+        const auto [entry, added] = known.try_emplace(scene.instances[i].mesh.get(), meshes.size());
+        if (added) meshes.push_back({entry->first});
+        meshes[entry->second].instances.push_back(i);
+    }
+    return meshes;
+}
+
+// Cuts large triangles that no instance shows away from the rest, so that they do not ride along in a chart that shows.
+void cutOffHidden(std::vector<Face>& faces, const Unwrapped& unwrapped, const Scene& scene, const RayQuery& rays,
+                  float texelMetres) {
+    constexpr float kLargeTexels = 32;
+    std::vector<uint8_t> hidden(faces.size());
+    parallelFor(faces.size(), 16, [&](size_t f) {
+        const auto hides = [&, triangle = uint32_t(f)](uint32_t i) {
+            const Instance& instance = scene.instances[i];
+            return findVisibleSide(rays, instance, {&triangle, 1}, texelMetres / instance.densityScale) ==
+                   VisibleSide::None;
+        };
+        hidden[f] = faces[f].area > kLargeTexels * texelMetres * texelMetres &&
+                    std::all_of(unwrapped.instances.begin(), unwrapped.instances.end(), hides);
+    });
+    for (size_t f = 0; f < faces.size(); ++f) {
+        faces[f].hidden = hidden[f];
+        for (uint32_t& neighbour : faces[f].neighbours) {
+            if (neighbour != kNone && hidden[neighbour] != hidden[f]) neighbour = kNone;
+        }
+    }
+}
+
+// The largest instance decides the charts, since its bevels are the widest.
+void unwrap(Unwrapped& unwrapped, const Scene& scene, const RayQuery& rays, float texelMetres) {
+    const auto volume = [&](uint32_t i) { return std::abs(glm::determinant(metricOf(scene.instances[i]))); };
+    const uint32_t model = *std::max_element(unwrapped.instances.begin(), unwrapped.instances.end(),
+                                             [&](uint32_t a, uint32_t b) { return volume(a) < volume(b); });
+    std::vector<Face> faces = buildSurfaceGraph(*unwrapped.mesh, metricOf(scene.instances[model]));
+    cutOffHidden(faces, unwrapped, scene, rays, texelMetres);
+    unwrapped.charts = std::make_unique<std::vector<Chart>>(growCharts(faces, texelMetres));
+    parallelFor(unwrapped.charts->size(), 64, [&](size_t c) { fitToUnitSquare((*unwrapped.charts)[c]); });
+    unwrapped.cut = std::make_shared<CutMesh>(cutAlongSeams(*unwrapped.mesh, *unwrapped.charts));
+}
+
+}  // namespace
+
+std::vector<Unwrapped> unwrapMeshes(const Scene& scene, const RayQuery& rays, float texelMetres,
+                                    const std::set<uint32_t>& done) {
+    std::vector<Unwrapped> meshes = groupByMesh(scene, done);
+    parallelFor(meshes.size(), 1, [&](size_t m) { unwrap(meshes[m], scene, rays, texelMetres); });
+    return meshes;
+}
+
+std::vector<Piece> piecesOf(const std::vector<Unwrapped>& meshes, const Scene& scene, const RayQuery& rays,
+                            float texelMetres) {
+    std::vector<Piece> pieces;
+    for (const Unwrapped& mesh : meshes) {
+        for (const uint32_t instance : mesh.instances) {
+            for (const Chart& chart : *mesh.charts) pieces.push_back({instance, &chart});
+        }
+    }
+    parallelFor(pieces.size(), 4, [&](size_t p) {
+        Piece& piece = pieces[p];
+        const Instance& instance = scene.instances[piece.instance];
+        piece.sizeMetres = chartSizeMetres(*piece.chart, *instance.mesh, Placement(dmat4(metricOf(instance))));
+        // A chart of one texel has none to give up, so it need only be asked which side shows.
+        const bool tiny = std::max(piece.sizeMetres.x, piece.sizeMetres.y) < texelMetres;
+        if (!tiny || (instance.material && instance.material->doubleSided)) {
+            piece.side = piece.chart->hidden ? VisibleSide::None
+                                             : findVisibleSide(rays, instance, piece.chart->triangles,
+                                                               texelMetres / instance.densityScale);
+        }
+    });
+    return pieces;
+}
+
+}  // namespace kiln

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "kiln/baked/settings.hpp"
+#include "kiln/scene/scene.hpp"
+
+namespace kiln {
+
+/// Tells the saved work of one bake from that of any other. It holds no path, device, thread count or memory cap.
+struct BakeKey {
+    uint64_t version = 0, settings = 0, scene = 0;
+
+    /// Of this Kiln, and nothing more.
+    static BakeKey ofVersion();
+    static BakeKey of(const Scene& scene, const BakeSettings& settings);
+
+    bool operator==(const BakeKey&) const = default;
+};
+
+}  // namespace kiln

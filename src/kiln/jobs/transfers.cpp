@@ -1,0 +1,96 @@
+#include "kiln/jobs/transfers.hpp"
+
+#include "kiln/io/scene_reader.hpp"
+#include "kiln/io/settings_json.hpp"
+
+namespace kiln {
+namespace {
+
+void transferJson(Archive& archive, Json& json) {
+    std::string text = archive.isReading() ? "" : json.dump();
+    archive(text);
+    if (archive.isReading()) json = Json::parse(text);
+}
+
+template <class Pixel>
+void transferImage(Archive& archive, Image<Pixel>& image) {
+    archive(image.width, image.height, image.pixels);
+}
+
+void transferDocument(Archive& archive, GltfDocument& document) {
+    Json census = document.referencedAtLoad;
+    for (Json* json : {&document.json, &document.tagRules, &census}) transferJson(archive, *json);
+    census.get_to(document.referencedAtLoad);
+    archive.list(document.views, [&](SharedBytes& view) {
+        Bytes bytes(view.span().begin(), view.span().end());
+        archive(bytes);
+        if (archive.isReading()) view = std::move(bytes);
+    });
+}
+
+void transferLayout(Archive& archive, LightmapLayout& layout) {
+    archive(layout.pageSize, layout.pageCount, layout.texelsPerMetre);
+    // Receivers that share a cut mesh must share it again, since that decides what the file stores once.
+    std::map<const CutMesh*, size_t> numbers;
+    std::vector<std::shared_ptr<const CutMesh>> cuts;
+    archive.list(layout.receivers, [&](ReceiverLayout& receiver) {
+        size_t number = numbers.try_emplace(receiver.cut.get(), cuts.size()).first->second;
+        archive(receiver.instance, receiver.uvs, receiver.pages, receiver.rectangle, number);
+        if (number == cuts.size()) {
+            CutMesh cut = receiver.cut ? *receiver.cut : CutMesh();
+            archive(cut.sourceVertices, cut.indices);
+            cuts.push_back(receiver.cut ? receiver.cut : std::make_shared<const CutMesh>(std::move(cut)));
+        }
+        receiver.cut = cuts.at(number);
+    });
+}
+
+}  // namespace
+
+void transfer(Archive& archive, BakeInput& input) {
+    GltfDocument document = input.document ? *input.document : GltfDocument();
+    Image<vec3> picture = input.scene.sky.picture ? *input.scene.sky.picture : Image<vec3>();
+    vec3 radiance = input.scene.sky.radianceNits;
+    std::vector<Light> suns;
+    std::ranges::copy_if(input.scene.lights, std::back_inserter(suns),
+                         [](const Light& light) { return light.object == kNone; });
+    transferDocument(archive, document);
+    transferImage(archive, picture);
+    archive(radiance);
+    archive.list(suns, [&](Light& sun) { archive(sun.type, sun.direction, sun.intensity, sun.radius); });
+    if (!archive.isReading()) return;
+
+    input.scene = readScene(document);
+    input.scene.lights.insert(input.scene.lights.end(), suns.begin(), suns.end());
+    input.scene.sky = {radiance, picture.empty() ? nullptr : std::make_shared<const Image<vec3>>(std::move(picture))};
+    input.document = std::make_shared<const GltfDocument>(std::move(document));
+}
+
+void transfer(Archive& archive, BakeSettings& settings) {
+    Json json = settingsToJson(settings);
+    transferJson(archive, json);
+    settings = settingsFromJson(Field(json));
+}
+
+void transfer(Archive& archive, Atlas& atlas) {
+    transferLayout(archive, atlas.layout);
+    for (PlacedChart& chart : atlas.charts) chart.chart = nullptr;
+    archive(atlas.charts);
+}
+
+void transfer(Archive& archive, ProbeGrid& grid) {
+    archive(grid.corner, grid.spacingMetres, grid.counts, grid.probes);
+    transferImage(archive, grid.visibility);
+}
+
+void transfer(Archive& archive, Estimate& estimate) { archive(estimate.mean, estimate.variance); }
+
+void transfer(Archive& archive, Estimates& estimates) {
+    for (std::vector<Estimate>* each : {&estimates.groups, &estimates.mixed})
+        archive.list(*each, [&](Estimate& estimate) { transfer(archive, estimate); });
+    archive(estimates.fires);
+}
+
+void transfer(Archive& archive, RadianceCache& cache) { archive(cache.pageSize, cache.triangles, cache.lux); }
+
+}  // namespace kiln

@@ -1,0 +1,158 @@
+#include "kiln/rebake/edit.hpp"
+
+#include "kiln/baked/encoding.hpp"
+#include "kiln/scene/content_hash.hpp"
+#include "kiln/scene/sky_picture.hpp"
+
+namespace kiln {
+namespace {
+
+constexpr double kRounding = 1e-5;
+
+std::vector<Light> looseLightsOf(const Scene& scene) {
+    std::vector<Light> lights;
+    std::ranges::copy_if(scene.lights, std::back_inserter(lights),
+                         [](const Light& light) { return light.object == kNone; });
+    return lights;
+}
+
+// The old one has been through a file.
+bool hasSameSky(const Scene& scene, const Scene& old) {
+    const auto isSame = [](const Light& a, const Light& b) {
+        return a.type == b.type && a.intensity == b.intensity && a.radius == b.radius && a.group == b.group &&
+               glm::distance(a.direction, b.direction) < kRounding;
+    };
+    if (!std::ranges::equal(looseLightsOf(scene), looseLightsOf(old), isSame)) return false;
+    if (scene.sky.radianceNits != old.sky.radianceNits || !scene.sky.picture != !old.sky.picture) return false;
+    return !scene.sky.picture || decodeHdr(encodeHdr(reduceSkyPicture(*scene.sky.picture))) == *old.sky.picture;
+}
+
+// Whether both want texels of one size on the same triangles, however they are turned.
+bool isStretchedAlike(const Instance& a, const Instance& b) {
+    const auto stretchOf = [](const Instance& instance) {
+        const dmat3 metric = dmat3(instance.worldFromMesh) * double(instance.densityScale);
+        return glm::transpose(metric) * metric;
+    };
+    const dmat3 first = stretchOf(a), gap = first - stretchOf(b);
+    return largest(glm::abs(gap[0]) + glm::abs(gap[1]) + glm::abs(gap[2])) <=
+           100 * kRounding * (first[0][0] + first[1][1] + first[2][2]);
+}
+
+// An object that has been moved or painted is known by its name.
+void findPredecessors(const Scene& scene, const Scene& old, Edit& edit) {
+    edit.predecessors = edit.unchanged;
+    std::multimap<std::string, const Instance*> candidates;
+    std::set<uint32_t> listed;
+    for (const Instance& instance : old.instances) {
+        if (edit.gone.contains(instance.id.object) && listed.insert(instance.id.object).second)
+            candidates.emplace(instance.name, &instance);
+    }
+    for (const Instance& instance : scene.instances) {
+        const auto [first, end] = candidates.equal_range(instance.name);
+        const auto found =
+            std::find_if(first, end, [&](const auto& each) { return isStretchedAlike(*each.second, instance); });
+        if (found != end && edit.predecessors.try_emplace(instance.id.object, found->second->id.object).second)
+            candidates.erase(found);
+    }
+}
+
+// Builds one side of a contrast. Fires become lamps and mixed lights baked ones, so that all their light counts.
+class Side {
+public:
+    // Takes the objects of `from` that are `chosen`. They give light only if they `shine`.
+    void add(const Scene& from, const std::function<bool(uint32_t)>& chosen, bool shine) {
+        for (const Instance& instance : from.instances) {
+            if (!chosen(instance.id.object)) continue;
+            scene.instances.push_back(instance);
+            if (instance.glows() && !shine) scene.instances.back().material = unlit(*instance.material);
+        }
+        if (!shine) return;
+        for (const Light& light : from.lights) {
+            if (light.object != kNone && chosen(light.object)) addLight(light);
+        }
+        for (const Fire& fire : from.fires) {
+            if (fire.baked && chosen(fire.id)) scene.lights.emplace_back(fire.light()).group = kFireGroup;
+        }
+    }
+
+    void addSky(const Scene& from) {
+        scene.sky = from.sky;
+        for (const Light& light : looseLightsOf(from)) addLight(light);
+    }
+
+    Scene scene;
+
+private:
+    void addLight(const Light& light) {
+        if (light.mode != LightMode::Live) scene.lights.emplace_back(light).mode = LightMode::Baked;
+    }
+
+    std::shared_ptr<const Material> unlit(const Material& material) {
+        std::shared_ptr<Material>& dark = unlit_[&material];
+        if (!dark) (dark = std::make_shared<Material>(material))->emissionNits = vec3(0);
+        return dark;
+    }
+
+    std::map<const Material*, std::shared_ptr<Material>> unlit_;
+};
+
+// What is unchanged comes first, and from the new scene, so that it is the same on both sides.
+Contrast contrastOf(const Scene& scene, const Scene& old, const Edit& edit, bool ofLights) {
+    Side before;
+    before.add(
+        scene, [&](uint32_t object) { return edit.unchanged.contains(object); }, !ofLights);
+    Side after = before;
+    before.add(
+        old, [&](uint32_t object) { return edit.gone.contains(object); }, ofLights);
+    after.add(
+        scene, [&](uint32_t object) { return !edit.unchanged.contains(object); }, ofLights);
+    if (edit.sameSky != ofLights) {
+        before.addSky(edit.sameSky ? scene : old);
+        after.addSky(scene);
+    }
+    return {std::move(before.scene), std::move(after.scene)};
+}
+
+}  // namespace
+
+Edit findEdit(const Scene& scene, const EarlierBake& earlier) {
+    Edit edit{.sameSky = hasSameSky(scene, earlier.scene)};
+    std::multimap<uint64_t, uint32_t> unmatched;
+    for (const auto& [object, hash] : earlier.hashes) unmatched.emplace(hash, object);
+    for (const auto& [object, hash] : contentHashes(scene)) {
+        const auto found = unmatched.lower_bound(hash);
+        if (found == unmatched.end() || found->first != hash) continue;
+        edit.unchanged[object] = found->second;
+        unmatched.erase(found);
+    }
+    for (const auto& [hash, object] : unmatched) edit.gone.insert(object);
+
+    Scene asItIs = earlier.scene;
+    std::erase_if(asItIs.instances, [&](const Instance& instance) { return !edit.gone.contains(instance.id.object); });
+    const std::map<uint32_t, uint64_t> hashes = contentHashes(asItIs);
+    edit.isKnown = std::ranges::all_of(edit.gone, [&](uint32_t object) {
+        return hashes.contains(object) && hashes.at(object) == earlier.hashes.at(object);
+    });
+    findPredecessors(scene, earlier.scene, edit);
+    return edit;
+}
+
+std::optional<Contrast> contrastOfLights(const Scene& scene, const Scene& oldScene, const Edit& edit) {
+    Contrast contrast = contrastOf(scene, oldScene, edit, true);
+    return hasLight(contrast.before) || hasLight(contrast.after) ? std::optional(std::move(contrast)) : std::nullopt;
+}
+
+std::optional<Contrast> contrastOfGeometry(const Scene& scene, const Scene& oldScene, const Edit& edit) {
+    const auto blocks = [](const Instance& instance) { return instance.still && instance.casts; };
+    const auto isNew = [&](const Instance& instance) {
+        return blocks(instance) && !edit.unchanged.contains(instance.id.object);
+    };
+    const auto isGone = [&](const Instance& instance) {
+        return blocks(instance) && edit.gone.contains(instance.id.object);
+    };
+    if (std::ranges::none_of(scene.instances, isNew) && std::ranges::none_of(oldScene.instances, isGone))
+        return std::nullopt;
+    return contrastOf(scene, oldScene, edit, false);
+}
+
+}  // namespace kiln

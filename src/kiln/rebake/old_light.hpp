@@ -1,0 +1,31 @@
+#pragma once
+
+#include "kiln/bake/groundwork.hpp"
+
+namespace kiln {
+
+/// An earlier bake's pages, under the texels of this one. Both have the same page size and light groups.
+class OldLight {
+public:
+    /// `chartIsKept` is for each of the atlas's charts: whether the same surface had the same texels.
+    OldLight(const BakedLighting& old, const Texels& texels, std::vector<bool> chartIsKept)
+        : old_(old), texels_(texels), chartIsKept_(std::move(chartIsKept)) {}
+
+    bool has(size_t point) const { return chartIsKept_[texels_.chartAt[texels_.facts[point].index]]; }
+
+    /// For a point that it has.
+    LightSum at(size_t point, size_t group) const;
+
+    /// Gives the cache the old light of each point that is not `gathered`.
+    void extend(RadianceCache& cache, const std::function<bool(size_t)>& gathered) const;
+
+    /// Puts back each texel, of every map, that is painted from no point that is `gathered`.
+    void restore(const PagePainter& painter, const std::function<bool(size_t)>& gathered, BakedLighting& baked) const;
+
+private:
+    const BakedLighting& old_;
+    const Texels& texels_;
+    std::vector<bool> chartIsKept_;
+};
+
+}  // namespace kiln
