@@ -71,7 +71,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--programs", type=Path, default=Path(__file__).resolve().parents[1] / "build" / "release")
     parser.add_argument("--triangles", type=int, default=10_000_000)
-    parser.add_argument("--texels-per-metre", default="@D@", help="the default fills eight pages")
+    parser.add_argument("--texels-per-metre", default="6", help="the default fills eight pages")
     parser.add_argument("--samples", default="16")
     parser.add_argument("--memory", default="4G")
     parser.add_argument("--shards", type=int, default=8)

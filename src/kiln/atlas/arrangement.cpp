@@ -64,7 +64,7 @@ public:
     int packStrip(int width, int maxHeight, std::vector<Spot>& spots) const {
         std::vector<uint32_t> all(shapeOfPiece_.size());
         std::iota(all.begin(), all.end(), 0u);
-        Packer packer(ivec2(width, maxHeight));
+        Packer packer({width, maxHeight});
         return pack(std::move(all), packer, 0, spots).empty() ? packer.usedHeight() : maxHeight + 1;
     }
 
@@ -228,7 +228,7 @@ std::optional<Arrangement> arrangeInGaps(std::span<const Piece> pieces, float te
     std::iota(left.begin(), left.end(), 0u);
     for (uint32_t page = 0; !left.empty(); ++page) {
         if (page == mostPages) return std::nullopt;
-        Packer packer = page < taken.size() ? Packer(taken[page]) : Packer(ivec2(size));
+        Packer packer = page < taken.size() ? Packer::around(taken[page]) : Packer(ivec2(size));
         left = shapes.pack(std::move(left), packer, page, result.spots);
         result.pageCount = std::max(result.pageCount, page + 1);
     }

@@ -52,12 +52,7 @@ Result<Atlas> buildAtlas(const Scene& scene, const BakeSettings& settings, const
         if (settings.atlas.keepUvs) return atlasFromOwnUvs(scene, settings);
 
         const std::optional<int> pageSize = settings.atlas.pageSize;
-        const double area = std::max(receivingArea(scene), 1e-12);
-        constexpr double kUsualCoverage = 0.6;
-        const float density = pageSize
-                                  ? float(*pageSize * std::sqrt(kUsualCoverage / area))
-                                  : settings.atlas.texelsPerMetre.value_or(automaticDensity(area, settings.quality));
-
+        const float density = plannedDensity(scene, settings);
         std::vector<Unwrapped> meshes = unwrapMeshes(scene, rays, 1 / density);
         const std::vector<Piece> pieces = piecesOf(meshes, scene, rays, 1 / density);
         warnOfFlippedCharts(scene, pieces, progress);

@@ -9,28 +9,6 @@
 namespace kiln {
 namespace {
 
-vec2 sizeMetresOf(const PlacedChart& placed, const Scene& scene) {
-    const Instance& instance = scene.instances[placed.instance];
-    return chartSizeMetres(*placed.chart, *instance.mesh, Placement(dmat4(metricOf(instance))));
-}
-
-VisibleSide sideOf(const Atlas& atlas, const PlacedChart& placed, const Scene& scene, const RayQuery& rays) {
-    const Instance& instance = scene.instances[placed.instance];
-    return findVisibleSide(rays, instance, placed.chart->triangles,
-                           1 / (atlas.layout.texelsPerMetre * instance.densityScale));
-}
-
-// A chart that has its texels is never taken for hidden now: those that are buried are found one by one.
-void findSides(Atlas& atlas, const Scene& scene, const RayQuery& rays) {
-    for (const uint32_t starved : findStarvedCharts(atlas, scene)) atlas.charts[starved].side = VisibleSide::None;
-    parallelFor(atlas.charts.size(), 4, [&](size_t c) {
-        PlacedChart& placed = atlas.charts[c];
-        const Material* material = scene.instances[placed.instance].material.get();
-        if (!material || !material->doubleSided || placed.side == VisibleSide::None) return;
-        if (sideOf(atlas, placed, scene, rays) == VisibleSide::Back) placed.side = VisibleSide::Back;
-    });
-}
-
 std::vector<Image<uint8_t>> takenTexels(const Atlas& atlas) {
     std::vector taken(atlas.layout.pageCount, Image<uint8_t>(atlas.layout.pageSize, atlas.layout.pageSize));
     for (const PlacedChart& placed : atlas.charts) {
@@ -48,42 +26,40 @@ std::vector<Image<uint8_t>> takenTexels(const Atlas& atlas) {
 
 }  // namespace
 
-std::vector<uint32_t> findStarvedCharts(const Atlas& atlas, const Scene& scene) {
+// A chart that has its texels is never taken for hidden now: those that are buried are found one by one.
+std::vector<uint32_t> findSides(Atlas& atlas, const Scene& scene, const RayQuery& rays, float texelMetres) {
     constexpr float kLeastTexels = 2;
-    const BulkVector<uint32_t> starved = indicesWhere(atlas.charts.size(), [&](size_t c) {
-        const PlacedChart& placed = atlas.charts[c];
-        if (std::max(placed.gridSize.x, placed.gridSize.y) != 2 || atlas.layout.pageSize <= 2) return false;
-        const vec2 texels = sizeMetresOf(placed, scene) * atlas.layout.texelsPerMetre;
-        return std::max(texels.x, texels.y) >= kLeastTexels;
+    std::vector<uint8_t> starved(atlas.charts.size());
+    parallelFor(atlas.charts.size(), 4, [&](size_t c) {
+        PlacedChart& placed = atlas.charts[c];
+        const Material* material = scene.instances[placed.instance].material.get();
+        const int side = std::max(placed.gridSize.x, placed.gridSize.y);
+        if (side > 2 && !(material && material->doubleSided)) return;
+        const Piece piece = pieceOf(*placed.chart, placed.instance, scene, rays, texelMetres);
+        if (side <= 2 || piece.side != VisibleSide::None) placed.side = piece.side;
+        starved[c] = side == 2 && piece.side != VisibleSide::None &&
+                     std::max(piece.sizeMetres.x, piece.sizeMetres.y) * atlas.layout.texelsPerMetre >= kLeastTexels;
     });
-    return {starved.begin(), starved.end()};
+    const BulkVector<uint32_t> found = indicesWhere(starved.size(), [&](size_t c) { return starved[c] != 0; });
+    return {found.begin(), found.end()};
 }
 
-bool isHidden(const Atlas& atlas, uint32_t chart, const Scene& scene, const RayQuery& rays) {
-    return sideOf(atlas, atlas.charts[chart], scene, rays) == VisibleSide::None;
-}
-
-bool completeAtlas(Atlas& atlas, std::span<const uint32_t> uncovered, const Scene& scene, const RayQuery& rays,
-                   uint32_t mostPages) {
+float completeAtlas(Atlas& atlas, std::span<const uint32_t> uncovered, std::vector<Unwrapped> meshes,
+                    const Scene& scene, const RayQuery& rays, float texelMetres, uint32_t mostPages) {
     LightmapLayout& layout = atlas.layout;
-    findSides(atlas, scene, rays);
     std::map<uint32_t, size_t> receiverOf;
-    std::set<uint32_t> done;
-    for (size_t r = 0; r < layout.receivers.size(); ++r)
-        receiverOf[*done.insert(layout.receivers[r].instance).first] = r;
-    std::vector<Unwrapped> meshes = unwrapMeshes(scene, rays, 1 / layout.texelsPerMetre, done);
-    std::vector<Piece> pieces = piecesOf(meshes, scene, rays, 1 / layout.texelsPerMetre);
+    for (size_t r = 0; r < layout.receivers.size(); ++r) receiverOf[layout.receivers[r].instance] = r;
+    std::vector<Piece> pieces = piecesOf(meshes, scene, rays, texelMetres);
     const size_t firstUncovered = pieces.size();
-    for (const uint32_t c : uncovered) {
-        const PlacedChart& placed = atlas.charts[c];
-        pieces.push_back(
-            {placed.instance, placed.chart, sizeMetresOf(placed, scene), sideOf(atlas, placed, scene, rays)});
-    }
-    if (pieces.empty()) return true;
+    for (const uint32_t c : uncovered)
+        pieces.push_back(pieceOf(*atlas.charts[c].chart, atlas.charts[c].instance, scene, rays, texelMetres));
 
-    const std::optional<Arrangement> found =
-        arrangeInGaps(pieces, layout.texelsPerMetre, takenTexels(atlas), mostPages);
-    if (!found) return false;
+    const std::vector<Image<uint8_t>> taken = takenTexels(atlas);
+    std::optional<Arrangement> found;
+    for (const float share : {1.0f, 0.85f, 0.7f, 0.6f, 0.5f}) {
+        if (!found) found = arrangeInGaps(pieces, share * layout.texelsPerMetre, taken, mostPages);
+    }
+    if (!found) return 0;
     layout.pageCount = found->pageCount;
     for (size_t u = 0; u < uncovered.size(); ++u) {
         PlacedChart& placed = atlas.charts[uncovered[u]];
@@ -91,7 +67,7 @@ bool completeAtlas(Atlas& atlas, std::span<const uint32_t> uncovered, const Scen
         writeUvs(placed, layout.pageSize, layout.receivers[receiverOf.at(placed.instance)]);
     }
     addInstances(atlas, std::move(meshes), pieces, found->spots);
-    return true;
+    return found->texelsPerMetre / layout.texelsPerMetre;
 }
 
 }  // namespace kiln

@@ -1,20 +1,18 @@
-// What turns a recovered atlas into the atlas of the edited scene.
+// What turns a recovered atlas into the atlas of the edited scene. `texelMetres` is what the meshes were unwrapped for.
 #pragma once
 
 #include "kiln/atlas/atlas.hpp"
+#include "kiln/atlas/unwrapping.hpp"
 
 namespace kiln {
 
-/// The charts that have only the few texels of a hidden one, though they are larger.
-std::vector<uint32_t> findStarvedCharts(const Atlas& atlas, const Scene& scene);
+/// Gives each chart its side, and returns those that can be seen but have only the few texels of a hidden one.
+std::vector<uint32_t> findSides(Atlas& atlas, const Scene& scene, const RayQuery& rays, float texelMetres);
 
-/// Whether none of the chart can be seen, with `rays` over whatever scene.
-bool isHidden(const Atlas& atlas, uint32_t chart, const Scene& scene, const RayQuery& rays);
-
-/// Finds the sides of the charts that are there, moves those that are `uncovered` to places of their true size, and
-/// adds the instances that are missing. They go in gaps, and then on new pages, up to `mostPages`. If there is no room,
-/// it returns false, and the atlas is not to be used.
-bool completeAtlas(Atlas& atlas, std::span<const uint32_t> uncovered, const Scene& scene, const RayQuery& rays,
-                   uint32_t mostPages);
+/// Moves the charts that are `uncovered` to places of their true size, and adds the instances of `meshes`. They go in
+/// gaps, and then on new pages, up to `mostPages`. Where that is too tight they get fewer texels a metre, down to half.
+/// Returns that share, or 0 if there is no room, and then the atlas is not to be used.
+float completeAtlas(Atlas& atlas, std::span<const uint32_t> uncovered, std::vector<Unwrapped> meshes,
+                    const Scene& scene, const RayQuery& rays, float texelMetres, uint32_t mostPages);
 
 }  // namespace kiln

@@ -27,4 +27,11 @@ float automaticDensity(double areaSquareMetres, Quality quality) {
     return float(normal * (quality == Quality::Draft ? 0.5 : quality == Quality::Final ? 1.5 : 1));
 }
 
+float plannedDensity(const Scene& scene, const BakeSettings& settings) {
+    constexpr double kUsualCoverage = 0.6;
+    const double area = std::max(receivingArea(scene), 1e-12);
+    if (const std::optional<int> size = settings.atlas.pageSize) return float(*size * std::sqrt(kUsualCoverage / area));
+    return settings.atlas.texelsPerMetre.value_or(automaticDensity(area, settings.quality));
+}
+
 }  // namespace kiln

@@ -12,4 +12,7 @@ double receivingArea(const Scene& scene);
 /// the bake very long.
 float automaticDensity(double areaSquareMetres, Quality quality);
 
+/// The texels a metre that charts are made for. On a page of a given size it is a guess, which packing then corrects.
+float plannedDensity(const Scene& scene, const BakeSettings& settings);
+
 }  // namespace kiln

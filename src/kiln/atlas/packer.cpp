@@ -19,14 +19,17 @@ auto firstReaching(Gaps& gaps, int end) {
 
 Packer::Packer(ivec2 size) : size_(size), rows_(size_t(size.y), Row{{{0, size.x}}, size.x}) {}
 
-Packer::Packer(const Image<uint8_t>& taken) : size_(taken.width, taken.height), rows_(size_t(taken.height)) {
-    for (int y = 0; y < size_.y; ++y) {
-        for (int begin = 0, end = 0; begin < size_.x; begin = ++end) {
-            while (end < size_.x && taken.at(end, y) == 0) ++end;
-            if (end > begin) rows_[y].gaps.push_back({begin, end});
-            rows_[y].longest = std::max(rows_[y].longest, end - begin);
+Packer Packer::around(const Image<uint8_t>& taken) {
+    Packer packer({taken.width, taken.height});
+    for (int y = 0; y < taken.height; ++y) {
+        Row& row = packer.rows_[y] = {{}, 0};
+        for (int begin = 0, end = 0; begin < taken.width; begin = ++end) {
+            while (end < taken.width && taken.at(end, y) == 0) ++end;
+            if (end > begin) row.gaps.push_back({begin, end});
+            row.longest = std::max(row.longest, end - begin);
         }
     }
+    return packer;
 }
 
 // Slides right until every run lies in a gap: each run that does not jumps to the next gap that can hold it.

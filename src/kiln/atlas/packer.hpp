@@ -20,7 +20,7 @@ public:
     explicit Packer(ivec2 size);
 
     /// For a page of which the texels that are not 0 are taken.
-    explicit Packer(const Image<uint8_t>& taken);
+    static Packer around(const Image<uint8_t>& taken);
 
     /// Takes room for one of `choices`, which are the turns of one shape.
     std::optional<Fit> place(std::span<const Footprint> choices);

@@ -9,11 +9,11 @@
 namespace kiln {
 namespace {
 
-std::vector<Unwrapped> groupByMesh(const Scene& scene, const std::set<uint32_t>& done) {
+std::vector<Unwrapped> groupByMesh(const Scene& scene) {
     std::vector<Unwrapped> meshes;
     std::map<const Mesh*, size_t> known;
     for (uint32_t i = 0; i < scene.instances.size(); ++i) {
-        if (!scene.instances[i].getsLightmap() || done.contains(i)) continue;
+        if (!scene.instances[i].getsLightmap()) continue;
         const auto [entry, added] = known.try_emplace(scene.instances[i].mesh.get(), meshes.size());
         if (added) meshes.push_back({entry->first});
         meshes[entry->second].instances.push_back(i);
@@ -57,11 +57,22 @@ void unwrap(Unwrapped& unwrapped, const Scene& scene, const RayQuery& rays, floa
 
 }  // namespace
 
-std::vector<Unwrapped> unwrapMeshes(const Scene& scene, const RayQuery& rays, float texelMetres,
-                                    const std::set<uint32_t>& done) {
-    std::vector<Unwrapped> meshes = groupByMesh(scene, done);
+std::vector<Unwrapped> unwrapMeshes(const Scene& scene, const RayQuery& rays, float texelMetres) {
+    std::vector<Unwrapped> meshes = groupByMesh(scene);
     parallelFor(meshes.size(), 1, [&](size_t m) { unwrap(meshes[m], scene, rays, texelMetres); });
     return meshes;
+}
+
+Piece pieceOf(const Chart& chart, uint32_t instance, const Scene& scene, const RayQuery& rays, float texelMetres) {
+    const Instance& placed = scene.instances[instance];
+    Piece piece{instance, &chart, chartSizeMetres(chart, *placed.mesh, Placement(dmat4(metricOf(placed))))};
+    // A chart of one texel has none to give up, so it need only be asked which side shows.
+    const bool tiny = std::max(piece.sizeMetres.x, piece.sizeMetres.y) < texelMetres;
+    if (!tiny || (placed.material && placed.material->doubleSided)) {
+        piece.side = chart.hidden ? VisibleSide::None
+                                  : findVisibleSide(rays, placed, chart.triangles, texelMetres / placed.densityScale);
+    }
+    return piece;
 }
 
 std::vector<Piece> piecesOf(const std::vector<Unwrapped>& meshes, const Scene& scene, const RayQuery& rays,
@@ -72,18 +83,8 @@ std::vector<Piece> piecesOf(const std::vector<Unwrapped>& meshes, const Scene& s
             for (const Chart& chart : *mesh.charts) pieces.push_back({instance, &chart});
         }
     }
-    parallelFor(pieces.size(), 4, [&](size_t p) {
-        Piece& piece = pieces[p];
-        const Instance& instance = scene.instances[piece.instance];
-        piece.sizeMetres = chartSizeMetres(*piece.chart, *instance.mesh, Placement(dmat4(metricOf(instance))));
-        // A chart of one texel has none to give up, so it need only be asked which side shows.
-        const bool tiny = std::max(piece.sizeMetres.x, piece.sizeMetres.y) < texelMetres;
-        if (!tiny || (instance.material && instance.material->doubleSided)) {
-            piece.side = piece.chart->hidden ? VisibleSide::None
-                                             : findVisibleSide(rays, instance, piece.chart->triangles,
-                                                               texelMetres / instance.densityScale);
-        }
-    });
+    parallelFor(pieces.size(), 4,
+                [&](size_t p) { pieces[p] = pieceOf(*pieces[p].chart, pieces[p].instance, scene, rays, texelMetres); });
     return pieces;
 }
 

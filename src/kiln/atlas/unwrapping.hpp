@@ -1,8 +1,6 @@
 // From a scene's meshes to the pieces that are to be packed.
 #pragma once
 
-#include <set>
-
 #include "kiln/atlas/arrangement.hpp"
 #include "kiln/baked/layout.hpp"
 
@@ -21,9 +19,11 @@ inline dmat3 metricOf(const Instance& instance) {
     return dmat3(instance.worldFromMesh) * double(instance.densityScale);
 }
 
-/// The meshes of all instances that get a lightmap, but for those that are `done`.
-std::vector<Unwrapped> unwrapMeshes(const Scene& scene, const RayQuery& rays, float texelMetres,
-                                    const std::set<uint32_t>& done = {});
+/// The meshes of all instances that get a lightmap.
+std::vector<Unwrapped> unwrapMeshes(const Scene& scene, const RayQuery& rays, float texelMetres);
+
+/// Measures one instance's copy of a chart, and finds the side that shows.
+Piece pieceOf(const Chart& chart, uint32_t instance, const Scene& scene, const RayQuery& rays, float texelMetres);
 
 /// For each mesh, each of its instances, and each of its charts, in that order.
 std::vector<Piece> piecesOf(const std::vector<Unwrapped>& meshes, const Scene& scene, const RayQuery& rays,

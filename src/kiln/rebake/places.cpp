@@ -1,7 +1,7 @@
 #include "kiln/rebake/places.hpp"
 
-#include "kiln/atlas/arrangement.hpp"
 #include "kiln/atlas/completion.hpp"
+#include "kiln/atlas/density.hpp"
 #include "kiln/atlas/recovery.hpp"
 #include "kiln/core/stopwatch.hpp"
 
@@ -30,38 +30,33 @@ std::vector<bool> findChartsInOldPlaces(const Atlas& atlas, const Atlas& old) {
     return charts;
 }
 
-std::vector<uint32_t> those(std::span<const uint32_t> charts, const std::function<bool(uint32_t)>& passes) {
-    std::vector<uint8_t> passed(charts.size());
-    parallelFor(charts.size(), 4, [&](size_t c) { passed[c] = passes(charts[c]); });
-    std::vector<uint32_t> chosen;
-    for (size_t c = 0; c < charts.size(); ++c) {
-        if (passed[c]) chosen.push_back(charts[c]);
-    }
-    return chosen;
-}
-
-// Visibility is judged by samples, so it is asked in both scenes: what the edit has not touched gets one answer twice.
-std::vector<uint32_t> findUncovered(Groundwork& work, const Atlas& atlas, const EarlierBake& earlier, const Edit& edit,
+// Of the charts that are `starved`. Visibility is judged by samples, so it is also asked in the old scene: what the
+// edit has not touched gets the same answer there, and keeps its place.
+std::vector<uint32_t> findUncovered(std::vector<uint32_t> starved, Groundwork& work, const Atlas& atlas,
+                                    float texelMetres, const EarlierBake& earlier, const Edit& edit,
                                     TextureCache& textures) {
     const Scene& scene = work.scene;
-    const std::optional<Contrast> contrast = contrastOfGeometry(scene, earlier.scene, edit);
-
-    const auto hasMoved = [&](uint32_t c) {
-        return !edit.unchanged.contains(scene.instances[atlas.charts[c].instance].id.object);
+    const auto isUnchanged = [&](uint32_t c) {
+        return edit.unchanged.contains(scene.instances[atlas.charts[c].instance].id.object);
     };
-    const std::vector<uint32_t> showing = those(findStarvedCharts(atlas, scene), [&](uint32_t c) {
-        return (contrast || hasMoved(c)) && !isHidden(atlas, c, scene, work.gatherer.rayQuery());
-    });
-    if (std::ranges::all_of(showing, hasMoved)) return showing;
+    const std::optional<Contrast> contrast = contrastOfGeometry(scene, earlier.scene, edit);
+    if (!contrast || std::ranges::none_of(starved, isUnchanged)) {
+        std::erase_if(starved, isUnchanged);
+        return starved;
+    }
     Progress silent;
     work.gatherer
-        .load(std::make_shared<const TraceScene>(
-            flattenScene(contrast.value().before, textures, silent, {}, work.flat->origin)))
+        .load(
+            std::make_shared<const TraceScene>(flattenScene(contrast->before, textures, silent, {}, work.flat->origin)))
         .value();
-    std::vector<uint32_t> uncovered =
-        those(showing, [&](uint32_t c) { return hasMoved(c) || isHidden(atlas, c, scene, work.gatherer.rayQuery()); });
+    std::erase_if(starved, [&](uint32_t c) {
+        const PlacedChart& placed = atlas.charts[c];
+        return isUnchanged(c) &&
+               pieceOf(*placed.chart, placed.instance, scene, work.gatherer.rayQuery(), texelMetres).side !=
+                   VisibleSide::None;
+    });
     work.gatherer.load(work.flat).value();
-    return uncovered;
+    return starved;
 }
 
 }  // namespace
@@ -73,18 +68,27 @@ std::optional<std::vector<bool>> loadAndKeepPlaces(Groundwork& work, const Earli
     work.load({.textures = &textures});
     const Stopwatch clock;
     work.progress.advance("unwrapping", 0);
-    Atlas atlas = recoverAtlas(scene, earlier.scene, earlier.lighting.layout, edit.predecessors);
+    const float texelMetres = 1 / plannedDensity(scene, work.baked.settings);
+    std::vector<Unwrapped> meshes = unwrapMeshes(scene, work.gatherer.rayQuery(), texelMetres);
+    Atlas atlas = recoverAtlas(meshes, scene, earlier.scene, earlier.lighting.layout, edit.predecessors);
     std::vector<bool> kept(atlas.charts.size(), true);
     if (settings.keepUvs || settings.shareMeshes) {
         work.unwrap();
         if (work.atlas.layout.pageCount < atlas.layout.pageCount) return std::nullopt;
         kept = findChartsInOldPlaces(work.atlas, atlas);
     } else {
-        const std::vector<uint32_t> uncovered = findUncovered(work, atlas, earlier, edit, textures);
-        if (!completeAtlas(atlas, uncovered, scene, work.gatherer.rayQuery(), settings.pageSize ? 1 : kMaxPages)) {
+        const std::vector<uint32_t> uncovered =
+            findUncovered(findSides(atlas, scene, work.gatherer.rayQuery(), texelMetres), work, atlas, texelMetres,
+                          earlier, edit, textures);
+        const float share = completeAtlas(atlas, uncovered, std::move(meshes), scene, work.gatherer.rayQuery(),
+                                          texelMetres, settings.pageSize ? 1 : kMaxPages);
+        if (share == 0) {
             work.unwrap();
             return std::nullopt;
         }
+        if (share < 1)
+            work.progress.warn(
+                fmt::format("the page is full, so what is new has {:.0f}% of the others' texels a metre", 100 * share));
         for (const uint32_t chart : uncovered) kept[chart] = false;
         work.atlas = std::move(atlas);
         work.baked.statistics.unwrapSeconds += clock.seconds();
