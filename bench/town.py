@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Bakes a generated town as a job, on one shard and on several, to find the share of it that is serial.
 
-Each shard stands for one machine, with its own part of this one's cores. So do the steps between the rounds.
+Each shard stands for one machine, with its own part of this one's cores. The other steps have them all.
 """
 
 import argparse
@@ -31,14 +31,14 @@ def run_together(commands: list[list[str]], log: Path) -> Cost:
     return Cost(time.monotonic() - started, 1024 * max(usage.ru_maxrss for _, _, usage in ends))
 
 
-def run_job(kiln: str, folder: Path, shards: int, flags: list[str], machine: list[str]) -> dict[str, Cost]:
+def run_job(kiln: str, folder: Path, shards: int, flags: list[str], cap: str, threads: int) -> dict[str, Cost]:
     job, log = str(folder / "job"), folder / "log"
 
     def step(*arguments: str) -> Cost:
-        return run_together([[kiln, *arguments, *machine]], log)
+        return run_together([[kiln, *arguments, cap]], log)
 
     def gather(number: int) -> Cost:
-        command = [kiln, "gather", job, f"--round={number}", "--device=cpu", *machine]
+        command = [kiln, "gather", job, f"--round={number}", "--device=cpu", cap, f"--threads={threads}"]
         return run_together([[*command, f"--shard={shard}"] for shard in range(shards)], log)
 
     costs = {
@@ -53,7 +53,9 @@ def run_job(kiln: str, folder: Path, shards: int, flags: list[str], machine: lis
 
 
 def print_job(shards: int, costs: dict[str, Cost]) -> None:
-    steps = ", ".join(f"{name} {cost.seconds:.1f} s ({cost.peak_bytes / 2**30:.2f} GiB)" for name, cost in costs.items())
+    steps = ", ".join(
+        f"{name} {cost.seconds:.1f} s ({cost.peak_bytes / 2**30:.2f} GiB)" for name, cost in costs.items()
+    )
     print(f"{shards} shard{'s' if shards > 1 else ''}: {steps}", flush=True)
 
 
@@ -71,8 +73,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--programs", type=Path, default=Path(__file__).resolve().parents[1] / "build" / "release")
     parser.add_argument("--triangles", type=int, default=10_000_000)
-    parser.add_argument("--texels-per-metre", default="6", help="the default fills eight pages")
-    parser.add_argument("--samples", default="16")
+    parser.add_argument("--texels-per-metre", default="5.6", help="the default fills eight pages")
+    parser.add_argument("--samples", default="8")
     parser.add_argument("--memory", default="4G")
     parser.add_argument("--shards", type=int, default=8)
     parser.add_argument("--whole", action="store_true", help="also run kiln bake, on all cores")
@@ -80,22 +82,24 @@ def main() -> None:
     kiln = str(given.programs / "kiln")
     flags = [f"--texels-per-metre={given.texels_per_metre}", f"--samples={given.samples}", "--sky=0.3"]
     threads = max((os.cpu_count() or 1) // given.shards, 1)
-    machine = [f"--threads={threads}", f"--memory={given.memory}"]
+    cap = f"--memory={given.memory}"
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        triangles = subprocess.check_output([given.programs / "kiln-town-scene", folder / "town.glb", str(given.triangles)])
-        print(f"{int(triangles)} triangles, {given.samples} samples, {threads} threads a machine", flush=True)
+        triangles = subprocess.check_output(
+            [given.programs / "kiln-town-scene", folder / "town.glb", str(given.triangles)]
+        )
+        print(f"{int(triangles)} triangles, {given.samples} samples, {threads} threads a shard", flush=True)
         costs = {}
         for shards in (given.shards, 1):
-            costs[shards] = run_job(kiln, folder, shards, flags, machine)
+            costs[shards] = run_job(kiln, folder, shards, flags, cap, threads)
             print_job(shards, costs[shards])
         print((folder / "log").read_text().splitlines()[-1])
         print_verdict(costs[1], costs[given.shards], given.shards)
         outputs = [folder / f"{given.shards}.glb"]
         if given.whole:
             outputs.append(folder / "whole.glb")
-            command = [kiln, "bake", str(folder / "town.glb"), "-o", str(outputs[-1]), "--device=cpu", machine[-1], *flags]
+            command = [kiln, "bake", str(folder / "town.glb"), "-o", str(outputs[-1]), "--device=cpu", cap, *flags]
             whole = run_together([command], folder / "log")
             print(f"kiln bake: {whole.seconds:.1f} s ({whole.peak_bytes / 2**30:.2f} GiB)")
         print("Same bytes:", all(filecmp.cmp(folder / "1.glb", other, shallow=False) for other in outputs))

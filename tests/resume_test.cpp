@@ -84,7 +84,7 @@ TEST_F(Resuming, OneThatIsDamagedOrOfAnotherBakeIsSetAsideWithANotice) {
 
 TEST_F(Resuming, SumsOfOtherPointsAreNotTaken) {
     const BakeKey key = BakeKey::of(scene, settings);
-    settings.atlas.pageSize = 49;
+    settings.atlas.pageSize = 64;
     settings.probeSpacingMetres = 3;
     EXPECT_TRUE(isSameLight(bakeWith({}, key), bake(scene, settings, *makeCpuGatherer(), warnings).value()));
 }

@@ -17,21 +17,32 @@ namespace kiln::cli {
 namespace {
 
 // Fitted to measured peaks, and rounded up.
-constexpr uint64_t kBytesPerTriangle = 500;
-constexpr uint64_t kBulkBytesPerTexel = 300;                         // That can be spilled.
-constexpr uint64_t kBulkBytesPerSum = 112, kBulkBytesPerClass = 20;  // More of those, for groups and fires.
+constexpr uint64_t kBytesPerTriangle = 260, kBytesPerTriangleOnGpu = 400;  // As placed.
+constexpr uint64_t kBytesPerMeshTriangle = 240;                            // More, once for each mesh.
+constexpr uint64_t kBytesPerTriangleToRebake = 120;                        // More, for the scene as it was.
+constexpr uint64_t kEncodingBytesPerTexel = 20;                            // Needed only once the BVHs are gone.
+constexpr uint64_t kBulkBytesPerTexel = 300;                               // That can be spilled.
+constexpr uint64_t kBulkBytesPerSum = 112, kBulkBytesPerClass = 20;        // More of those, for groups and fires.
 constexpr uint64_t kBytesPerProbe = 4096;
 
 constexpr uint64_t kBytesForGpu = 160 << 20;  // Its compiler, and the staging buffer.
 
-// The cache, and later the pages and their encodings.
+// The cache, and later the pages.
 uint64_t bytesPerTexel(const BakeCommand& command, const SceneSize& size) {
     const BakeSettings& settings = command.settings;
     const uint64_t extraMaps = settings.directional + settings.contactOcclusionMetres.has_value() +
                                (size.groups.sumCount > size.groups.groupCount);
     const uint64_t vectors = kernel::cacheStride(size.groups);
-    return 40 + (vectors > 1 ? 20 * vectors : 0) + 8 * extraMaps + (command.exportFolder.empty() ? 0 : 24) +
+    return 20 + (vectors > 1 ? 20 * vectors : 0) + 8 * extraMaps + (command.exportFolder.empty() ? 0 : 24) +
            (settings.denoiser == Denoiser::Oidn ? 48 : 0);
+}
+
+uint64_t meshTriangles(const Scene& scene) {
+    std::set<const Mesh*> meshes;
+    uint64_t count = 0;
+    for (const Instance& instance : scene.instances)
+        count += meshes.insert(instance.mesh.get()).second ? instance.mesh->triangleCount() : 0;
+    return count;
 }
 
 // Each thread decodes one at a time.
@@ -51,7 +62,10 @@ uint64_t decodingBytes(const Scene& scene) {
 
 MemoryNeeds memoryNeeds(const Scene& scene, const BakeCommand& command, const SceneSize& size, const Gatherer* gpu) {
     const uint64_t probes = layOutProbes(scene, command.settings.probeSpacingMetres)->cellCount();
-    const uint64_t baking = placedTriangles(scene) * kBytesPerTriangle + size.texels * bytesPerTexel(command, size) +
+    const uint64_t each =
+        (gpu ? kBytesPerTriangleOnGpu : kBytesPerTriangle) + (command.from.empty() ? 0 : kBytesPerTriangleToRebake);
+    const uint64_t baking = std::max(placedTriangles(scene) * each, size.texels * kEncodingBytesPerTexel) +
+                            meshTriangles(scene) * kBytesPerMeshTriangle + size.texels * bytesPerTexel(command, size) +
                             probes * kBytesPerProbe * size.groups.sumCount;
     // In coarse steps, so that the amount that one run asks for is enough for the next.
     const uint64_t held = roundUp(peakResidentBytes(), 16 << 20);

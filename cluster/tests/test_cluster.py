@@ -97,7 +97,10 @@ def test_local_workers_listen_on_loopback_alone(scene, on_one_machine, start, tm
 
 @pytest.mark.parametrize(
     "flags, worker_flags, status, cause",
-    [(["--sise=4"], "", 2, "the nearest is '--size'"), (FLAGS, "--device gpu:99", 1, "error: kiln: error: cannot bake")],
+    [
+        (["--sise=4"], "", 2, "the nearest is '--size'"),
+        (FLAGS, "--device gpu:99", 1, "error: kiln: error: cannot bake"),
+    ],
 )
 def test_a_failure_here_or_on_a_worker_gives_its_cause(scene, start, tmp_path, flags, worker_flags, status, cause):
     options = {"env": ENVIRONMENT | {"KILN_GATHER_FLAGS": worker_flags}, "stderr": subprocess.PIPE}

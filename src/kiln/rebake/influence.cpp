@@ -6,8 +6,9 @@
 namespace kiln {
 namespace {
 
-// The surveys take these shares of the most samples that a texel or a probe gets.
-constexpr uint32_t kDirectShare = 128, kPathShare = 1024, kProbeShare = 64;
+// The surveys take these shares of the most samples that a texel or a probe gets, at these shares of the points.
+constexpr uint32_t kDirectShare = 128, kPathShare = 256, kProbeShare = 128;
+constexpr size_t kDirectPointShare = 4, kPathPointShare = 10;
 
 // A neighbourhood is gathered again if it changes by this share of the noise that the preset allows before denoising,
 // which is about what is left after it. One point decides for itself if its direct light changes by the second.
@@ -27,15 +28,18 @@ Influence::Influence(Groundwork& work, const OldLight& old, const ProbeGrid* old
       neighbourhoods_(findNeighbourhoods(work.texels, 1 / work.atlas.layout.texelsPerMetre, work.gatherer.rayQuery())) {
     const std::span<const GatherPoint> points = work.texels.points;
     const uint32_t seed = seedOf(work.context(), "edit"), direct = std::max(sampling_.most / kDirectShare, 2u);
-    choosePathPoints();
+    forDirect_ = select(kDirectPointShare, 2);
+    forPaths_ = select(kPathPointShare, 4);
     for (uint32_t i = 0; oldProbes && i < oldProbes->cellCount(); ++i)
         probePoints_.push_back(
             {.position = work.baked.probes.positionOf(i) - work.flat->origin, .key = kernel::mixBits(i)});
-    direct_.job = {GatherPass::Direct, points, 0, direct, seed};
-    paths_.job = {GatherPass::Paths, pathPoints_, 0, std::max(4 * sampling_.most / kPathShare, 1u), seed,
+    direct_.job = {GatherPass::Direct, forDirect_.points, 0, direct, seed};
+    paths_.job = {GatherPass::Paths, forPaths_.points, 0, std::max(sampling_.most / kPathShare, 1u), seed,
                   sampling_.bounces};
-    occlusion_.job = {GatherPass::Occlusion, sampling_.occlusionRays > 0 ? points : points.first(0), 0, direct, seed};
-    occlusion_.job.reachMetres = work.baked.settings.contactOcclusionMetres.value_or(0);
+    if (const std::optional<float> reach = work.baked.settings.contactOcclusionMetres) {
+        occlusion_.job = {GatherPass::Occlusion, forDirect_.points, 0, direct, seed};
+        occlusion_.job.reachMetres = *reach;
+    }
     const uint32_t atProbes = std::max(sampling_.probePaths / kProbeShare, 16u);
     probeDirect_.job = {
         .pass = GatherPass::Direct, .points = probePoints_, .sampleCount = atProbes, .seed = seed, .atProbes = true};
@@ -51,19 +55,22 @@ Influence::Influence(Groundwork& work, const OldLight& old, const ProbeGrid* old
     darkLux_ = std::max(kDarkShare * float(sum / double(std::max<size_t>(points.size(), 1))), 1e-20f);
 }
 
-// A quarter of the points, and a small neighbourhood's more than once, with other random numbers.
-void Influence::choosePathPoints() {
-    constexpr size_t kFewest = 8;
+// A small neighbourhood's points are taken more than once, with other random numbers.
+Influence::Selection Influence::select(size_t oneIn, size_t fewest) const {
+    Selection selection{{}, {}, {0}};
     for (size_t n = 0; n < neighbourhoods_.size(); ++n) {
         const std::span<const uint32_t> members = neighbourhoods_[n];
-        const size_t count = std::max(members.size() / 4, kFewest);
-        firstPathPoints_.push_back(uint32_t(pathPoints_.size()));
+        const size_t count = std::max(members.size() / oneIn, fewest);
         for (size_t k = 0; k < count; ++k) {
-            GatherPoint& point = pathPoints_.emplace_back(work_.texels.points[members[k * members.size() / count]]);
+            // Not at even steps, which would fall in stripes.
+            const size_t place = (k * members.size() + kernel::mixBits(uint32_t(k)) % members.size()) / count;
+            GatherPoint& point =
+                selection.points.emplace_back(work_.texels.points[selection.sources.emplace_back(members[place])]);
             point.key = kernel::combineKeys(point.key, uint32_t(k));
         }
+        selection.starts.push_back(uint32_t(selection.points.size()));
     }
-    firstPathPoints_.push_back(uint32_t(pathPoints_.size()));
+    return selection;
 }
 
 void Influence::gather(Survey& survey, const TraceScene& flat, float sign) {
@@ -102,29 +109,29 @@ void Influence::judge(size_t neighbourhood, std::span<uint8_t> touched) const {
     const float tolerance = kToleratedNoise * sampling_.error;
     for (size_t g = 0; g < groups_; ++g) {
         double direct = 0, logLux = 0, bounced = 0, occlusion = 0, count = 0;
-        for (const uint32_t i : members) {
-            touched[i] |= !old_.has(i);
+        for (uint32_t p = forDirect_.starts[neighbourhood]; p < forDirect_.starts[neighbourhood + 1]; ++p) {
+            const uint32_t i = forDirect_.sources[p];
             if (!old_.has(i)) continue;
             float total = 0;
             for (size_t other = 0; other < groups_; ++other) total += kernel::brightnessOf(old_.at(i, other).lux);
             const float lux = glm::mix(kernel::brightnessOf(old_.at(i, g).lux), total, kOtherGroupsShare) + darkLux_;
-            const float share = std::abs(direct_.changes[i * groups_ + g]) / lux;
+            const float share = std::abs(direct_.changes[p * groups_ + g]) / lux;
             touched[i] |= share > kToleratedAtOnePoint * sampling_.error;
             direct += share;
             logLux += std::log(lux);
-            occlusion += occlusion_.changes.empty() ? 0 : std::abs(occlusion_.changes[i * groups_ + g]);
+            occlusion += occlusion_.changes.empty() ? 0 : std::abs(occlusion_.changes[p * groups_ + g]);
             ++count;
         }
-        const uint32_t first = firstPathPoints_[neighbourhood], end = firstPathPoints_[neighbourhood + 1];
+        const uint32_t first = forPaths_.starts[neighbourhood], end = forPaths_.starts[neighbourhood + 1];
         for (uint32_t p = first; p < end; ++p) bounced += paths_.changes[p * groups_ + g] / double(end - first);
-        if (count == 0 || (direct + occlusion) / count + std::abs(bounced) / std::exp(logLux / count) <= tolerance)
+        if (count > 0 && (direct + occlusion) / count + std::abs(bounced) / std::exp(logLux / count) <= tolerance)
             continue;
         for (const uint32_t i : members) touched[i] = 1;
     }
 }
 
 BulkVector<uint8_t> Influence::touchedPoints() const {
-    BulkVector<uint8_t> touched(work_.texels.points.size());
+    BulkVector<uint8_t> touched = tabulate(work_.texels.points.size(), [&](size_t i) { return uint8_t(!old_.has(i)); });
     parallelFor(neighbourhoods_.size(), 16, [&](size_t n) { judge(n, touched); });
     return touched;
 }

@@ -28,7 +28,14 @@ private:
         BulkVector<float> changes;
     };
 
-    void choosePathPoints();
+    /// Some points of each neighbourhood.
+    struct Selection {
+        BulkVector<GatherPoint> points;
+        BulkVector<uint32_t> sources;  ///< For each, which of the bake's it is.
+        std::vector<uint32_t> starts;  ///< Of each neighbourhood, and then the end.
+    };
+
+    Selection select(size_t oneIn, size_t fewest) const;
     void gather(Survey& survey, const TraceScene& flat, float sign);
     void judge(size_t neighbourhood, std::span<uint8_t> touched) const;
 
@@ -38,8 +45,8 @@ private:
     size_t groups_;
     Sampling sampling_;
     Neighbourhoods neighbourhoods_;
-    BulkVector<GatherPoint> pathPoints_, probePoints_;
-    std::vector<uint32_t> firstPathPoints_;  // Of each neighbourhood, and then the end.
+    Selection forDirect_, forPaths_;
+    BulkVector<GatherPoint> probePoints_;
     Survey direct_, paths_, occlusion_, probeDirect_, probePaths_;
     float darkLux_ = 0;
 };
