@@ -50,6 +50,12 @@ TEST_F(Writing, WhatKilnDoesNotOwnSurvivesAtItsIndex) {
     EXPECT_FALSE(out.json.contains("extensionsRequired"));
 }
 
+TEST_F(Writing, AViewThatNamesAnotherMayBeReplaced) {
+    file.put(shapes::sphere(vec3(0), 1, 8), {});
+    for (Json& view : file.json()["bufferViews"]) view["extensions"]["ACME_parent"]["bufferView"] = 0;
+    EXPECT_EQ(bakeAndOpen().json["bufferViews"][0]["extensions"]["ACME_parent"]["bufferView"], 0);
+}
+
 TEST_F(Writing, CutVerticesKeepEveryAttributeOfTheirCorners) {
     const Mesh ball = shapes::sphere(vec3(0), 1, 8);
     file.put(ball, {});

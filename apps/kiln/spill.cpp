@@ -56,8 +56,9 @@ uint64_t Spill::workingBytes() { return marginBytes() + (16 << 20); }
 Spill::Spill(std::filesystem::path folder, uint64_t capBytes)
     : folder_(std::move(folder)),
       before_(std::pmr::set_default_resource(this)),
-      watcher_([this, limit = capBytes - marginBytes()](const std::stop_token& stop) {
-          for (; !stop.stop_requested(); std::this_thread::sleep_for(kBetweenLooks)) trimAbove(limit);
+      limitBytes_(capBytes - marginBytes()),
+      watcher_([this](const std::stop_token& stop) {
+          for (; !stop.stop_requested(); std::this_thread::sleep_for(kBetweenLooks)) Spill::beforeTask();
       }) {
 #ifdef __GLIBC__
     // Otherwise this threshold rises, and freed blocks stay with the process.
@@ -68,7 +69,7 @@ Spill::Spill(std::filesystem::path folder, uint64_t capBytes)
 Spill::~Spill() { std::pmr::set_default_resource(before_); }
 
 void* Spill::do_allocate(size_t bytes, size_t alignment) {
-    if (bytes < kSmallestSpilled) return before_->allocate(bytes, alignment);
+    if (bytes < kSmallestSpilled) return std::memset(before_->allocate(bytes, alignment), 0, bytes);
     void* address = mapNewFile(folder_, bytes);
     const std::lock_guard lock(mutex_);
     mappings_[address] = bytes;
@@ -84,10 +85,16 @@ void Spill::do_deallocate(void* address, size_t bytes, size_t alignment) {
 }
 
 // A shared mapping's pages go back to the file, which the system keeps cached only while it has room.
-void Spill::trimAbove(uint64_t bytes) {
-    if (pressureBytes() < bytes) return;
+void Spill::beforeTask() {
+    const auto isDue = [this] { return std::chrono::steady_clock::now() >= nextLook_.load(); };
+    if (!isDue()) return;
+    // Other tasks wait here meanwhile, or they would fill pages faster than these are dropped.
     const std::lock_guard lock(mutex_);
-    for (const auto& [address, size] : mappings_) madvise(address, size, MADV_DONTNEED);
+    if (!isDue()) return;
+    if (pressureBytes() >= limitBytes_) {
+        for (const auto& [address, size] : mappings_) madvise(address, size, MADV_DONTNEED);
+    }
+    nextLook_ = std::chrono::steady_clock::now() + kBetweenLooks;
 }
 
 }  // namespace kiln::cli

@@ -7,9 +7,12 @@
 #include <algorithm>
 #include <cstring>
 
+#include "kiln/core/paging.hpp"
+
 namespace kiln {
 
-void clearNewMemory(void* memory, std::size_t bytes) {
+void clearNewMemory(void* memory, std::size_t bytes, const std::pmr::memory_resource& source) {
+    if (dynamic_cast<const PagingResource*>(&source)) return;
     constexpr std::size_t kHugePage = 2 << 20;
     auto* const first = static_cast<char*>(memory);
     const std::size_t before = std::min(bytes, -reinterpret_cast<std::uintptr_t>(memory) % kHugePage);

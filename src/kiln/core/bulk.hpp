@@ -9,8 +9,8 @@
 
 namespace kiln {
 
-/// Zeroes new memory on all threads, in huge pages where the system has them.
-void clearNewMemory(void* memory, std::size_t bytes);
+/// Zeroes new memory on all threads, in huge pages where the system has them, unless its source has already.
+void clearNewMemory(void* memory, std::size_t bytes, const std::pmr::memory_resource& source);
 
 /// Takes memory from the default resource and zeroes it, so that plain elements need no second, serial pass.
 template <class T>
@@ -26,7 +26,7 @@ public:
 
     T* allocate(std::size_t count) {
         void* memory = resource_->allocate(count * sizeof(T), alignof(T));
-        clearNewMemory(memory, count * sizeof(T));
+        clearNewMemory(memory, count * sizeof(T), *resource_);
         return static_cast<T*>(memory);
     }
     void deallocate(T* memory, std::size_t count) { resource_->deallocate(memory, count * sizeof(T), alignof(T)); }

@@ -8,14 +8,18 @@
 
 #include <array>
 
+#include "kiln/core/paging.hpp"
+
 namespace kiln {
 
 void parallelRanges(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& body) {
     using Range = tbb::blocked_range<std::size_t>;
     if (count <= grain) return body(0, count);
-    tbb::parallel_for(
-        Range(0, count, grain), [&](const Range& range) { body(range.begin(), range.end()); },
-        tbb::simple_partitioner());
+    const auto task = [&, paging = PagingResource::current()](const Range& range) {
+        if (paging) paging->beforeTask();
+        body(range.begin(), range.end());
+    };
+    tbb::parallel_for(Range(0, count, grain), task, tbb::simple_partitioner());
 }
 
 // A task that threw would cancel the other's loops, which would then go on with their work half done.

@@ -74,13 +74,16 @@ void sweepKind(GltfDocument& document, const std::string& kind) {
         while (gap < added && live[gap]) ++gap;
         if (!live[added] || gap == added) continue;
         moves[added] = gap;
-        objects[gap] = std::move(objects[added]);
-        if (views) document.views[gap] = document.views[added];
         live[gap] = true;
         live[added] = false;
     }
+    // Before anything moves, since a reference may lie inside an object that is about to be replaced.
     for (Json* reference : references) {
         if (const auto move = moves.find(reference->get<size_t>()); move != moves.end()) *reference = move->second;
+    }
+    for (const auto& [from, to] : moves) {
+        objects[to] = std::move(objects[from]);
+        if (views) document.views[to] = document.views[from];
     }
 
     while (!objects.empty() && !live[objects.size() - 1]) objects.erase(objects.size() - 1);

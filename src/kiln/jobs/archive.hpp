@@ -46,7 +46,7 @@ private:
             value.resize(count(value.size(), sizeof(value[0])));
             bytes({reinterpret_cast<uint8_t*>(value.data()), value.size() * sizeof(value[0])});
         } else {
-            list(value, [this](auto& item) { transfer(item); });
+            list(value, [this](auto& item) { this->transfer(item); });
         }
     }
 

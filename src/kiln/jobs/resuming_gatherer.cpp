@@ -109,6 +109,8 @@ private:
     // Until it has been timed, a pass is taken to be several times slower than the one before.
     size_t sliceSize(const GatherJob& job, size_t left) {
         constexpr double kCaution = 4, kFewestPoints = 256;
+        constexpr double kUsualCpuRate = 1.6e7, kUsualGpuRate = 1e9;
+        if (rates_.empty()) lastRate_ = device_->statistics().deviceBytes > 0 ? kUsualGpuRate : kUsualCpuRate;
         const double rate = rates_.try_emplace(job.pass, lastRate_ / kCaution).first->second;
         const double wanted = std::max(rate * pace_.sliceSeconds / std::max(job.sampleCount, 1u), kFewestPoints);
         return double(left) < 1.5 * wanted ? left : size_t(wanted);
@@ -118,12 +120,16 @@ private:
         const size_t count = slice.points.size();
         Stopwatch clock;
         GatherSums sums = device_->gather(slice, progress).value();
-        const double rate = double(count) * slice.sampleCount / std::max(clock.lap(), 1e-6);
-        lastRate_ = rates_[slice.pass] = rate;
+        const double seconds = std::max(clock.lap(), 1e-6);
+        lastRate_ = rates_[slice.pass] = double(count) * slice.sampleCount / seconds;
 
         const Parts parts = partsOf(sums, count, 0, count);
         const auto bytes = double(parts[0].size() + parts[1].size() + parts[2].size());
-        if (savingSeconds_ + bytes / bytesPerSecond_ > pace_.share * sinceStart_.seconds()) return sums;
+        // The share is kept for slices that were slow to trace.
+        constexpr double kMostSharesOfOneSlice = 5;
+        const double allowed = std::min(pace_.share * sinceStart_.seconds() - savingSeconds_,
+                                        kMostSharesOfOneSlice * pace_.share * seconds);
+        if (bytes / bytesPerSecond_ > allowed) return sums;
         checkpoint_.append({job_, first, count, questionOf(slice), sums.rays},
                            std::array<ByteSpan, 3>{parts[0], parts[1], parts[2]});
         savingSeconds_ += clock.seconds();
@@ -138,7 +144,7 @@ private:
     kernel::SceneConstants constants_{};
     uint64_t job_ = 0;
     std::map<GatherPass, double> rates_;  // Samples a second.
-    double lastRate_ = 1.6e7;
+    double lastRate_ = 0;
     Stopwatch sinceStart_;
     double savingSeconds_ = 0, savedBytes_ = 0, bytesPerSecond_ = 5e8;
 };
