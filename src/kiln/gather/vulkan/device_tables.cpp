@@ -66,7 +66,6 @@ void DeviceTables::setScene(const TraceScene& scene, const GpuBvh& bvh) {
     KILN_SCENE_TABLES(KILN_UPLOAD_TABLE)
 #undef KILN_UPLOAD_TABLE
     setCache({});
-    notePeaks(false);
 }
 
 void DeviceTables::setCache(const RadianceCache& cache) {
