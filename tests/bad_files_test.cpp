@@ -229,11 +229,11 @@ TEST_F(BadFiles, ConfineHoldsAgainstDotsAbsolutePathsAndLinks) {
         EXPECT_THAT(err, HasSubstr("leaves the scene's folder"));
     }
     // The answer does not tell what is outside.
-    for (const char* uri : {"../gone.png", "gone.png"}) {
+    for (const char* uri : {"../gone.png", "gone.png", "../my%20maps/../scene/in.png"}) {
         name(uri);
         expectRefusal("leaves the scene's folder", "scene/bad.glb --confine");
     }
-    for (const char* uri : {"maps/red.png", "maps/../in.png"}) {
+    for (const char* uri : {"maps/red.png", "./in.png"}) {
         name(uri);
         EXPECT_EQ(run("inspect scene/bad.glb --confine"), 0) << err;
     }

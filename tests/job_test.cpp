@@ -62,7 +62,7 @@ TEST_F(Jobs, AlsoWithMoreShardsThanTexelsOrNoTexelsAtAll) {
 
 TEST_F(Jobs, AStepOutOfTurnOrABadFileIsNamed) {
     const std::string prepare = "prepare in.glb -o job --shards 3 --size 16 --samples 2 --probe-spacing 0";
-    expectRefusal("merge job", "cannot read 'job/scene.bin'");
+    expectRefusal("merge job", "cannot read 'job/job.scene'");
     ASSERT_EQ(run(prepare), 0) << err;
     expectRefusal("gather job --round 1 --shard 3 --device cpu", "there is no shard 3: the job has 0 to 2");
     expectRefusal("gather job --round 2 --shard 0 --device cpu", "merge the job before round 2");
@@ -81,6 +81,15 @@ TEST_F(Jobs, AStepOutOfTurnOrABadFileIsNamed) {
     expectRefusal("merge job", "'job/shard-0.round-1' is of another job");
     EXPECT_EQ(run("gather job --round 3 --shard 0"), 2);
     EXPECT_EQ(run("merge job --samples 4"), 2);
+}
+
+TEST_F(Jobs, NoStepOverwritesTheScenesBuffer) {
+    file.save(path("scene.gltf"));
+    std::filesystem::rename(path("scene.gltf"), path("source.gltf"));
+    const std::string buffer = textIn("scene.bin");
+    ASSERT_EQ(run("prepare source.gltf -o . --shards 1 --size 16 --probe-spacing 0"), 0) << err;
+    expectRefusal("finish . -o scene.gltf", "would overwrite 'scene.bin'");
+    EXPECT_TRUE(textIn("scene.bin") == buffer);
 }
 
 TEST_F(Jobs, AShardMayBeGatheredOnTheGpu) {

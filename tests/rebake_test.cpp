@@ -159,6 +159,19 @@ TEST_F(Rebaking, BounceLightIsFollowedRoundACorner) {
     expectTheWestOfAFullBake(rebake(), 0.05f);
 }
 
+TEST_F(Rebaking, ALampThatChangesOnlyItsColourOrItsModeIsBakedAgain) {
+    Json& lamp = file.json()["extensions"]["KHR_lights_punctual"]["lights"][0];
+    lamp["color"] = {1, 0, 0};
+    bakeTo("old.glb");
+    lamp["color"] = {0, 1, 0};
+    expectTheWestOfAFullBake(rebake());
+    EXPECT_EQ(sample("--probes --at -2,1,0 --normal 0,1,0").r, 0);
+
+    bakeTo("old.glb");
+    lamp["extras"]["kiln_mode"] = "mixed";
+    expectTheWestOfAFullBake(rebake());
+}
+
 TEST_F(Rebaking, AFaceThatIsUncoveredGetsItsTexels) {
     const uint32_t cover = file.put(shapes::box({-2, 0.5f, 1}, vec3(0.6f)), 0);
     bakeTo("old.glb");
@@ -223,11 +236,12 @@ TEST_F(Rebaking, WatchingBakesEachSaveAndOutlivesABadOne) {
     };
     waitForBake(1);
     const GltfContents old = readGltf(path("out.glb")).value();
-    writeText("in.glb", "glTF");
-    waitForBake(2);
-    EXPECT_THAT(textIn("log"), HasSubstr("error: in.glb: the file is cut short"));
     node(westLamp)["translation"] = {-1, 1, -1};
+    file.json()["images"][0]["uri"] = "late.png";
     file.save(path("in.glb"));
+    waitForBake(2);
+    EXPECT_THAT(textIn("log"), HasSubstr("error: in.glb: images[0].uri: cannot read 'late.png'"));
+    writeText("late.png", "not used");
     waitForBake(3);
     watcher.stop(SIGINT);
     const GltfContents now = readGltf(path("out.glb")).value();

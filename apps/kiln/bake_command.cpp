@@ -102,15 +102,20 @@ void bakeAndWrite(const BakeCommand& command, const std::function<void(const Bak
     FileWatch files;
     files.add(command.scene);
     if (const auto* sky = command.sky ? std::get_if<fs::path>(&*command.sky) : nullptr) files.add(*sky);
-    for (;; files.waitForChange()) {
+    for (;;) {
+        bool wasRead = false;
         const Status baked = attempt([&] {
             bakeAndWrite(command, [&](const BakeInput& input) {
+                wasRead = true;
                 for (const fs::path& file : input.document->sourceFiles) files.add(file);
             });
             command.from = command.output;
         });
         if (!baked) say("error: " + baked.error().message);
         say(fmt::format("watching {}; Ctrl-C stops", command.scene.string()));
+        // A scene that cannot be read has not told all its files, such as one that is yet to be copied in.
+        files.waitForChange(
+            [&] { return !wasRead && bool(readForBaking(command.scene, command.settings, command.reading)); });
     }
 }
 

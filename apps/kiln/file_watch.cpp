@@ -22,8 +22,9 @@ bool FileWatch::look() {
     return changed;
 }
 
-void FileWatch::waitForChange() {
-    while (!look()) continue;
+void FileWatch::waitForChange(const std::function<bool()>& orElse) {
+    constexpr unsigned kLooksPerQuestion = 10;
+    for (unsigned looks = 1; !look() && !(looks % kLooksPerQuestion == 0 && orElse()); ++looks) continue;
     while (look()) continue;
 }
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from distributed import Client, Future, as_completed
 
-from ._program import run_kiln
+from ._program import BakeError, run_kiln
 from ._worker import gather, hold
 
 RETRIES = 3
@@ -33,6 +33,8 @@ def bake(
     `flags` are those of `kiln prepare`. `memory` caps the steps that run here. `on_shard` is told the round, and how
     many of how many shards are done.
     """
+    if export:
+        Path(export).mkdir(parents=True, exist_ok=True)
     if shards is None:
         client.wait_for_workers(1)
         shards = SHARDS_PER_WORKER * len(client.nthreads())
@@ -47,7 +49,11 @@ def bake(
             for name in set(plan["common"]) - set(common):
                 common[name] = client.submit(hold, name, (job / name).read_bytes(), pure=False)
             _gather_round(client, job, number, plan["shards"], [common[name] for name in plan["common"]], on_shard)
-        run_kiln(["finish", job, f"--output={output}", *cap, *([f"--export={export}"] if export else [])])
+        try:
+            run_kiln(["finish", job, f"--output={output}", *cap, *([f"--export={export}"] if export else [])])
+        except BakeError as problem:
+            kept = job.rename(job.with_name(job.name.lstrip(".")))
+            raise BakeError(f"{problem}. The work is kept: run kiln finish '{kept}' -o OUT") from problem
 
 
 def _gather_round(

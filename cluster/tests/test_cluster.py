@@ -108,3 +108,11 @@ def test_a_failure_here_or_on_a_worker_gives_its_cause(scene, start, tmp_path, f
     assert cause in driver.communicate(timeout=120)[1]
     assert driver.returncode == status
     assert not list(tmp_path.glob("*kiln-job*")) and not (tmp_path / "out.glb").exists()
+
+
+def test_the_work_is_kept_if_the_output_cannot_be_written(scene, on_one_machine, start, tmp_path):
+    (tmp_path / "out.glb").mkdir()
+    driver = start("kiln_cluster", "bake", scene, "-o", "out.glb", "--local=2", *FLAGS, stderr=subprocess.PIPE)
+    assert "The work is kept" in driver.communicate(timeout=120)[1]
+    subprocess.run([BUILD / "kiln", "finish", *tmp_path.glob("kiln-job-*"), "-o", tmp_path / "other.glb"], check=True)
+    assert (tmp_path / "other.glb").read_bytes() == on_one_machine

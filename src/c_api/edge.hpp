@@ -39,24 +39,39 @@ T& needed(T* pointer, const char* name) {
     return *pointer;
 }
 
-/// Checks the size that a caller's struct begins with. `least` is that of the struct's first release.
+/// The least size that a caller's struct can have. When a struct grows, give it its old size here.
+template <class T>
+inline constexpr size_t kFirstSize = sizeof(T);
+
+static_assert(sizeof(void*) != 8 ||
+              std::array{kFirstSize<KilnTexture>, kFirstSize<KilnMaterial>, kFirstSize<KilnMesh>,
+                         kFirstSize<KilnInstance>, kFirstSize<KilnLight>, kFirstSize<KilnSky>,
+                         kFirstSize<KilnBakeOptions>, kFirstSize<KilnLightingInfo>, kFirstSize<KilnPage>,
+                         kFirstSize<KilnReceiver>, kFirstSize<KilnProbes>} ==
+                  std::array<size_t, 11>{24, 56, 64, 160, 88, 40, 88, 24, 32, 56, 56});
+
+/// Checks the size that a caller's struct begins with.
 size_t sizeOfStruct(const void* sized, size_t least, const char* name);
 
-/// A copy of a caller's struct. One from a later header is taken if all that is new in it is 0.
+/// A copy of a caller's struct, with 0 for what an earlier header lacks. One from a later header is taken if all that
+/// is new in it is 0.
 template <class T>
 T takeStruct(const T* given, const char* name) {
-    const ByteSpan bytes(reinterpret_cast<const uint8_t*>(given), sizeOfStruct(given, sizeof(T), name));
-    require(std::all_of(bytes.begin() + sizeof(T), bytes.end(), [](uint8_t byte) { return byte == 0; }),
+    const ByteSpan bytes(reinterpret_cast<const uint8_t*>(given), sizeOfStruct(given, kFirstSize<T>, name));
+    const size_t known = std::min(bytes.size(), sizeof(T));
+    require(std::ranges::all_of(bytes.subspan(known), [](uint8_t byte) { return byte == 0; }),
             "{} sets members that this version of Kiln does not have", name);
-    return *given;
+    T copy{};
+    std::memcpy(&copy, bytes.data(), known);
+    return copy;
 }
 
-/// Fills a caller's struct, but for its size. What a later header has added becomes 0.
+/// Fills as much of a struct as the caller's has, but for its size. What a later header has added becomes 0.
 template <class T>
 void giveStruct(T value, T* to, const char* name) {
-    value.size = sizeOfStruct(to, sizeof(T), name);
+    value.size = sizeOfStruct(to, kFirstSize<T>, name);
     std::memset(to, 0, value.size);
-    *to = value;
+    std::memcpy(to, &value, std::min(value.size, sizeof(T)));
 }
 
 std::filesystem::path pathOf(const char* path);

@@ -42,15 +42,10 @@ std::string decodePercents(std::string_view text) {
     return plain;
 }
 
-// Exporters forget to escape names, and on Windows write backslashes.
-fs::path resolve(const std::string& uri, const fs::path& folder) {
-    const auto pathOf = [&](std::string name) {
-        std::replace(name.begin(), name.end(), '\\', '/');
-        return folder / fs::path(std::u8string(name.begin(), name.end()));
-    };
-    std::error_code ignored;
-    const fs::path decoded = pathOf(decodePercents(uri));
-    return !fs::exists(decoded, ignored) && fs::exists(pathOf(uri), ignored) ? pathOf(uri) : decoded;
+// Exporters on Windows write backslashes.
+fs::path pathOf(std::string name) {
+    std::replace(name.begin(), name.end(), '\\', '/');
+    return std::u8string(name.begin(), name.end());
 }
 
 // Once links have been followed. One that leads nowhere counts as outside, so that it cannot tell what is there.
@@ -80,12 +75,20 @@ Resource readUri(const Field& uri, const SceneFolder& folder) {
     if (text.starts_with("file:///")) text.erase(0, 7);
     if (text.find("://") != std::string::npos) uri.reject("'{}' is not a local file, and Kiln fetches nothing", text);
     if (decodePercents(text).find('\0') != std::string::npos) uri.reject("'{}' is not a file's name", text);
-    const fs::path path = resolve(text, folder.path);
-    const bool outside = !isInside(path, folder.path);
-    if (outside && folder.confined) uri.reject("'{}' leaves the scene's folder, to which reading is confined", text);
+    // Exporters forget to escape names, so both spellings are tried.
+    const std::array names{pathOf(decodePercents(text)), pathOf(text)};
+    for (const fs::path& name : names) {
+        // Even a way that comes back in would tell what it has passed through.
+        if (folder.confined && (name.has_root_path() || std::count(name.begin(), name.end(), "..") > 0 ||
+                                !isInside(folder.path / name, folder.path)))
+            uri.reject("'{}' leaves the scene's folder, to which reading is confined", text);
+    }
+    std::error_code ignored;
+    const bool asWritten = !fs::exists(folder.path / names[0], ignored) && fs::exists(folder.path / names[1], ignored);
+    const fs::path path = folder.path / names.at(asWritten);
     Result<Bytes> bytes = readFile(path);
     if (!bytes) uri.reject("{}", bytes.error().message);
-    return {std::move(bytes).value(), path, outside};
+    return {std::move(bytes).value(), path, !isInside(path, folder.path)};
 }
 
 std::string uriOf(const fs::path& name) {

@@ -86,14 +86,14 @@ Round collect(const Job& job, uint32_t round, size_t points, More more) {
 void prepareJob(Job job, Gatherer& geometry, Progress& progress) {
     makeFolder(job.folder).value();
     OutputFile::create(job.folder / kSceneFile).value();
-    job.key = BakeKey::of(job.input.scene, job.settings);
-    job.key.settings = hashValues(job.key.settings, job.shardCount);
-
     Groundwork work(job.input.scene, job.settings, geometry, progress);
     work.load();
     work.unwrap();
     work.placeTexels();
     work.placeProbes();
+    // The folder may hold results of an earlier job, whose points came in another order.
+    job.key = BakeKey::of(job.input.scene, job.settings);
+    job.key.scene = hashBytes(bytesOf(work.texels.points), hashValues(job.key.scene, job.shardCount));
     SavedWork saved{work, {}, work.findSeams(), planShadowMask(work.context())};
     for (uint32_t shard = 0; shard < job.shardCount; ++shard) {
         progress.advance("writing", double(shard) / job.shardCount);

@@ -7,10 +7,10 @@
 
 namespace kiln {
 
-inline constexpr const char* kSceneFile = "scene.bin";
-inline constexpr const char* kGroundworkFile = "groundwork.bin";
-inline constexpr const char* kCacheFile = "cache.bin";
-inline constexpr const char* kDirectFile = "direct.bin";
+inline constexpr const char* kSceneFile = "job.scene";
+inline constexpr const char* kGroundworkFile = "job.groundwork";
+inline constexpr const char* kCacheFile = "job.cache";
+inline constexpr const char* kDirectFile = "job.direct";
 
 inline std::string pointsFileOf(uint32_t shard) { return fmt::format("shard-{}.points", shard); }
 inline std::string directFileOf(uint32_t shard) { return fmt::format("shard-{}.direct", shard); }

@@ -17,10 +17,18 @@ void transferImage(Archive& archive, Image<Pixel>& image) {
     archive(image.width, image.height, image.pixels);
 }
 
+void transferPath(Archive& archive, std::filesystem::path& path) {
+    std::error_code ignored;
+    std::string text = std::filesystem::absolute(path, ignored).string();
+    archive(text);
+    if (archive.isReading()) path = text;
+}
+
 void transferDocument(Archive& archive, GltfDocument& document) {
     Json census = document.referencedAtLoad;
     for (Json* json : {&document.json, &document.tagRules, &census}) transferJson(archive, *json);
     census.get_to(document.referencedAtLoad);
+    archive.list(document.sourceFiles, [&](std::filesystem::path& file) { transferPath(archive, file); });
     archive.list(document.views, [&](SharedBytes& view) {
         Bytes bytes(view.span().begin(), view.span().end());
         archive(bytes);
@@ -55,6 +63,7 @@ void transfer(Archive& archive, BakeInput& input) {
     std::ranges::copy_if(input.scene.lights, std::back_inserter(suns),
                          [](const Light& light) { return light.object == kNone; });
     transferDocument(archive, document);
+    transferPath(archive, input.path);
     transferImage(archive, picture);
     archive(radiance);
     archive.list(suns, [&](Light& sun) { archive(sun.type, sun.direction, sun.intensity, sun.radius); });

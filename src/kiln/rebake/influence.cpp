@@ -17,6 +17,9 @@ constexpr float kToleratedNoise = 0.5f, kToleratedAtOnePoint = 4;
 // Light under this share of the mean counts as that much, or texels that look black would never be kept.
 constexpr float kDarkShare = 0.01f;
 
+// A change of colour counts too, though it may leave the brightness as it was.
+float sizeOf(vec3 change) { return kernel::brightnessOf(glm::abs(change)); }
+
 }  // namespace
 
 Influence::Influence(Groundwork& work, const OldLight& old, const ProbeGrid* oldProbes)
@@ -83,7 +86,7 @@ void Influence::gather(Survey& survey, const TraceScene& flat, float sign) {
         const uint32_t group = groupNumber(work_.flat->groups, flat.groups[g]);
         parallelFor(survey.job.points.size(), 16384, [&](size_t i) {
             const vec3 light = survey.job.atProbes ? sums.harmonics[i * count + g][0] : sums.light[i * count + g].lux;
-            survey.changes[i * groups_ + group] += sign * kernel::brightnessOf(light) / float(survey.job.sampleCount);
+            survey.changes[i * groups_ + group] += sign * light / float(survey.job.sampleCount);
         });
     }
 }
@@ -108,23 +111,24 @@ void Influence::judge(size_t neighbourhood, std::span<uint8_t> touched) const {
     const std::span<const uint32_t> members = neighbourhoods_[neighbourhood];
     const float tolerance = kToleratedNoise * sampling_.error;
     for (size_t g = 0; g < groups_; ++g) {
-        double direct = 0, logLux = 0, bounced = 0, occlusion = 0, count = 0;
+        double direct = 0, logLux = 0, occlusion = 0, count = 0;
         for (uint32_t p = forDirect_.starts[neighbourhood]; p < forDirect_.starts[neighbourhood + 1]; ++p) {
             const uint32_t i = forDirect_.sources[p];
             if (!old_.has(i)) continue;
             float total = 0;
             for (size_t other = 0; other < groups_; ++other) total += kernel::brightnessOf(old_.at(i, other).lux);
             const float lux = glm::mix(kernel::brightnessOf(old_.at(i, g).lux), total, kOtherGroupsShare) + darkLux_;
-            const float share = std::abs(direct_.changes[p * groups_ + g]) / lux;
+            const float share = sizeOf(direct_.changes[p * groups_ + g]) / lux;
             touched[i] |= share > kToleratedAtOnePoint * sampling_.error;
             direct += share;
             logLux += std::log(lux);
-            occlusion += occlusion_.changes.empty() ? 0 : std::abs(occlusion_.changes[p * groups_ + g]);
+            occlusion += occlusion_.changes.empty() ? 0 : sizeOf(occlusion_.changes[p * groups_ + g]);
             ++count;
         }
         const uint32_t first = forPaths_.starts[neighbourhood], end = forPaths_.starts[neighbourhood + 1];
-        for (uint32_t p = first; p < end; ++p) bounced += paths_.changes[p * groups_ + g] / double(end - first);
-        if (count > 0 && (direct + occlusion) / count + std::abs(bounced) / std::exp(logLux / count) <= tolerance)
+        vec3 bounced(0);
+        for (uint32_t p = first; p < end; ++p) bounced += paths_.changes[p * groups_ + g] / float(end - first);
+        if (count > 0 && (direct + occlusion) / count + sizeOf(bounced) / std::exp(logLux / count) <= tolerance)
             continue;
         for (const uint32_t i : members) touched[i] = 1;
     }
@@ -149,7 +153,7 @@ std::vector<bool> Influence::touchedProbes() const {
         for (size_t g = 0; g < groups_; ++g) {
             const float own = wasDark || groups_ == 1 ? total : kernel::brightnessOf(oldProbes_->groups[g][i][0]);
             const float change =
-                std::abs(probeDirect_.changes[i * groups_ + g]) + std::abs(probePaths_.changes[i * groups_ + g]);
+                sizeOf(probeDirect_.changes[i * groups_ + g]) + sizeOf(probePaths_.changes[i * groups_ + g]);
             if (change > kToleratedNoise * sampling_.error * (glm::mix(own, total, kOtherGroupsShare) + darkLux_))
                 touched[i] = true;
         }

@@ -22,10 +22,10 @@ public:
     std::vector<bool> touchedProbes() const;
 
 private:
-    /// Points to gather at, and the mean change in brightness at each, for each light group.
+    /// Points to gather at, and the mean change in light at each, for each light group.
     struct Survey {
         GatherJob job;
-        BulkVector<float> changes;
+        BulkVector<vec3> changes;
     };
 
     /// Some points of each neighbourhood.

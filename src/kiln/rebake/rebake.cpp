@@ -34,15 +34,28 @@ bool keepsNumbers(const Groundwork& work, const EarlierBake& earlier, const Edit
             return false;
     }
     std::map<uint32_t, uint32_t> channels, oldChannels;
+    std::vector<uint32_t> ofChanged, ofGone;
     for (const MaskedLight& mask : masks) {
         const auto old = edit.unchanged.find(work.scene.lights[work.flat->lightSources[mask.light]].object);
-        if (old != edit.unchanged.end()) channels[old->second] = mask.channel;
+        old == edit.unchanged.end() ? ofChanged.push_back(mask.channel) : void(channels[old->second] = mask.channel);
     }
     for (const auto& [light, channel] : earlier.lighting.shadowMaskChannels) {
-        if (!edit.gone.contains(earlier.scene.lights[light].object))
-            oldChannels[earlier.scene.lights[light].object] = channel;
+        const uint32_t object = earlier.scene.lights[light].object;
+        edit.gone.contains(object) ? ofGone.push_back(channel) : void(oldChannels[object] = channel);
     }
-    return channels == oldChannels;
+    return channels == oldChannels && (ofChanged.empty() || ofGone.empty() || ofChanged == ofGone);
+}
+
+// That changes what is stored, though the light itself may be the same.
+bool mayHaveSwitchedMode(const Scene& scene, const Scene& old, const Edit& edit) {
+    const auto switched = [&](LightMode from, LightMode to) {
+        return std::ranges::any_of(old.lights,
+                                   [&](const Light& l) { return l.mode == from && edit.gone.contains(l.object); }) &&
+               std::ranges::any_of(scene.lights, [&](const Light& l) {
+                   return l.mode == to && l.object != kNone && !edit.unchanged.contains(l.object);
+               });
+    };
+    return switched(LightMode::Baked, LightMode::Mixed) || switched(LightMode::Mixed, LightMode::Baked);
 }
 
 // Null if light can be kept.
@@ -53,6 +66,7 @@ const char* obstacleTo(const Groundwork& work, const EarlierBake& earlier, const
     if (!edit.isKnown) return "it has been edited since, or was baked with other tags";
     if (work.flat->groups != (groups.empty() ? std::vector<std::string>{""} : groups))
         return "it has other light groups";
+    if (mayHaveSwitchedMode(work.scene, earlier.scene, edit)) return "both baked and mixed lights have changed";
     return keepsNumbers(work, earlier, edit, masks) ? nullptr : "its fires or its mixed lights are numbered otherwise";
 }
 
