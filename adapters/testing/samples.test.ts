@@ -8,9 +8,12 @@ import { it } from 'node:test';
 import validator from 'gltf-validator';
 import { bake, folder, programs } from './scenes.js';
 
+// A copy, since the validator ignores a Buffer's offset in its pool.
+const bytesIn = (path) => new Uint8Array(readFileSync(path));
+
 async function errorCodes(path) {
-  const externalResourceFunction = async (uri) => readFileSync(join(dirname(path), decodeURIComponent(uri)));
-  const { issues } = await validator.validateBytes(readFileSync(path), { externalResourceFunction, maxIssues: 0 });
+  const externalResourceFunction = async (uri) => bytesIn(join(dirname(path), decodeURIComponent(uri)));
+  const { issues } = await validator.validateBytes(bytesIn(path), { externalResourceFunction, maxIssues: 0 });
   return issues.messages.filter((message) => message.severity === 0).map((message) => message.code);
 }
 
@@ -35,7 +38,10 @@ for (const path of process.env.KILN_TEST_SCENES ? scenesUnder(process.env.KILN_T
     const before = await errorCodes(path);
     for (const extension of ['glb', 'gltf']) {
       const after = await errorCodes(bake(path, '--size 384', extension));
-      assert.deepEqual(after.filter((code) => !before.includes(code)), []);
+      assert.deepEqual(
+        after.filter((code) => !before.includes(code)),
+        [],
+      );
     }
   });
 }

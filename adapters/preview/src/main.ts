@@ -45,7 +45,10 @@ async function open(viewer: Viewer, name: string, read: () => Promise<ArrayBuffe
       .map((key) => numbersInQuery(key, 3))
       .map((xyz) => xyz && new Vector3(...xyz));
     viewer.navigation.camera.fov = numbersInQuery('fov', 1)?.[0] ?? 60;
-    const { root, lighting: { pages } } = await viewer.open(await read());
+    const {
+      root,
+      lighting: { pages },
+    } = await viewer.open(await read());
     if (!again) viewer.navigation.frame(root, eye, target);
     const side = pages[0]?.texture.width;
     element('title').textContent = document.title = name;

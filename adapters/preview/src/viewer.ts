@@ -56,7 +56,7 @@ export class Viewer {
     this.file = file;
     this.views = new Views(file);
     this.scene = new Scene().add(file.root);
-    
+
     const { radiance, picture } = file.lighting.sky;
     this.scene.background = picture ?? null;
     this.scene.backgroundIntensity = radiance.g;
