@@ -66,7 +66,8 @@ void compareOnGpu(const Trial& trial) {
                        cost.peakBytes / 1e6);
         }
         const auto printRate = [&](const std::string& traversal) {
-            const KilnBake bake = trial.bake("gpu-rate", 1024, device + unbiased(1024) + " --traversal " + traversal);
+            const KilnBake bake =
+                trial.bake("gpu-rate", 1024, fmt::format("{}{} --traversal {}", device, unbiased(1024), traversal));
             fmt::print("--traversal {} traces {:.2f} billion rays a second at {} bounces\n", traversal,
                        bake.rays / bake.traceSeconds / 1e9, kBounces);
         };

@@ -148,7 +148,7 @@ private:
     KILN_AVX2 void prefetch(uint32_t link) const {
         const auto isLeaf = uintptr_t(int32_t(link) >> 31), index = uintptr_t(link & (kDone - 1));
         const uintptr_t first = (isLeaf & uintptr_t(leaves_ + index)) | (~isLeaf & uintptr_t(nodes_ + index));
-        const char* p = (const char*)first;
+        const char* p = (const char*)first;  // NOLINT(performance-no-int-to-ptr): a branch here would be mispredicted.
         __builtin_prefetch(p);
         __builtin_prefetch(p + 64);
         __builtin_prefetch(p + 128);
