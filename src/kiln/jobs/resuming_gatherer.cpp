@@ -84,8 +84,9 @@ public:
 
 private:
     static void copyInParallel(ByteSpan from, std::span<uint8_t> to) {
-        parallelRanges(from.size(), 1 << 20,
-                       [&](size_t begin, size_t end) { std::memcpy(&to[begin], &from[begin], end - begin); });
+        parallelRanges(from.size(), 1 << 20, [&](size_t begin, size_t end) {
+            std::ranges::copy(from.subspan(begin, end - begin), to.subspan(begin).begin());
+        });
     }
 
     void makeRoom(const GatherJob& job, GatherSums& sums) const {
