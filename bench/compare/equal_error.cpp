@@ -18,13 +18,13 @@ constexpr std::array kMeasures{&PageError::relative, &PageError::absolute, &Page
 // Bakes of one peer, with ever more samples.
 using Ladder = std::vector<Outcome>;
 
-void printRow(const std::string& name, const Outcome& outcome, double meanLux) {
+void printRow(const std::string& name, const Outcome& outcome, const PageMean& mean) {
     fmt::print("{:<44}{:10.1f}", name, outcome.seconds);
     for (const auto measure : kMeasures) {
         const double squared = outcome.error.*measure;
         fmt::print("{:12.2f}", std::copysign(100 * std::sqrt(std::abs(squared)), squared));
     }
-    fmt::print("{:12.4f}\n", meanLux);
+    fmt::print("{:12.4f}{:12.4f}\n", mean.seen, mean.uncut);
 }
 
 // Along a power law between the two rungs round that error. Past the last, error is taken to fall as fast as it did
@@ -61,7 +61,8 @@ Outcome judgeKiln(const Trial& trial, const ErrorMeter& meter) {
     const Image<vec3> a = first.page(), b = bake("reference-b", 2, unbiased).page(), page = usual.page();
     const Outcome outcome{usual.cost.seconds, meter.errorOf(page, a, b)};
     const PageError twice = meter.errorOf(a, b, b);
-    const double mean = (meter.meanOf(a) + meter.meanOf(b)) / 2;
+    const PageMean meanA = meter.meanOf(a), meanB = meter.meanOf(b);
+    const PageMean mean{(meanA.seen + meanB.seen) / 2, (meanA.uncut + meanB.uncut) / 2};
     printRow("Kiln " + unbiased, {first.cost.seconds, {twice.relative / 2, twice.absolute / 2, twice.offSeams / 2}},
              mean);
     printRow("Kiln", outcome, meter.meanOf(page));
@@ -94,9 +95,9 @@ void compareErrors(const Trial& trial) {
     const CyclesRun cycles = isOnPath("blender") ? bakeWithCycles(trial, first, settings) : CyclesRun();
     const PageLayout layout(trial, first);
     const ErrorMeter meter(layout, cycles.covered);
-    fmt::print("\n{:<44}{:>10}{:>12}{:>12}{:>12}{:>12}\n",
+    fmt::print("\n{:<44}{:>10}{:>12}{:>12}{:>12}{:>12}{:>12}\n",
                fmt::format("RMS error at {}², over {} texels", trial.size, meter.texels()), "seconds", "relative %",
-               "absolute %", "off seams %", "mean lux");
+               "absolute %", "off seams %", "mean lux", "uncut lux");
     const Outcome kiln = judgeKiln(trial, meter);
     if (cycles.bakes.empty()) return;
     judgeCycles("Cycles", settings, cycles, meter, kiln, [](Image<vec3>& /*page*/) {});

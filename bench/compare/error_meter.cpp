@@ -51,22 +51,32 @@ std::vector<bool> findOnSeams(const PageLayout& layout) {
     return onSeam;
 }
 
+bool isUncut(const Texels& texels, uint32_t texel) {
+    if (texels.pointAt[texel] == kNone) return false;
+    const TexelFacts& facts = texels.facts[texels.pointAt[texel]];
+    return facts.index == texel && !facts.displaced && !facts.crowded;
+}
+
+double meanOver(std::span<const uint32_t> texels, const Image<vec3>& page) {
+    double sum = 0;
+    for (const uint32_t texel : texels) sum += kernel::brightnessOf(page.pixels[texel]);
+    return sum / double(texels.size());
+}
+
 }  // namespace
 
 ErrorMeter::ErrorMeter(const PageLayout& layout, const Image<uint8_t>& covered)
     : seen_(findSeen(layout)), onSeam_(findOnSeams(layout)), scale_(layout.lighting.pages.at(0).irradianceLux) {
     if (!covered.empty()) std::erase_if(seen_, [&](uint32_t texel) { return covered.pixels[texel] == 0; });
     if (seen_.empty()) refuse("no probe sees a texel");
+    std::ranges::copy_if(seen_, std::back_inserter(uncut_),
+                         [&](uint32_t texel) { return isUncut(layout.texels, texel); });
 }
 
-double ErrorMeter::meanOf(const Image<vec3>& page) const {
-    double sum = 0;
-    for (const uint32_t texel : seen_) sum += kernel::brightnessOf(page.pixels[texel]);
-    return sum / double(seen_.size());
-}
+PageMean ErrorMeter::meanOf(const Image<vec3>& page) const { return {meanOver(seen_, page), meanOver(uncut_, page)}; }
 
 PageError ErrorMeter::errorOf(const Image<vec3>& page, const Image<vec3>& a, const Image<vec3>& b) const {
-    const double mean = meanOf(scale_);
+    const double mean = meanOver(seen_, scale_);
     const auto offSeams = double(std::ranges::count_if(seen_, [&](uint32_t i) { return !onSeam_[i]; }));
     PageError error;
     for (const uint32_t i : seen_) {

@@ -11,6 +11,12 @@ struct PageError {
     double offSeams = 0;  ///< The same, without the texels that Kiln changes on purpose to close seams.
 };
 
+/// Mean brightness, in lux.
+struct PageMean {
+    double seen = 0;
+    double uncut = 0;  ///< Without the texels that other geometry covers or cuts, which bakers sample differently.
+};
+
 /// Judges pages over the texels that can be seen: those whose front a ray from some probe hits.
 class ErrorMeter {
 public:
@@ -19,13 +25,13 @@ public:
     ErrorMeter(const PageLayout& layout, const Image<uint8_t>& covered);
 
     size_t texels() const { return seen_.size(); }
-    double meanOf(const Image<vec3>& page) const;
+    PageMean meanOf(const Image<vec3>& page) const;
 
     /// The mean of (page - a)(page - b), which is the squared error if `a` and `b` are independent unbiased bakes.
     PageError errorOf(const Image<vec3>& page, const Image<vec3>& a, const Image<vec3>& b) const;
 
 private:
-    std::vector<uint32_t> seen_;
+    std::vector<uint32_t> seen_, uncut_;
     std::vector<bool> onSeam_;  // For each texel of the page.
     Image<vec3> scale_;
 };
