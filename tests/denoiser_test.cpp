@@ -54,13 +54,30 @@ TEST(Denoiser, CutsTheErrorAndKeepsTheMean) {
     EXPECT_NEAR(filtered.meanRatio, 1, 0.02);
 }
 
+bool lacksOidn() { return !std::getenv("KILN_OIDN_LIBRARY") && !loadNeuralDenoiser(); }
+
 TEST(Denoiser, OpenImageDenoiseCutsTheErrorAndKeepsTheMean) {
-    if (!std::getenv("KILN_OIDN_LIBRARY") && !loadNeuralDenoiser())
-        GTEST_SKIP() << "Open Image Denoise is not installed";
+    if (lacksOidn()) GTEST_SKIP() << "Open Image Denoise is not installed";
     const Comparison raw = withDenoiser(Denoiser::None), filtered = withDenoiser(Denoiser::Oidn);
     EXPECT_LT(filtered.relativeError, raw.relativeError / 2.5);
     EXPECT_NEAR(filtered.meanRatio, raw.meanRatio, 0.01);
     EXPECT_NE(filtered.relativeError, withDenoiser(Denoiser::Builtin).relativeError);
+}
+
+TEST(Denoiser, OpenImageDenoiseCarriesNoLightUnderAWall) {
+    if (lacksOidn()) GTEST_SKIP() << "Open Image Denoise is not installed";
+    Stage stage;
+    stage.put(shapes::floor(2), matte(0.5f));
+    const Mesh hut = shapes::box(vec3(0), vec3(0.6f)), room = shapes::insideOut(shapes::box(vec3(0), vec3(0.45f)));
+    stage.put(hut, matte(0.5f));
+    stage.put(room, matte(0.5f));
+    stage.scene.sky.radianceNits = vec3(1);
+    stage.settings.denoiser = Denoiser::Oidn;
+    stage.bake(96);
+    ASSERT_GT(stage.lux({1, 0, 0}, kUp).g, 2);
+    for (const float x : steps(-0.44f, 0.45f, 0.04f)) {
+        for (const float z : {-0.44f, 0.0f, 0.44f}) EXPECT_LT(stage.lux({x, 0, z}, kUp).g, 1e-4f) << x << ' ' << z;
+    }
 }
 
 TEST(Presets, EachIsCleanerAndDearerThanTheLast) {

@@ -90,8 +90,7 @@ std::vector<Tile> shelve(const Atlas& atlas, uint32_t page, ivec2& sheetSize) {
     return tiles;
 }
 
-// Calls `visit(place on the sheet, point, whether inside)` for the tile and its margin, with kNone where the chart has
-// no point.
+// Calls `visit(place on the sheet, point, whether inside)` for the points of the tile and its margin.
 template <class Visit>
 void forEachCell(const Tile& tile, const Texels& texels, const Atlas& atlas, Visit visit) {
     const PlacedChart& chart = atlas.charts[tile.chart];
@@ -102,10 +101,19 @@ void forEachCell(const Tile& tile, const Texels& texels, const Atlas& atlas, Vis
             const ivec2 last = chart.gridSize - 1, cell = last - glm::abs(last - glm::abs(ivec2(x, y))),
                         at = chart.onPage(cell);
             const size_t texel = (chart.page * size + size_t(at.y)) * size + size_t(at.x);
-            visit(tile.corner + ivec2(x, y), texels.chartAt[texel] == tile.chart ? texels.pointAt[texel] : kNone,
-                  cell == ivec2(x, y));
+            const uint32_t point = texels.chartAt[texel] == tile.chart ? texels.pointAt[texel] : kNone;
+            const bool own = point != kNone && texels.facts[point].index == texel;
+            if (own) visit(tile.corner + ivec2(x, y), point, cell == ivec2(x, y));
         }
     }
+}
+
+// 1 from black. Bounded, or one stray sample in the dark would brighten its lit neighbours.
+vec3 factorBetween(vec3 from, vec3 to) {
+    constexpr float kLargestFactor = 10;
+    vec3 factor;
+    for (int c = 0; c < 3; ++c) factor[c] = from[c] > 0 ? std::min(to[c] / from[c], kLargestFactor) : 1;
+    return factor;
 }
 
 }  // namespace
@@ -123,32 +131,25 @@ void denoiseLargeCharts(std::span<const LightSum> noisy, const Texels& texels, c
         ivec2 sheetSize;
         const std::vector<Tile> tiles = shelve(atlas, page, sheetSize);
         if (tiles.empty()) continue;
-        // Each chart is brought to a mean of 1, so that the network sees dark rooms and sunlit roofs alike.
-        Image<vec3> sheet(sheetSize.x, sheetSize.y, vec3(1));
-        std::vector<dvec3> totals;
+        // The network knows no walls, so it filters only a factor on the light that was filtered with them.
+        Image<vec3> factors(sheetSize.x, sheetSize.y, vec3(1));
         for (const Tile& tile : tiles) {
-            dvec3& total = totals.emplace_back(0);
-            double count = 0;
-            forEachCell(tile, texels, atlas, [&](ivec2, uint32_t point, bool inside) {
-                if (inside && point != kNone) total += noisy[point].lux;
-                count += inside && point != kNone;
-            });
-            const vec3 gain = count / glm::max(total, 1e-20);
-            vec3 last(1);
             forEachCell(tile, texels, atlas, [&](ivec2 at, uint32_t point, bool) {
-                if (point != kNone) last = result[point].lux * gain;
-                sheet.at(at.x, at.y) = point != kNone ? noisy[point].lux * gain : last;
+                factors.at(at.x, at.y) = factorBetween(result[point].lux, noisy[point].lux);
             });
         }
-        denoiseLightmap(sheet);
-        for (size_t t = 0; t < tiles.size(); ++t) {
-            dvec3 total(0);
-            forEachCell(tiles[t], texels, atlas, [&](ivec2 at, uint32_t point, bool inside) {
-                if (inside && point != kNone) total += sheet.at(at.x, at.y);
+        denoiseLightmap(factors);
+        for (const Tile& tile : tiles) {
+            dvec3 wanted(0), total(0);
+            forEachCell(tile, texels, atlas, [&](ivec2 at, uint32_t point, bool inside) {
+                if (!inside) return;
+                result[point].lux *= glm::max(factors.at(at.x, at.y), 0.0f);
+                wanted += noisy[point].lux;
+                total += result[point].lux;
             });
-            const vec3 gain = totals[t] / glm::max(total, 1e-20);
-            forEachCell(tiles[t], texels, atlas, [&](ivec2 at, uint32_t point, bool inside) {
-                if (inside && point != kNone) result[point].lux = glm::max(sheet.at(at.x, at.y), 0.0f) * gain;
+            const vec3 gain = factorBetween(total, wanted);
+            forEachCell(tile, texels, atlas, [&](ivec2, uint32_t point, bool inside) {
+                if (inside) result[point].lux *= gain;
             });
         }
     }

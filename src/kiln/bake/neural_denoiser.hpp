@@ -12,8 +12,8 @@ Status loadNeuralDenoiser();
 /// Filters one picture as a whole. Throws a Failure if the library does.
 void denoiseLightmap(Image<vec3>& lux);
 
-/// Replaces the lux in `result` by Open Image Denoise's version of `noisy`, on charts large enough to be pictures.
-/// Each is filtered apart from the others, and keeps its mean. Throws a Failure if the library does.
+/// `result` is `noisy` after the built-in filter. Open Image Denoise corrects its lux, on charts large enough to be
+/// pictures. Each is filtered apart from the others, and keeps its mean. Throws a Failure if the library does.
 void denoiseLargeCharts(std::span<const LightSum> noisy, const Texels& texels, const Atlas& atlas,
                         std::span<LightSum> result);
 
