@@ -11,8 +11,12 @@ namespace fs = std::filesystem;
 using samples::GlbParts;
 using testing::HasSubstr;
 
+#ifndef __has_feature
+#define __has_feature(name) 0
+#endif
+
 // AddressSanitizer reserves terabytes of address space.
-#if defined(__SANITIZE_ADDRESS__)
+#if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
 constexpr const char* kCapped = "";
 #else
 constexpr const char* kCapped = "ulimit -v 4000000 &&";
