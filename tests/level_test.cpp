@@ -326,6 +326,16 @@ TEST_F(Levels, ABackdropCastsNothingButAnUnlitRoomDoes) {
     }
 }
 
+TEST_F(Levels, ALineThatFloatsOverACoarseFloorLeavesNoSmudge) {
+    stage.put(shapes::floor(4), matte(0));
+    stage.put(shapes::quad({0, 0.025f, 0}, {3, 0, 0.4f}, {0, 0, -0.025f}), matte(0));
+    stage.scene.sky.radianceNits = vec3(1);
+    stage.settings.atlas.texelsPerMetre = 4;
+    stage.bake({});
+    for (const float x : steps(-2.5f, 2.5f, 0.05f))
+        ASSERT_TRUE(isNear(stage.lux({x, 0, x * 0.4f / 3 + 0.12f}, kUp), kPi, 0.025f)) << x;
+}
+
 TEST_F(Levels, ADecalDoesNotShadeItsFloorButACanopyDoes) {
     Material stain = matte(0);
     stain.alphaMode = AlphaMode::Blend;

@@ -55,6 +55,18 @@ void NearFaces::moveTo(vec3 centre, vec3 normal, float reach) {
     }
 }
 
+std::optional<vec3> NearFaces::towardsCover(vec3 from, vec3 normal, float height) const {
+    constexpr float kCosFlat = 0.98f;
+    std::optional<vec3> nearest;
+    for (const SolidFace* face : above_) {
+        if (std::abs(glm::dot(face->normal, normal)) < kCosFlat) continue;
+        const vec3 way = interpolate(face->corners, nearestWeights(face->corners, from)) - from;
+        const float rise = glm::dot(way, normal);
+        if (rise > 0 && rise < height && (!nearest || glm::length(way) < glm::length(*nearest))) nearest = way;
+    }
+    return nearest;
+}
+
 // A watertight test by signed volumes: a ray hits a face if it is on one side of all three planes through its origin
 // and an edge. Two faces that share an edge get exactly opposite planes for it.
 NearFaces::Hits NearFaces::trace(vec3 from, std::span<const vec3> segments) const {

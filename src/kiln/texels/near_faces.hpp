@@ -26,6 +26,9 @@ public:
     /// The nearest hit on each segment from `from` to `from + segments[i]`. RayHit::backToBack is not set.
     Hits trace(vec3 from, std::span<const vec3> segments) const;
 
+    /// The way to the nearest listed face that lies nearly flat, less than `height` above the plane through `from`.
+    std::optional<vec3> towardsCover(vec3 from, vec3 normal, float height) const;
+
 private:
     struct Candidate {
         const SolidFace* face;

@@ -97,6 +97,22 @@ bool stepBackFromWalls(GatherPoint& point, const TexelInfo& info, const Surround
     return point.position != before;
 }
 
+// A line or a rug that floats over a floor casts a contact shadow about this many times as wide as the gap. A texel
+// that is far wider than that would smear it, so steps out of it. Returns whether it has moved.
+bool stepBackFromCover(GatherPoint& point, const TexelInfo& info, const Surroundings& around, vec3 towardsCover,
+                       const MayMove& mayMove) {
+    constexpr float kShadowPerGap = 3, kMaxStepTexels = 0.6f;
+    const float gap = glm::dot(towardsCover, point.faceNormal);
+    const vec3 along = towardsCover - gap * point.faceNormal;
+    const float step = std::min(kShadowPerGap * gap - glm::length(along), kMaxStepTexels * info.metres);
+    if (step <= 0 || gap > 0.2f * info.metres) return false;
+    const auto awayness = [&](size_t s) { return -glm::dot(unitOr(spokeOf(point, s), vec3(0)), along); };
+    const size_t spoke = std::ranges::max({size_t(0), size_t(1), size_t(2), size_t(3)}, {}, awayness);
+    if (around.spokes[spoke] || !mayMove(kSpokes[spoke]) || !(awayness(spoke) > 0)) return false;
+    point.position += step * glm::normalize(spokeOf(point, spoke));
+    return true;
+}
+
 // The footprint's radius along each axis, in texels. It stays centred, so each axis shrinks to its nearer hit, and both
 // to the nearest diagonal hit.
 vec2 clipFootprint(const GatherPoint& point, TexelInfo& info, const Surroundings& around, float radius) {
@@ -183,6 +199,12 @@ bool TexelRelocator::relocate(GatherPoint& point, TexelInfo& info, float bulgeMe
     if (around.overhead && around.overhead->distance < cover) return false;
 
     if (stepBackFromWalls(point, info, around, mayMove)) around = survey(true);
+    const auto findCover = [&] { return near_.towardsCover(originOf(point), point.faceNormal, cover); };
+    std::optional<vec3> towardsCover = findCover();
+    if (towardsCover && stepBackFromCover(point, info, around, *towardsCover, mayMove)) {
+        around = survey(true);
+        towardsCover = findCover();
+    }
     if (around.overhead) rise = std::min(rise, around.overhead->distance / 2);
     if (rise > 0.01f * info.metres && !(point.flags & kernel::kPointTwoSided)) {
         point.position += point.faceNormal * rise;
@@ -190,6 +212,10 @@ bool TexelRelocator::relocate(GatherPoint& point, TexelInfo& info, float bulgeMe
         around.spokes = traceSpokes(point, info, near_, spokeScale);
     }
     vec2 radius = near_.empty() ? vec2(radiusTexels) : clipFootprint(point, info, around, radiusTexels);
+    if (towardsCover) {
+        const float clear = glm::length(*towardsCover) - glm::dot(*towardsCover, point.faceNormal);
+        radius = glm::min(radius, std::max(0.7f * clear / info.metres, kMinRadius));
+    }
     if (!near_.empty() && reachesUnderACover(point, cover, near_, radius)) {
         radius = glm::min(radius, 0.5f);
         if (reachesUnderACover(point, cover, near_, radius)) {
