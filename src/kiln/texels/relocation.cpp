@@ -107,7 +107,7 @@ bool stepBackFromCover(GatherPoint& point, const TexelInfo& info, const Surround
     const float step = std::min(kShadowPerGap * gap - glm::length(along), kMaxStepTexels * info.metres);
     if (step <= 0 || gap > 0.2f * info.metres) return false;
     const auto awayness = [&](size_t s) { return -glm::dot(unitOr(spokeOf(point, s), vec3(0)), along); };
-    const size_t spoke = std::ranges::max({size_t(0), size_t(1), size_t(2), size_t(3)}, {}, awayness);
+    const size_t spoke = std::ranges::max(std::array<size_t, 4>{0, 1, 2, 3}, {}, awayness);
     if (around.spokes[spoke] || !mayMove(kSpokes[spoke]) || !(awayness(spoke) > 0)) return false;
     point.position += step * glm::normalize(spokeOf(point, spoke));
     return true;
