@@ -121,7 +121,7 @@ typedef struct KilnInstance {
     double densityScale; /* Multiplies its texels a metre. */
 } KilnInstance;
 
-enum { KILN_LIGHT_POINT = 0, KILN_LIGHT_SPOT = 1, KILN_LIGHT_SUN = 2 };
+enum { KILN_LIGHT_POINT = 0, KILN_LIGHT_SPOT = 1, KILN_LIGHT_SUN = 2, KILN_LIGHT_RECTANGLE = 3, KILN_LIGHT_DISC = 4 };
 
 enum {
     KILN_MODE_BAKED = 0,
@@ -134,13 +134,15 @@ typedef struct KilnLight {
     const char* name;
     double position[3];
     float direction[3];                       /* That the light travels in. All 0 is straight down. */
-    float intensity[3];                       /* Candela, or lux for a sun. */
+    float intensity[3];                       /* Candela, or lux for a sun, or nits for a rectangle or a disc. */
     uint32_t type;                            /* KILN_LIGHT_*. */
     float rangeMetres;                        /* 0 has no end. */
     float innerConeRadians, outerConeRadians; /* From a spot's axis. The outer is 45 degrees by default. */
     double radius;                            /* Metres, or a sun's angular radius in degrees. */
-    const char* group; /* Lights of one name can be dimmed and tinted after the bake. May be null. */
-    uint64_t mode;     /* KILN_MODE_*. */
+    const char* group;                /* Lights of one name can be dimmed and tinted after the bake. May be null. */
+    uint64_t mode;                    /* KILN_MODE_*. */
+    double widthMetres, heightMetres; /* Of a rectangle. A disc's diameter is the first. */
+    double widthDirection[3]; /* All 0 makes a rectangle's width level, or along X if it shines straight up or down. */
 } KilnLight;
 
 /* A picture is equirectangular, with the zenith in the top row and +X at the centre. */
@@ -148,6 +150,8 @@ typedef struct KilnSky {
     size_t size;
     const char* picturePath; /* An .hdr or .exr file. Null for a uniform sky. */
     double radianceNits[3];  /* Multiplies the picture, for which all 0 means 1. */
+    double rotationDegrees;  /* Turns the picture, counter-clockwise as seen from above. */
+    uint64_t daylight;       /* 1 takes a clear sky that follows the scene's sun, in place of a picture. */
 } KilnSky;
 
 /* `id` may be null. Instances and lights are nodes. */

@@ -22,6 +22,8 @@ const std::vector<BakeFlag>& bakeFlags();
 
 inline constexpr const char* kConfineHelp =
     "Let the scene use files outside its own folder: --confine=DIR allows those in DIR";
+inline constexpr const char* kSkyRotationHelp = "Turn a panorama, counter-clockwise as seen from above";
+inline constexpr const char* kSkyIntensityHelp = "Make the sky brighter or dimmer. Default: 1";
 
 /// Applies a TOML file's flags and tag rules to `command`, except the flags in `given`, which the command line set.
 /// Paths are relative to the file's folder. Throws a Failure that names the line.

@@ -75,6 +75,7 @@ BakeCommand readBake(const std::string& scene, const Values& values) {
         for (const std::string& value : values.at(flag.name)) forFlag(flag.name, [&] { flag.apply(command, value); });
     }
     validate(command.settings).value();
+    checkSky(command.sky);
     command.machine.exportsFiles = !command.exportFolder.empty();
     return command;
 }

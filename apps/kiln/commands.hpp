@@ -10,14 +10,22 @@
 
 namespace kiln::cli {
 
-/// A uniform radiance, or a picture's file.
-using SkyChoice = std::variant<vec3, std::filesystem::path>;
+/// What --sky and the flags that change it say.
+struct SkyOptions {
+    struct Daylight {};
+    using Source = std::variant<std::monostate, vec3, Daylight, std::filesystem::path>;
 
-/// The sky's file, or an empty path if the sky is not a picture.
-inline std::filesystem::path fileOf(const std::optional<SkyChoice>& sky) {
-    const auto* file = sky ? std::get_if<std::filesystem::path>(&*sky) : nullptr;
-    return file ? *file : std::filesystem::path();
-}
+    Source source;
+    std::optional<double> rotationDegrees, intensity;
+
+    bool isGiven() const { return source.index() != 0; }
+
+    /// Empty unless the sky is a picture.
+    std::filesystem::path file() const {
+        const auto* path = std::get_if<std::filesystem::path>(&source);
+        return path ? *path : std::filesystem::path();
+    }
+};
 
 struct BakeCommand {
     std::filesystem::path scene, output, exportFolder, report;
@@ -26,7 +34,7 @@ struct BakeCommand {
     BakeSettings settings;
     MachineOptions machine{.capsProcess = true};
     std::vector<Light> suns;
-    std::optional<SkyChoice> sky;
+    SkyOptions sky;
     ReadOptions reading;
     std::filesystem::path settingsFile;
     std::function<BakeCommand()> reread;  ///< Applies the same flags to the settings file's current contents.
@@ -57,7 +65,7 @@ struct ViewOptions {
     bool showsProbes = false;
     vec3 wind = vec3(2, 0, 1);
     std::vector<Light> suns;
-    std::optional<SkyChoice> sky;
+    SkyOptions sky;
     std::optional<size_t> gpu;
     std::vector<GroupWeight> groups;
 };

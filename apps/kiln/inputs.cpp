@@ -2,14 +2,34 @@
 
 #include "kiln/io/images.hpp"
 #include "kiln/scene/daylight.hpp"
+#include "kiln/scene/sky.hpp"
 #include "terminal.hpp"
 
 namespace kiln::cli {
 
-bool addLights(std::span<const Light> suns, const std::optional<SkyChoice>& sky, bool lit, Scene& scene) {
+namespace {
+
+Sky skyOf(const SkyOptions& options, Scene& scene) {
+    Sky sky;
+    if (const vec3* even = std::get_if<vec3>(&options.source)) {
+        sky = {*even};
+    } else if (!options.file().empty()) {
+        sky = readSky(options.file()).value();
+    } else {
+        if (addSunIfNone(scene)) say("the scene has no sun for its daylight, so it gets one; --sun sets your own");
+        sky = clearSkyFor(scene).value();
+    }
+    if (options.rotationDegrees) sky = turned(sky, *options.rotationDegrees).value();
+    sky.radianceNits *= float(options.intensity.value_or(1));
+    return sky;
+}
+
+}  // namespace
+
+bool addLights(std::span<const Light> suns, const SkyOptions& sky, bool lit, Scene& scene) {
     scene.lights.insert(scene.lights.end(), suns.begin(), suns.end());
-    if (sky) scene.sky = std::holds_alternative<vec3>(*sky) ? Sky{std::get<vec3>(*sky)} : readSky(fileOf(sky)).value();
-    if (lit || sky || !suns.empty()) return false;
+    if (sky.isGiven()) scene.sky = skyOf(sky, scene);
+    if (lit || sky.isGiven() || !suns.empty()) return false;
     addDefaultDaylight(scene);
     say("the scene has no light, so it gets a default daylight; --sun and --sky set your own");
     return true;
@@ -17,7 +37,7 @@ bool addLights(std::span<const Light> suns, const std::optional<SkyChoice>& sky,
 
 BakeInput readInput(const BakeCommand& command, const std::function<void(const BakeInput&)>& afterRead) {
     BakeInput input = readForBaking(command.scene, command.settings, command.reading).value();
-    input.otherSources = {fileOf(command.sky), command.settingsFile};
+    input.otherSources = {command.sky.file(), command.settingsFile};
     std::erase(input.otherSources, std::filesystem::path());
     if (afterRead) afterRead(input);
     sayWarnings(input.warnings);

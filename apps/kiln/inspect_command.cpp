@@ -36,8 +36,9 @@ void describeScene(const Scene& scene) {
     }
     row("Receivers", "{} instances, {:.4g} square metres; {} instances move", receivers, receivingArea(scene), moving);
     const auto count = [&](LightType type) { return std::ranges::count(scene.lights, type, &Light::type); };
-    row("Lights", "{} point, {} spot, {} sun; {} fires; {} instances glow", count(LightType::Point),
-        count(LightType::Spot), count(LightType::Sun), scene.fires.size(), glowing);
+    row("Lights", "{} point, {} spot, {} sun, {} area; {} fires; {} instances glow", count(LightType::Point),
+        count(LightType::Spot), count(LightType::Sun), std::ranges::count_if(scene.lights, &Light::hasArea),
+        scene.fires.size(), glowing);
 }
 
 void describeLighting(const GltfContents& file, const BakedLighting& lighting) {

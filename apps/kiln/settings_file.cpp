@@ -83,7 +83,7 @@ void applySettingsFile(const fs::path& path, const std::set<std::string>& given,
                    applied.error().message);
     }
     command.settingsFile = path;
-    fs::path* skyFile = command.sky ? std::get_if<fs::path>(&*command.sky) : nullptr;
+    fs::path* skyFile = std::get_if<fs::path>(&command.sky.source);
     for (fs::path* file : {&command.from, &command.output, &command.exportFolder, &command.report,
                            &command.reading.confineTo, skyFile}) {
         if (!file || file->empty()) continue;

@@ -52,7 +52,7 @@ ShownFile::ShownFile(const ViewOptions& options)
       ball_{.mesh = std::make_shared<const Mesh>(ballMesh()), .still = false, .casts = false} {
     DrawInput input = readForDrawing(options.file, options.reading).value();
     ledger.readsGltf(options.file, input.sourceFiles, "the scene");
-    ledger.reads(fileOf(options.sky), "the sky");
+    ledger.reads(options.sky.file(), "the sky");
     sayWarnings(input.warnings);
     model = std::move(input.model);
     lighting_ = std::move(input.lighting);
@@ -60,7 +60,7 @@ ShownFile::ShownFile(const ViewOptions& options)
         // Emitters light nothing until they are baked.
         hasDefaultDaylight = addLights(options.suns, options.sky,
                                        !model.scene.lights.empty() || !model.scene.fires.empty(), model.scene);
-    } else if (options.sky) {
+    } else if (options.sky.isGiven()) {
         refuse("{} is baked, so its sky is fixed; bake it again with another", options.file.string());
     } else {
         for (const Light& sun : options.suns) model.scene.lights.emplace_back(sun).mode = LightMode::Live;

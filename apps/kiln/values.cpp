@@ -82,9 +82,22 @@ std::filesystem::path parseConfinement(std::string_view text) {
     return word == "true" || word == "false" || word == "1" || word == "0" ? std::string_view() : text;
 }
 
-SkyChoice parseSky(std::string_view text) {
-    const bool numeric = text.find_first_not_of("0123456789+-.eE, ") == std::string_view::npos;
-    return numeric ? SkyChoice(parseLight(text)) : SkyChoice(std::filesystem::path(text));
+SkyOptions::Source parseSky(std::string_view text) {
+    if (lowerCase(text) == "daylight") return SkyOptions::Daylight();
+    if (text.find_first_not_of("0123456789+-.eE, ") == std::string_view::npos) return parseLight(text);
+    return std::filesystem::path(text);
+}
+
+double parseIntensity(std::string_view text) {
+    const double factor = parseNumber(text);
+    if (factor < 0) refuse(kUsage, "light cannot be negative, as '{}' is", text);
+    return factor;
+}
+
+void checkSky(const SkyOptions& sky) {
+    if (sky.intensity && !sky.isGiven()) refuse(kUsage, "--sky-intensity needs a --sky");
+    if (sky.rotationDegrees && sky.file().empty())
+        refuse(kUsage, "--sky-rotation needs a --sky that is a picture; a daylight sky turns with its sun");
 }
 
 }  // namespace kiln::cli

@@ -44,7 +44,13 @@ void checkGroups(std::span<const GroupWeight> weights, std::span<const std::stri
 /// The folder of --confine=DIR. Empty for the bare switch.
 std::filesystem::path parseConfinement(std::string_view text);
 
-/// L, R,G,B or a file.
-SkyChoice parseSky(std::string_view text);
+/// L, R,G,B, daylight or a file.
+SkyOptions::Source parseSky(std::string_view text);
+
+/// A number from 0 up.
+double parseIntensity(std::string_view text);
+
+/// Refuses a rotation or an intensity that has no sky to change.
+void checkSky(const SkyOptions& sky);
 
 }  // namespace kiln::cli

@@ -42,7 +42,7 @@ void parseGpu(ViewOptions& options, Text text) {
     options.gpu = choice.index;
 }
 
-constexpr std::array<ViewFlag, 14> kFlags{{
+constexpr std::array<ViewFlag, 16> kFlags{{
     {"camera", "NAME", "Look through one of the file's cameras. Default: its first, or else the whole scene",
      [](ViewOptions& o, Text v) { o.camera = v; }},
     {"eye", "X,Y,Z", "Where to look from", [](ViewOptions& o, Text v) { o.eye = parseTriple(v); }},
@@ -66,8 +66,11 @@ constexpr std::array<ViewFlag, 14> kFlags{{
      [](ViewOptions& o, Text v) { o.wind = parseTriple(v); }},
     {"sun", "X,Y,Z:LUX", "Add a live sun in that direction",
      [](ViewOptions& o, Text v) { o.suns.push_back(parseSun(v)); }},
-    {"sky", "L|R,G,B|FILE", "Add a sky to a file that is not baked",
-     [](ViewOptions& o, Text v) { o.sky = parseSky(v); }},
+    {"sky", "L|R,G,B|daylight|FILE", "Add a sky to a file that is not baked",
+     [](ViewOptions& o, Text v) { o.sky.source = parseSky(v); }},
+    {"sky-rotation", "DEGREES", kSkyRotationHelp,
+     [](ViewOptions& o, Text v) { o.sky.rotationDegrees = parseNumber(v); }},
+    {"sky-intensity", "FACTOR", kSkyIntensityHelp, [](ViewOptions& o, Text v) { o.sky.intensity = parseIntensity(v); }},
     {"device", "auto|gpu[:N]", "The GPU to draw on. See kiln devices", parseGpu},
 }};
 
@@ -88,6 +91,7 @@ ViewOptions readViewOptions(const CLI::App& command) {
         for (Text value : command[fmt::format("--{}", flag.name)]->results())
             forFlag(flag.name, [&] { flag.apply(options, value); });
     }
+    checkSky(options.sky);
     if (options.camera && (options.eye || options.target))
         refuse(kUsage, "give --camera, or --eye and --target, but not both");
     if (options.eye && options.eye == options.target) refuse(kUsage, "--eye and --target are the same point");

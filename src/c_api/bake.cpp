@@ -6,6 +6,7 @@
 #include "kiln/io/gltf/unused_objects.hpp"
 #include "kiln/io/gltf_steps.hpp"
 #include "kiln/scene/daylight.hpp"
+#include "kiln/scene/sky.hpp"
 
 namespace kiln::c {
 namespace {
@@ -80,7 +81,12 @@ BakeInput inputOf(const KilnScene& scene, const BakeSettings& settings) {
     BakeInput input = aboutFile(scene.path, read);
     input.path = scene.path;
     if (!scene.skyFile.empty()) input.otherSources = {scene.skyFile};
-    if (scene.sky) {
+    if (scene.sky && scene.skyIsDaylight) {
+        if (addSunIfNone(input.scene))
+            input.warnings.emplace_back("the scene has no sun for its daylight, so it gets one");
+        input.scene.sky = clearSkyFor(input.scene).value();
+        input.scene.sky.radianceNits *= scene.sky->radianceNits;
+    } else if (scene.sky) {
         input.scene.sky = *scene.sky;
     } else if (!hasLight(input.scene)) {
         addDefaultDaylight(input.scene);

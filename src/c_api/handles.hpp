@@ -8,6 +8,7 @@ struct KilnScene {
     kiln::GltfBuilder file;
     std::filesystem::path path;  ///< Empty unless it was loaded.
     std::optional<kiln::Sky> sky;
+    bool skyIsDaylight = false;  ///< If so, `sky` holds only a factor for it.
     std::filesystem::path skyFile;
 };
 

@@ -7,6 +7,7 @@
 #include "handles.hpp"
 #include "kiln/io/gltf_steps.hpp"
 #include "kiln/io/images.hpp"
+#include "kiln/scene/sky.hpp"
 
 namespace kiln::c {
 namespace {
@@ -104,16 +105,29 @@ uint32_t add(GltfBuilder& file, const KilnInstance& instance) {
     return file.node(std::move(node));
 }
 
+// Adds its size to `definition`, and returns its node's rotation.
+glm::dquat shapeAreaLight(const KilnLight& light, dvec3 forward, Json& definition) {
+    const dvec2 size(light.widthMetres, light.type == KILN_LIGHT_DISC ? light.widthMetres : light.heightMetres);
+    require(isFinite(size) && std::min(size.x, size.y) > 0, "an area light's width and height must be above 0");
+    definition["size"] = size.y;
+    if (light.type == KILN_LIGHT_RECTANGLE) definition["rect"]["aspect"] = size.x / size.y;
+    dvec3 across = glm::make_vec3(light.widthDirection);
+    if (across == dvec3(0)) across = unitOr(glm::cross(forward, dvec3(0, 1, 0)), vec3(1, 0, 0));
+    const dvec3 up = glm::normalize(glm::cross(across, forward));
+    require(isFinite(up), "light.widthDirection must be finite, and not along light.direction");
+    return glm::quat_cast(dmat3(glm::cross(forward, up), up, -forward));
+}
+
 uint32_t add(GltfBuilder& file, const KilnLight& light) {
     const dvec3 position = glm::make_vec3(light.position), direction = glm::make_vec3(light.direction);
     const vec3 intensity = lightOf(glm::make_vec3(light.intensity), "light.intensity");
     lightOf(vec3(light.rangeMetres, light.radius, 0), "a light's range and radius");
     require(isFinite(position + direction), "a light's position and direction must be finite");
-    require(light.type <= KILN_LIGHT_SUN, "light.type is not one of KILN_LIGHT_");
-    Json definition{{"type", std::array{"point", "spot", "directional"}.at(light.type)},
+    require(light.type <= KILN_LIGHT_DISC, "light.type is not one of KILN_LIGHT_");
+    Json definition{{"type", std::array{"point", "spot", "directional", "rect", "disk"}.at(light.type)},
                     {"intensity", largest(intensity)},
                     {"color", arrayOf(largest(intensity) > 0 ? intensity / largest(intensity) : vec3(1))}};
-    if (light.rangeMetres > 0 && light.type != KILN_LIGHT_SUN) definition["range"] = light.rangeMetres;
+    if (light.rangeMetres > 0 && light.type < KILN_LIGHT_SUN) definition["range"] = light.rangeMetres;
     if (light.radius > 0) definition["extras"]["kiln_radius"] = light.radius;
     require(light.mode <= KILN_MODE_LIVE, "light.mode is not one of KILN_MODE_");
     if (light.mode != KILN_MODE_BAKED)
@@ -126,7 +140,9 @@ uint32_t add(GltfBuilder& file, const KilnLight& light) {
         definition["spot"] = {{"innerConeAngle", inner},
                               {"outerConeAngle", std::min<double>(outer, glm::half_pi<double>())}};
     }
-    const glm::dquat turn(dvec3(0, 0, -1), direction == dvec3(0) ? dvec3(0, -1, 0) : glm::normalize(direction));
+    const dvec3 forward = direction == dvec3(0) ? dvec3(0, -1, 0) : glm::normalize(direction);
+    const glm::dquat turn =
+        light.type > KILN_LIGHT_SUN ? shapeAreaLight(light, forward, definition) : glm::dquat(dvec3(0, 0, -1), forward);
     Json node = named(light.name);
     node["rotation"] = {turn.x, turn.y, turn.z, turn.w};
     return file.light(std::move(definition), position, std::move(node));
@@ -202,7 +218,11 @@ KilnStatus kilnSetSky(KilnScene* scene, const KilnSky* sky) {
         const KilnSky given = takeStruct(sky, "sky");
         const vec3 radiance = lightOf(glm::make_vec3(given.radianceNits), "sky.radianceNits");
         Sky made = given.picturePath ? readSky(pathOf(given.picturePath)).value() : Sky();
+        require(given.daylight <= (given.picturePath ? 0 : 1), "sky.daylight must be 0, or 1 without a picture");
+        if (given.daylight) made.radianceNits = vec3(1);
         if (radiance != vec3(0)) made.radianceNits = radiance;
+        if (given.rotationDegrees != 0) made = turned(made, given.rotationDegrees).value();
+        target.skyIsDaylight = given.daylight != 0;
         target.skyFile = given.picturePath ? pathOf(given.picturePath) : std::filesystem::path();
         target.sky = std::move(made);
     });

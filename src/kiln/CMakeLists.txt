@@ -4,7 +4,7 @@ kiln_layer(core ON platform PUBLIC glm::glm fmt::fmt PRIVATE TBB::tbb PkgConfig:
 kiln_layer(kernel ON core HEADERS baked_light.h dialect.h flame.h glitter.h harmonics.h precision.h random.h tables.h)
 kiln_layer(scene ON kernel
   HEADERS animation.hpp camera.hpp caster_sink.hpp fire.hpp glitter.hpp light.hpp light_profile.hpp material.hpp mesh.hpp
-          model.hpp packed_lights.hpp scene.hpp subdivision.hpp texture_cache.hpp texture_reduction.hpp texture_role.hpp
+          model.hpp packed_lights.hpp scene.hpp sky.hpp subdivision.hpp texture_cache.hpp texture_reduction.hpp texture_role.hpp
           transform.hpp)
 kiln_layer(baked ON scene HEADERS baked_lighting.hpp layout.hpp light_groups.hpp probes.hpp settings.hpp)
 kiln_layer(gpu ON core PUBLIC Vulkan::Headers HEADERS device_info.hpp host_device.hpp)

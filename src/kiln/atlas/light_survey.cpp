@@ -228,8 +228,8 @@ private:
         for (uint32_t i = 0; i < samples; ++i) {
             const kernel::SurfacePoint& point = open_[(2 * i + 1) * open_.size() / (2 * samples)]->surface;
             const kernel::Sampler rng = kernel::makeSampler(~key_, i);
-            if (kernel::hasLightSet(tables_, kernel::kLightSetSky))
-                add(kNone, kernel::sampleSkyLight(tables_, point, kernel::sample2D(rng, 0)));
+            if (tables_.constants.skyPdfPerNit > 0)
+                add(kNone, kernel::sampleSkyLight(tables_, point, 1, kernel::sample2D(rng, 0)));
             if (!kernel::hasLightSet(tables_, kernel::kLightSetTree)) continue;
             const kernel::SampledLight chosen =
                 kernel::sampleLightTree(tables_, point.position, point.normal, kernel::sample1D(rng, 1));

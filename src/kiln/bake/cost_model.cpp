@@ -14,7 +14,7 @@ LightsTraced lightsTraced(const Scene& scene) {
         (scene.lights[i].type == LightType::Sun ? suns : lamps) = true;
         mixed += scene.lights[i].mode == LightMode::Mixed;
     }
-    const uint32_t path = suns + (lamps || emitters) + (sky && scene.sky.picture) + (sky || emitters);
+    const uint32_t path = suns + (lamps || emitters) + sky + (sky || emitters);
     return {path + std::min(mixed, kMaskChannels), path};
 }
 

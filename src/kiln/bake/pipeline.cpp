@@ -53,7 +53,10 @@ BakedLighting runPipeline(const BakeRequest& request, WorkSelector& selector, St
 
     // clang-format off
     // Find the points that need light.
-    const BakeContext bake(request, run(kFlatten, [&] { return flattenAndLoad(request); }), run.statistics.rays);
+    const std::shared_ptr<TraceScene> flat = run(kFlatten, [&] { return validateAndFlatten(request); });
+    const BakeContext bake(request, flat, run.statistics.rays);
+    const Portals portals = run(kPortals, [&] { return findPortals(bake); });
+    run(kLoad, [&] { loadOnDevice(request, flat, portals); });
     run(kCheck, [&] { checkScene(bake); });
     Atlas atlas = run(kUnwrap, [&] { return selector.layOut(bake); });
     const PreparedBake prepared = run(kPlace, [&] { return placePoints(bake, std::move(atlas)); });

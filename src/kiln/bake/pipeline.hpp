@@ -6,11 +6,12 @@
 
 #include "kiln/bake/work_set.hpp"
 #include "kiln/filter/seams.hpp"
+#include "kiln/trace/portal_finder.hpp"
 
 namespace kiln {
 
 /// Where a stage's result goes, for the kinds that a store may read, save or load.
-using StageResult = std::variant<std::monostate, Atlas*, PreparedBake*, BulkVector<SeamSample>*, Estimates*,
+using StageResult = std::variant<std::monostate, Portals*, Atlas*, PreparedBake*, BulkVector<SeamSample>*, Estimates*,
                                  TexelLight*, RadianceCache*, ProbeLight*, BulkVector<vec4>*>;
 
 /// This base class computes every stage, and keeps nothing.

@@ -9,15 +9,23 @@
 
 namespace kiln {
 
-std::shared_ptr<const TraceScene> flattenAndLoad(const BakeRequest& request) {
+std::shared_ptr<TraceScene> validateAndFlatten(const BakeRequest& request) {
     const auto& [scene, settings, options, gatherer, progress] = request;
     validate(settings).value();
     validate(scene).value();
     layOutProbes(scene, settings.probeSpacingMetres).value();
     if (gatherer) checkDeviceFits(*gatherer, estimateSize(scene, settings)).value();
-    std::shared_ptr<const TraceScene> flat = flattenScene(scene, options.textures, options.leftOut);
-    if (gatherer) gatherer->load(flat).value();
-    return flat;
+    return flattenScene(scene, options.textures, options.leftOut);
+}
+
+Portals findPortals(const BakeContext& bake) {
+    return largest(bake.scene.sky.radianceNits) > 0 && !bake.settings.reference ? findPortals(bake.geometry())
+                                                                                : Portals();
+}
+
+void loadOnDevice(const BakeRequest& request, const std::shared_ptr<TraceScene>& flat, const Portals& portals) {
+    installPortals(portals, flat->tables);
+    if (request.gatherer) request.gatherer->load(flat).value();
 }
 
 void checkScene(const BakeContext& bake) {

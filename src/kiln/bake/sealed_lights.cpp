@@ -36,7 +36,7 @@ void warnOfSealedLights(const Scene& scene, const GeometryIndex& geometry, Progr
         if (fire.baked) lights.emplace_back(fire.light()).name = fire.name;
     }
     for (const Light& light : lights) {
-        if (light.type == LightType::Sun || light.mode == LightMode::Live) continue;
+        if (light.type == LightType::Sun || light.hasArea() || light.mode == LightMode::Live) continue;
         const std::optional<InstanceId> shell = findShell(light, geometry);
         if (!shell) continue;
         const auto instance = std::ranges::find(scene.instances, *shell, &Instance::id);

@@ -5,14 +5,20 @@
 #include "kiln/core/progress.hpp"
 #include "kiln/filter/seams.hpp"
 #include "kiln/scene/scene.hpp"
-#include "kiln/trace/geometry_index.hpp"
+#include "kiln/trace/portal_finder.hpp"
 
 namespace kiln {
 
 // The stages that come before any light.
 
-/// Refuses what cannot be baked, flattens the scene, and gives it to the device.
-std::shared_ptr<const TraceScene> flattenAndLoad(const BakeRequest& request);
+/// Refuses what cannot be baked, and flattens the scene.
+std::shared_ptr<TraceScene> validateAndFlatten(const BakeRequest& request);
+
+/// The windows through which dim rooms see the sky.
+Portals findPortals(const BakeContext& bake);
+
+/// Completes the flattened scene with its portals, and gives it to the device.
+void loadOnDevice(const BakeRequest& request, const std::shared_ptr<TraceScene>& flat, const Portals& portals);
 
 /// Warns of what looks like a mistake in the scene.
 void checkScene(const BakeContext& bake);

@@ -22,6 +22,8 @@ inline constexpr auto kPreparing = &BakeStatistics::prepareSeconds, kUnwrapping 
                       kTracing = &BakeStatistics::traceSeconds, kFiltering = &BakeStatistics::filterSeconds;
 
 inline constexpr BakeStage kFlatten{"preparing", 0, 0, JobStep::Every, kPreparing};
+inline constexpr BakeStage kPortals{"preparing", 0, 0, JobStep::Prepare, kPreparing};
+inline constexpr BakeStage kLoad{"preparing", 0, 0, JobStep::Every, kPreparing};
 inline constexpr BakeStage kCheck{"preparing", 0.01, 0.01, JobStep::Prepare, kPreparing};
 inline constexpr BakeStage kUnwrap{"unwrapping", 0.02, 0.05, JobStep::Prepare, kUnwrapping};
 inline constexpr BakeStage kPlace{"placing texels", 0.05, 0.07, JobStep::Prepare, kPreparing};

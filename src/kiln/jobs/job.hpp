@@ -11,6 +11,7 @@
 #include "kiln/gather/gatherer.hpp"
 #include "kiln/io/gltf.hpp"
 #include "kiln/jobs/bake_key.hpp"
+#include "kiln/trace/portal_finder.hpp"
 
 namespace kiln {
 
@@ -21,7 +22,8 @@ struct Job {
     BakeInput input;
     BakeSettings settings;
     uint32_t shardCount = 1;
-    BakeKey key;  ///< Set by openJob.
+    BakeKey key;  ///< Set by openJob, as are the portals.
+    Portals portals;
 };
 
 Job openJob(const std::filesystem::path& folder);

@@ -9,7 +9,7 @@ namespace kiln {
 namespace {
 
 void transferJob(Archive& archive, Job& job) {
-    archive(job.shardCount);
+    archive(job.shardCount, job.portals);
     transfer(archive, job.settings);
     transfer(archive, job.input);
 }

@@ -21,7 +21,8 @@ static_assert(isWords<PackedEmitter>(24) && offsetof(PackedEmitter, mapping) == 
 static_assert(isWords<LightNode>(12));
 static_assert(isWords<SkyTexel>(4));
 static_assert(isWords<CacheTriangle>(7));
-static_assert(isWords<SceneConstants>(15));
+static_assert(isWords<SceneConstants>(16));
+static_assert(isWords<Portal>(kPortalFloats));
 static_assert(isWords<GatherPoint>(18) && offsetof(GatherPoint, halfV) == 4 * 15);
 static_assert(isWords<LightSum>(6));
 static_assert(isWords<PointState>(24));

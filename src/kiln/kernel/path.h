@@ -133,7 +133,8 @@ KILN_FN Path startPath(KILN_IN(SurfacePoint) point, vec3 localDirection) {
 // The sky's contribution to a path that has escaped, MIS-weighted against sampling the sky.
 KILN_FN Contribution skyLight(KILN_IN(Tables) scene, KILN_IN(Path) path) {
     SkySample sky = evaluateSky(scene, path.ray.direction);
-    float misWeight = sky.pdf > 0.0f ? powerHeuristic(path.pdf, sky.pdf) : 1.0f;
+    float pdf = skyLightPdf(scene, path.ray.origin, path.normal, sky);
+    float misWeight = pdf > 0.0f ? powerHeuristic(path.pdf, pdf) : 1.0f;
     Contribution light = {path.throughput * sky.radiance * misWeight, 0u};
     return light;
 }
@@ -145,7 +146,8 @@ KILN_FN Contribution emittedLight(KILN_IN(Tables) scene, KILN_IN(Path) path, Hit
     if (triangle.emitter == kNone) return light;
     KILN_IN(PackedEmitter) emitter = emitterAt(scene, triangle.emitter);
     float pmf = lightTreePmf(scene, path.ray.origin, path.normal, emitter.bitTrail);
-    float pdf = emitterPdf(emitter, pmf, hit.distance, dot(path.ray.direction, triangle.normal));
+    float pdf = emitterPdf(emitter, projectEmitter(emitter, path.ray.origin).solidAngle, pmf, hit.distance,
+                           dot(path.ray.direction, triangle.normal));
     light.lux = path.throughput * emissionAt(scene, emitter, hit.barycentrics, -path.ray.direction) *
                 (surface.coverage * powerHeuristic(path.pdf, pdf));
     light.group = materialAt(scene, triangle.material).group;

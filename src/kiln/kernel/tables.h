@@ -81,6 +81,11 @@ struct PackedTriangle {
 KILN_CONST uint kLightSun = 0u;
 KILN_CONST uint kLightLamp = 1u;
 
+// An area light's `profile` leads to its two half axes, as six floats. Its `intensity` is in candela along its axis,
+// and its `radius` is that of a disc of the same area.
+KILN_CONST uint kLightRectangle = 2u;
+KILN_CONST uint kLightDisc = 3u;
+
 struct PackedLight {
     vec3 position;
     uint type;
@@ -155,6 +160,7 @@ struct SceneConstants {
     uint sumCount;   // Sums for each point. See groups.h.
     uint fireGroup;  // 0 without fires.
     uint hasTransmission;
+    uint portalCount;  // See portals.h.
 };
 
 // Each table: its binding on the GPU, its element, its name and the function that reads it.

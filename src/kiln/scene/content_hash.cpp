@@ -56,6 +56,7 @@ std::map<uint32_t, uint64_t> contentHashes(const Scene& scene) {
         uint64_t& hash = hashes[l.object];
         hash = hashValues(hash, l.type, l.mode, l.position, l.direction, l.intensity, l.rangeMetres, l.innerConeRadians,
                           l.outerConeRadians, l.radius);
+        if (l.hasArea()) hash = hashValues(hash, l.halfAxes());
         if (!l.group.empty()) hash = hashBytes(bytesOf(l.group), hash);
         if (!l.profile) continue;
         for (const auto* values : {&l.profile->verticalDegrees, &l.profile->horizontalDegrees, &l.profile->shares}) {

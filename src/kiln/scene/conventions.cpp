@@ -132,7 +132,7 @@ void openFittings(Scene& scene, const IsTagged& isTagged, float metre) {
     std::vector<Light*> lamps;
     std::vector<dvec4> balls;
     for (Light& light : scene.lights) {
-        if (light.type == LightType::Sun) continue;
+        if (light.type == LightType::Sun || light.hasArea()) continue;
         lamps.push_back(&light);
         balls.emplace_back(light.position, reach);
     }

@@ -23,6 +23,15 @@ kernel::PackedLight pack(const Light& light, dvec3 origin, uint32_t group) {
         packed.coneScale = 1 / std::max(0.001f, std::cos(light.innerConeRadians) - cosOuter);
         packed.coneOffset = -cosOuter * packed.coneScale;
     }
+    if (light.hasArea()) {
+        const bool disc = light.type == LightType::Disc;
+        const float area = light.sizeMetres.x * (disc ? light.sizeMetres.x * kPi / 4 : light.sizeMetres.y);
+        packed.type = disc ? kernel::kLightDisc : kernel::kLightRectangle;
+        packed.radius = std::sqrt(area / kPi);
+        packed.intensity *= area;
+        packed.inverseRange = packed.coneOffset = 0;
+        packed.coneScale = 1;
+    }
     return packed;
 }
 
@@ -30,7 +39,12 @@ kernel::PackedLight pack(const Light& light, dvec3 origin, uint32_t group) {
 
 void PackedLights::add(const Light& light, dvec3 origin, uint32_t group) {
     records_.push_back(pack(light, origin, group));
-    if (light.profile) records_.back().profile = addProfile(light);
+    if (light.hasArea()) {
+        records_.back().profile = uint32_t(profiles_.size());
+        for (const vec3 axis : light.halfAxes()) profiles_.insert(profiles_.end(), {axis.x, axis.y, axis.z});
+    } else if (light.profile) {
+        records_.back().profile = addProfile(light);
+    }
 }
 
 void PackedLights::clear() {

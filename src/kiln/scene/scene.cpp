@@ -50,6 +50,10 @@ void checkLight(const Light& light) {
     if (!(light.radius >= 0) || !(light.rangeMetres > 0)) {
         refuse("light '{}': its radius must not be negative, and its range must be positive", light.name);
     }
+    if (light.hasArea() && !(std::min(light.sizeMetres.x, light.sizeMetres.y) > 0 &&
+                             std::max(light.sizeMetres.x, light.sizeMetres.y) <= kMaxMetres)) {
+        refuse("light '{}': its size must be above 0, and at most {:g} m", light.name, kMaxMetres);
+    }
 }
 
 void checkFires(const std::vector<Fire>& fires) {

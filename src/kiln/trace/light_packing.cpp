@@ -17,6 +17,17 @@ LightLeaf leafOfLamp(const kernel::PackedLight& lamp, uint32_t index) {
             .link = kernel::kLeafLamp | index};
 }
 
+LightLeaf leafOfAreaLight(const kernel::Tables& tables, uint32_t index) {
+    const kernel::PackedLight& light = tables.lights[index];
+    const vec3 reach = glm::abs(kernel::profileVector(tables, light.profile)) +
+                       glm::abs(kernel::profileVector(tables, light.profile + 3));
+    return {.bounds = {light.position - reach, light.position + reach},
+            .axis = light.direction,
+            .spreadRadians = 0,
+            .candela = luminance(light.intensity),
+            .link = kernel::kLeafLamp | index};
+}
+
 // Emissive textures are often black but for a window or a flame, so each triangle is weighted by the texels it covers.
 float meanNits(const kernel::Tables& tables, const kernel::PackedEmitter& emitter) {
     constexpr uint32_t kSamples = 32;
@@ -55,7 +66,8 @@ void installLights(const PackedLights& lights, kernel::Tables& tables) {
 
     std::vector<LightLeaf> leaves;
     for (uint32_t i = tables.constants.sunCount; i < tables.lights.size(); ++i) {
-        leaves.push_back(leafOfLamp(tables.lights[i], i));
+        leaves.push_back(tables.lights[i].type == kernel::kLightLamp ? leafOfLamp(tables.lights[i], i)
+                                                                     : leafOfAreaLight(tables, i));
     }
     for (uint32_t i = 0; i < tables.emitters.size(); ++i) leaves.push_back(leafOfEmitter(tables, i));
     buildLightTree(std::move(leaves), tables);

@@ -102,7 +102,10 @@ TraceScene packScene(const Scene& scene, std::span<const GatheredInstance> insta
 
     flat.metre = nominalMetre(scene);
     for (const Light& light : scene.lights) {
-        if (light.type != LightType::Sun) flat.beacons.emplace_back(light.position - flat.origin, light.radius);
+        // An area light may lie in a wall.
+        const vec3 ahead = light.direction * (light.hasArea() ? 0.01f * flat.metre : 0);
+        if (light.type != LightType::Sun)
+            flat.beacons.emplace_back(vec3(light.position - flat.origin) + ahead, light.radius);
     }
     for (const Fire& fire : scene.fires)
         flat.beacons.emplace_back(fire.light().position - flat.origin, fire.light().radius);

@@ -30,6 +30,8 @@ KILN_CONST uint kHasNonOpaque = 16u;
 KILN_CONST uint kHasTranslucent = 32u;
 KILN_CONST uint kHasGroups = 64u;
 KILN_CONST uint kHasTransmission = 128u;
+KILN_CONST uint kHasPortals = 256u;
+KILN_CONST uint kHasAreaLights = 512u;
 
 KILN_CONST uint kBvhMaxDepth = 48u;
 KILN_CONST uint kBvhLeafTriangles = 3u;

@@ -5,7 +5,7 @@ namespace {
 
 using namespace kernel;
 
-static_assert(sizeof(BvhNode) == 80 && sizeof(LeafTriangle) == 48 && sizeof(DispatchConstants) == 124);
+static_assert(sizeof(BvhNode) == 80 && sizeof(LeafTriangle) == 48 && sizeof(DispatchConstants) == 128);
 
 constexpr uint32_t kDirect[] =
 #include "direct.comp.inc"
@@ -35,10 +35,13 @@ uint32_t featuresOf(const TraceScene& scene) {
     const SceneConstants& c = scene.tables.constants;
     const bool translucent = std::ranges::any_of(
         scene.tables.materials, [](const PackedMaterial& m) { return m.flags & kMaterialTranslucent; });
+    const bool areaLights =
+        std::ranges::any_of(scene.tables.lights, [](const PackedLight& l) { return l.type >= kLightRectangle; });
     return (c.sunCount > 0 ? kHasSuns : 0) | (c.lightNodeCount > 0 ? kHasLightTree : 0) |
            (c.emitterCount > 0 ? kHasEmitters : 0) | (c.skyWidth > 0 ? kHasSkyPicture : 0) |
            (c.tracedTriangles > scene.opaqueTriangles ? kHasNonOpaque : 0) | (translucent ? kHasTranslucent : 0) |
-           (c.sumCount > 1 ? kHasGroups : 0) | (c.hasTransmission ? kHasTransmission : 0);
+           (c.sumCount > 1 ? kHasGroups : 0) | (c.hasTransmission ? kHasTransmission : 0) |
+           (c.portalCount > 0 ? kHasPortals : 0) | (areaLights ? kHasAreaLights : 0);
 }
 
 GatherPipelines::GatherPipelines(const gpu::Device& device, uint32_t features) {

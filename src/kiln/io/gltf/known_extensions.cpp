@@ -9,6 +9,7 @@ namespace kiln {
 bool isKnownExtension(std::string_view name) {
     static const std::set<std::string_view> kKnown{"CESIUM_primitive_outline",
                                                    "EXT_instance_features",
+                                                   "EXT_lights_area",
                                                    "EXT_lights_ies",
                                                    "EXT_mesh_features",
                                                    "EXT_mesh_gpu_instancing",

@@ -13,8 +13,9 @@ constexpr const char* kAnimationPointer = "KHR_animation_pointer";
 constexpr const char* kPointerOfOperation = "/configuration/pointer/value/0";
 
 // Indexed by Kind.
-constexpr std::array<std::string_view, 4> kPrefixes{"/nodes/", "/meshes/", "/materials/",
-                                                    "/extensions/KHR_lights_punctual/lights/"};
+constexpr std::array<std::string_view, 5> kPrefixes{"/nodes/", "/meshes/", "/materials/",
+                                                    "/extensions/KHR_lights_punctual/lights/",
+                                                    "/extensions/EXT_lights_area/lights/"};
 
 struct Pointer {
     Kind kind;

@@ -10,7 +10,7 @@ inline constexpr const char* kInteractivity = "KHR_interactivity";
 inline constexpr std::string_view kVisibleProperty = "extensions/KHR_node_visibility/visible";
 
 struct AnimationTarget {
-    enum class Kind { Node, Mesh, Material, Light };
+    enum class Kind { Node, Mesh, Material, Light, AreaLight };
 
     Kind kind = Kind::Node;
     uint32_t index = 0;    ///< It may be out of range.

@@ -30,7 +30,7 @@ void checkNode(const Field& node, const Field& root) {
     checkIfGiven(node["skin"], root["skins"]);
     checkItems(node["children"], root["nodes"]);
     checkMembers(node.extension(kGpuInstancing)["attributes"], root["accessors"]);
-    for (const char* kind : {kPunctualLights, kIesLights})
+    for (const char* kind : kLightExtensions)
         checkIfGiven(node.extension(kind)["light"], root.extension(kind)["lights"]);
 }
 

@@ -15,8 +15,9 @@ namespace {
 using Warnings = std::vector<std::string>;
 
 std::vector<Field> lightsOf(const Field& root) {
-    std::vector<Field> lights = root.extension(kPunctualLights)["lights"].items();
-    for (const Field& profile : root.extension(kIesLights)["lights"].items()) lights.push_back(profile);
+    std::vector<Field> lights;
+    for (const char* kind : kLightExtensions)
+        std::ranges::copy(root.extension(kind)["lights"].items(), std::back_inserter(lights));
     return lights;
 }
 
@@ -55,8 +56,7 @@ void warnOfSingularTransforms(const GltfDocument& document, Warnings& warnings) 
     std::vector<std::string> names;
     for (const PlacedNode& placed : placeNodes(document)) {
         const Field node = document.root()["nodes"].at(placed.index);
-        if (!placed.isStill() || !(node["mesh"] || node.extension(kPunctualLights) || node.extension(kIesLights)))
-            continue;
+        if (!placed.isStill() || !(node["mesh"] || lightExtensionOf(node))) continue;
         const auto isFlat = [](const GpuInstance& copy) { return copy.scale.x * copy.scale.y * copy.scale.z == 0; };
         if (glm::determinant(dmat3(placed.worldFromNode)) == 0 ||
             (node["mesh"] && std::ranges::any_of(readGpuInstances(document, node), isFlat)))

@@ -58,9 +58,11 @@ uint32_t GltfBuilder::put(const Mesh& shape, std::optional<uint32_t> material, J
 }
 
 uint32_t GltfBuilder::light(Json definition, dvec3 position, Json fields) {
-    document_.declareExtension(kPunctualLights);
-    Json& lights = json()["extensions"][kPunctualLights]["lights"];
-    fields["extensions"][kPunctualLights]["light"] = lights.size();
+    const std::string type = definition.value("type", "");
+    const char* kind = type == "rect" || type == "disk" ? kAreaLights : kPunctualLights;
+    document_.declareExtension(kind);
+    Json& lights = json()["extensions"][kind]["lights"];
+    fields["extensions"][kind]["light"] = lights.size();
     lights.push_back(std::move(definition));
     fields["translation"] = {position.x, position.y, position.z};
     if (!fields.contains("rotation")) fields["rotation"] = {-std::sqrt(0.5), 0, 0, std::sqrt(0.5)};

@@ -12,14 +12,20 @@ namespace kiln {
 
 inline constexpr const char* kPunctualLights = "KHR_lights_punctual";
 inline constexpr const char* kIesLights = "EXT_lights_ies";
+inline constexpr const char* kAreaLights = "EXT_lights_area";
 
-/// Reads KHR_lights_punctual and EXT_lights_ies.
+/// If a node has several, the first counts, and the rest are fallbacks.
+inline constexpr std::array kLightExtensions{kAreaLights, kIesLights, kPunctualLights};
+
+/// Which of those the node's light is of, or null.
+const char* lightExtensionOf(const Field& node);
+
+/// Reads the lights of kLightExtensions.
 class LightReader {
 public:
     explicit LightReader(const GltfDocument& document);
 
-    /// The light that a node holds, if any. If the node has both kinds, the punctual one is a fallback and is ignored.
-    /// A hidden light is live, with zero intensity.
+    /// The light that a node holds, if any. A hidden light is live, with zero intensity.
     std::optional<Light> read(const PlacedNode& placed);
 
     /// Whether an animation changes the light that a node holds, other than by moving or hiding the node.
@@ -30,7 +36,7 @@ private:
 
     const GltfDocument& document_;
     std::map<uint64_t, std::shared_ptr<const LightProfile>> profiles_;
-    std::set<uint64_t> animatedLights_, nodesOfAnimatedProfiles_;
+    std::set<uint64_t> animatedLights_, animatedAreaLights_, nodesOfAnimatedProfiles_;
 };
 
 /// An IES LM-63 file of type C or B photometry. Tilt data is skipped.

@@ -29,6 +29,8 @@ std::optional<AnimationChannel::Path> pathOf(const AnimationTarget& target) {
         {{Kind::Mesh, "weights"}, Weights},
         {{Kind::Light, "color"}, LightColour},
         {{Kind::Light, "intensity"}, LightIntensity},
+        {{Kind::AreaLight, "color"}, LightColour},
+        {{Kind::AreaLight, "intensity"}, LightIntensity},
         {{Kind::Light, "range"}, LightRange},
         {{Kind::Light, "spot/innerConeAngle"}, InnerCone},
         {{Kind::Light, "spot/outerConeAngle"}, OuterCone}};
@@ -92,14 +94,16 @@ private:
         rig_.lightNodes.push_back(slot != kNone && !placed_[slot].isStill() ? slot : kNone);
         if (slot == kNone || light.mode == LightMode::Baked) return;
         if (!placed_[slot].visibilityIsAnimated && !lights.isAnimated(light.object)) return;
-        const Field holder = root_["nodes"].at(light.object), punctual = holder.extension(kPunctualLights)["light"];
-        const Field source =
-            light.profile ? holder.extension(kIesLights) : punctual.follow(root_.extension(kPunctualLights)["lights"]);
+        const char* kind = lightExtensionOf(root_["nodes"].at(light.object));
+        const Field use = root_["nodes"].at(light.object).extension(kind);
+        const Field source = light.profile ? use : use["light"].follow(root_.extension(kind)["lights"]);
         Rig::Node& node = rig_.nodes[slot];
         node.light = number;
         node.lightColour = source["color"].vector(dvec3(1));
-        node.lightIntensity = float(source[light.profile ? "multiplier" : "intensity"].number(1));
-        if (!light.profile) targeted_.emplace(std::pair(Kind::Light, punctual.whole()), slot);
+        node.lightIntensity =
+            float(source[light.profile ? "multiplier" : "intensity"].number(light.hasArea() ? 1000 : 1));
+        if (!light.profile)
+            targeted_.emplace(std::pair(light.hasArea() ? Kind::AreaLight : Kind::Light, use["light"].whole()), slot);
     }
 
     // For the bake, readScene lowered each animated emission to its minimum.

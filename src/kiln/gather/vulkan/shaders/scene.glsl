@@ -1,12 +1,16 @@
 // The push constants and scene access that all gather shaders share.
 #extension GL_EXT_scalar_block_layout : require
 
+layout(constant_id = 0) const uint kFeatures = 0u;
+bool hasAreaLights();
+#define KILN_MAY_HAVE_AREA_LIGHTS hasAreaLights()
+
 #include "kiln/gather/vulkan/interface.h"
 
-layout(constant_id = 0) const uint kFeatures = 0u;
 layout(scalar, push_constant) uniform DispatchBlock { DispatchConstants job; };
 
 bool has(uint feature) { return (kFeatures & feature) != 0u; }
+bool hasAreaLights() { return has(kHasAreaLights); }
 
 // The scene's tables, with absent features set to constants so that the compiler can remove their code.
 Tables sceneTables() {
@@ -17,6 +21,7 @@ Tables sceneTables() {
     if (!has(kHasSkyPicture)) scene.constants.skyWidth = 0u;
     if (!has(kHasSkyPicture)) scene.constants.skyPdfPerNit = 0.0f;
     if (!has(kHasTransmission)) scene.constants.hasTransmission = 0u;
+    if (!has(kHasPortals)) scene.constants.portalCount = 0u;
     if (!has(kHasGroups)) {
         scene.constants.groupCount = scene.constants.sumCount = 1u;
         scene.constants.fireGroup = 0u;
