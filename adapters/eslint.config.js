@@ -3,9 +3,14 @@ import ts from 'typescript-eslint';
 
 const source = ['shared/**/*.ts', '*/src/**/*.ts', 'preview/scripts/**/*.ts'];
 
-export default ts.config({ ignores: ['**/dist'] }, js.configs.recommended, ts.configs.recommended, {
-  files: source,
-  extends: [ts.configs.recommendedTypeChecked],
-  languageOptions: { parserOptions: { projectService: true } },
-  rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
-});
+export default ts.config(
+  { ignores: ['**/dist', '**/*.generated.ts'] },
+  js.configs.recommended,
+  ts.configs.recommended,
+  {
+    files: source,
+    extends: [ts.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+  },
+);

@@ -12,7 +12,7 @@ kiln_install_part(base kiln_platform kiln_core kiln_kernel kiln_scene kiln_baked
 kiln_install_part(gpu kiln_gpu)
 kiln_install_part(effects kiln_effects kiln_component_effects)
 kiln_install_part(bake kiln_fire kiln_trace kiln_atlas kiln_gather kiln_gather_cpu kiln_gather_vulkan kiln_texels
-                  kiln_filter kiln_probes kiln_bake kiln_component_bake)
+                  kiln_filter kiln_probes kiln_reflections kiln_bake kiln_component_bake)
 kiln_install_part(render kiln_draw kiln_render kiln_component_render)
 kiln_install_part(io kiln_io_image kiln_io_gltf kiln_io_scene kiln_io_lighting kiln_io kiln_component_io)
 kiln_install_part(session kiln_rebake kiln_jobs kiln_session kiln_component_session)

@@ -89,9 +89,10 @@ typedef struct KilnMaterial {
     float baseColour[4]; /* Each from 0 to 1. */
     KilnId baseColourTexture;
     float emissionNits[3];
-    uint32_t alphaMode;   /* KILN_ALPHA_*. A mask cuts off at 0.5. */
-    uint32_t doubleSided; /* 0 or 1. */
-    const char* group;    /* The light group of its emission. May be null. */
+    uint32_t alphaMode;         /* KILN_ALPHA_*. A mask cuts off at 0.5. */
+    uint32_t doubleSided;       /* 0 or 1. */
+    const char* group;          /* The light group of its emission. May be null. */
+    float metallic, smoothness; /* From 0 to 1. Smoothness is 1 less glTF's roughness. */
 } KilnMaterial;
 
 /* Triangles, wound counter-clockwise from the front. */
@@ -249,6 +250,7 @@ typedef struct KilnLightingInfo {
     const uint32_t* fireNodes;    /* The glTF node of each baked fire, by its number. */
     float keptTexels, keptProbes; /* The fractions that kept the light of `from`. */
     uint64_t resumedRays;         /* That the checkpoint spared. */
+    double exposure; /* A factor on radiance that suits what people in the level see. 0 if none was metered. */
 } KilnLightingInfo;
 
 /* Each is row by row, top row first. */
@@ -257,6 +259,7 @@ typedef struct KilnPage {
     const float* lux;         /* 3 for each texel. */
     const uint8_t* direction; /* 4 for each texel, as the file format has them. Null unless it was asked for. */
     const uint8_t *occlusion, *shadowMask, *fireShares, *fireNumbers; /* Likewise. */
+    const uint8_t *specular, *moreHighlights; /* Null without reflections, and the second with under two lights. */
 } KilnPage;
 
 /* One light group's part of the light. Group 0 has an empty name, and all light that has no group. */
@@ -311,6 +314,21 @@ typedef struct KilnProbes {
     const uint32_t* tree; /* Leads to the finer probes, as the file format has it. Null if there are none. */
 } KilnProbes;
 
+/* What glossy surfaces show, as the file format has it. The setting "reflections=N" says how many probes to place. */
+typedef struct KilnReflections {
+    size_t size;
+    uint32_t side; /* Of a probe's sharpest map. */
+    uint32_t probeCount, lightCount;
+    uint32_t atlasWidth, atlasHeight;
+    const uint32_t* atlas; /* In RGB9E5. */
+
+    /* 20 for each probe: its position, its box's low and high corners, each with a light's number or -1; its rotation;
+     * and the factor from its texels to cd/m2, with a 0. Then 8 for each light: its position, or the way to a sun; its
+     * radius; its intensity; and 1 for a sun. */
+    const float* records;
+    const uint8_t* ofLightProbes; /* For each light probe, its reflection probe or 63. Null if there are none. */
+} KilnReflections;
+
 KilnStatus kilnGetLightingInfo(const KilnLighting* lighting, KilnLightingInfo* info);
 KilnStatus kilnGetPage(const KilnLighting* lighting, uint32_t index, KilnPage* page);
 KilnStatus kilnGetGroup(const KilnLighting* lighting, uint32_t index, KilnGroup* group);
@@ -325,6 +343,7 @@ KilnStatus kilnGetShadowMaskChannel(const KilnLighting* lighting, KilnId node, u
 
 /* KILN_NOT_FOUND if none were baked. */
 KilnStatus kilnGetProbes(const KilnLighting* lighting, KilnProbes* probes);
+KilnStatus kilnGetReflections(const KilnLighting* lighting, KilnReflections* reflections);
 
 /* On the nearest lightmapped surface that faces along `normal`. It looks at every triangle, so it is for tools. */
 KilnStatus kilnSampleLightmap(const KilnLighting* lighting, const double position[3], const float normal[3],

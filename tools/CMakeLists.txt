@@ -12,6 +12,10 @@ add_executable(kiln-town-scene town/main.cpp)
 target_link_libraries(kiln-town-scene PRIVATE kiln_scenegen)
 kiln_compile_options(kiln-town-scene)
 
+add_executable(kiln-bathroom-scene bathroom/main.cpp)
+target_link_libraries(kiln-bathroom-scene PRIVATE kiln_scenegen)
+kiln_compile_options(kiln-bathroom-scene)
+
 # Small files in every shape that exporters write, for the tests and as seeds for fuzzing.
 add_library(kiln_samples STATIC samples/compressed.cpp samples/geometry.cpp samples/glb_parts.cpp samples/materials.cpp
                                 samples/samples.cpp)

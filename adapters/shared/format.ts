@@ -18,6 +18,8 @@ export interface StoredPage {
   direction?: { bufferView: number };
   occlusion?: { bufferView: number };
   shadowMask?: { bufferView: number };
+  specular?: { bufferView: number };
+  moreHighlights?: { bufferView: number };
 }
 
 export interface StoredProbes {
@@ -31,6 +33,34 @@ export interface StoredProbes {
   tree?: { bufferView: number; probes: number };
 }
 
+export interface StoredReflectionProbe {
+  position: Triple;
+  /** Of its box, as a quaternion. */
+  rotation: [number, number, number, number];
+  /** The box's corners, from `position` and before it is turned. An open side is very far away. */
+  low: Triple;
+  high: Triple;
+  scale: number;
+  groups?: Triple[];
+  lights: number[];
+}
+
+export interface StoredMirror {
+  material: number;
+  centre: Triple;
+  normal: Triple;
+  radius: number;
+}
+
+export interface StoredReflections {
+  side: number;
+  probes: StoredReflectionProbe[];
+  lights: { position?: Triple; towards?: Triple; intensity: Triple; radius: number; group: number }[];
+  mirrors: StoredMirror[];
+  atlas?: { bufferView: number };
+  ofLightProbes?: { bufferView: number };
+}
+
 export interface Lighting {
   version: number;
   pageSize: number;
@@ -39,6 +69,8 @@ export interface Lighting {
   groups?: string[];
   pages: StoredPage[];
   probes?: StoredProbes;
+  reflections?: StoredReflections;
+  exposure?: number;
   sky?: { radiance: Triple; picture?: StoredImage };
 }
 
@@ -71,6 +103,8 @@ export interface MaterialLighting {
   /** Absent if each node has a rectangle, or if the file has only the fallback. */
   page?: number;
   fallback?: Fallback;
+  /** The material that it was cloned from. */
+  source?: number;
 }
 
 /** Undefined if the file has no KILN_lighting. Throws if it is of a newer version. */

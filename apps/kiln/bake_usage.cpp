@@ -112,7 +112,8 @@ void declareBakes(CLI::App& app) {
     gather.add_option("--round", "The second comes after kiln merge")->required()->type_name("1|2");
     gather.add_option("--shard", "Counted from 0")->required()->type_name("N");
     declareOnJob(app, "merge", "Make a job's first round into the radiance cache for its second", {});
-    declareOnJob(app, "finish", "Make a job's second round into the baked file", {"output", "export"});
+    declareOnJob(app, "finish", "Make a job's second round into the baked file",
+                 {"output", "export", "device", "traversal"});
 }
 
 std::optional<Command> readBakes(const CLI::App& app) {

@@ -51,6 +51,9 @@ struct JobCommand {
     uint32_t shardCount = 1, shard = 0;
 };
 
+/// What is drawn over the scene, to show where probes are.
+enum class Markers { None, Probes, Reflections };
+
 /// What `render` and `view` have in common.
 struct ViewOptions {
     std::filesystem::path file;
@@ -62,13 +65,21 @@ struct ViewOptions {
     double seconds = 0;
     ToneMap toneMap = ToneMap::Neutral;
     Shading shading = Shading::Scene;
-    bool showsProbes = false;
+    Markers markers = Markers::None;
     vec3 wind = vec3(2, 0, 1);
     std::vector<Light> suns;
     SkyOptions sky;
     std::optional<size_t> gpu;
     std::vector<GroupWeight> groups;
 };
+
+/// The views of --show, by number: each Shading, and then each kind of marker.
+inline std::pair<Shading, Markers> viewOfNumber(size_t number) {
+    constexpr size_t kShadings = namesOf(Shading()).size();
+    if (number < kShadings) return {Shading(number), Markers::None};
+    return number == kShadings ? std::pair(Shading::Light, Markers::Probes)
+                               : std::pair(Shading::Scene, Markers::Reflections);
+}
 
 struct RenderCommand {
     ViewOptions options;

@@ -57,6 +57,10 @@ void describeLighting(const GltfContents& file, const BakedLighting& lighting) {
         row("Probes", "{}{}; {} were buried and dropped", describeGrid(grid.counts, grid.spacingMetres), finer,
             std::ranges::count(grid.probes, false, &Probe::valid));
     }
+    if (const BakedReflections& baked = lighting.reflections; !baked.empty())
+        row("Reflections", "{0} probes of {1}x{1}; highlights of {2} lights", baked.probes.size(), baked.side,
+            baked.lights.size());
+    if (lighting.exposure > 0) row("Exposure", "{:.3g}", lighting.exposure);
     for (size_t page = 0; page < lighting.pages.size(); ++page) {
         double sum = 0, brightest = 0;
         for (const vec3& lux : lighting.pages[page].irradianceLux.pixels) {

@@ -13,7 +13,7 @@ void runStep(const JobCommand& command) {
     const auto& [step, bake, shardCount, shard] = command;
     const Stopwatch clock;
     MachineOptions machine = bake.machine;
-    if (step != JobStep::FirstRound && step != JobStep::SecondRound) machine.device.kind = DeviceChoice::Kind::Cpu;
+    if (step == JobStep::Prepare || step == JobStep::Merge) machine.device.kind = DeviceChoice::Kind::Cpu;
     machine.spillFolder = step == JobStep::Prepare ? bake.output : bake.scene;
     TerminalProgress progress;
     BakeSession session(machine, progress);

@@ -7,6 +7,7 @@
 #include "inputs.hpp"
 #include "kiln/kernel/baked_light.h"
 #include "kiln/scene/transform.hpp"
+#include "reflection_markers.hpp"
 #include "terminal.hpp"
 #include "values.hpp"
 
@@ -47,7 +48,7 @@ ShownFile::ShownFile(const ViewOptions& options)
             .exposure = options.exposure.value_or(1),
             .toneMap = options.toneMap,
             .shading = options.shading},
-      showsProbes(options.showsProbes),
+      markers(options.markers),
       autoExposure_(!options.exposure),
       ball_{.mesh = std::make_shared<const Mesh>(ballMesh()), .still = false, .casts = false} {
     DrawInput input = readForDrawing(options.file, options.reading).value();
@@ -65,7 +66,10 @@ ShownFile::ShownFile(const ViewOptions& options)
     } else {
         for (const Light& sun : options.suns) model.scene.lights.emplace_back(sun).mode = LightMode::Live;
     }
-    if (showsProbes && !(lighting_ && !lighting_->probes.empty())) say("warning: the file has no probes to show");
+    if (markers == Markers::Probes && (!lighting_ || lighting_->probes.empty()))
+        say("warning: the file has no probes to show");
+    if (markers == Markers::Reflections && (!lighting_ || lighting_->reflections.probes.empty()))
+        say("warning: the file has no reflection probes to show");
     bounds_ = boundsOf(model.scene, std::mem_fn(&Instance::drawn));
     if (bounds_.empty()) bounds_ = {dvec3(-1), dvec3(1)};
     listGroups(options.groups);
@@ -76,11 +80,17 @@ ShownFile::ShownFile(const ViewOptions& options)
 void ShownFile::attach(Renderer& renderer) {
     relight(renderer, lighting_);
     if (autoExposure_) frame.exposure = meterExposure(renderer, frame, enumeration()).value();
+    markReflections();
+}
+
+void ShownFile::markReflections() {
+    boxes_ = lighting_ ? markersOf(lighting_->reflections, ball_.mesh, bounds_, frame.exposure) : std::vector<Caster>();
 }
 
 void ShownFile::relight(Renderer& renderer, std::shared_ptr<const BakedLighting> lighting) {
     lighting_ = std::move(lighting);
     renderer.setLighting(model.scene, lighting_);
+    markReflections();
     balls_.clear();
     if (!lighting_) return;
     const ProbeGrid& grid = lighting_->probes;

@@ -24,7 +24,8 @@ public:
     Enumeration enumeration() const {
         return [this](CasterSink& sink) {
             model.enumerate(sink, frame.wind);
-            if (showsProbes) sink.instanced(ball_, balls_);
+            if (markers == Markers::Probes) sink.instanced(ball_, balls_);
+            for (size_t i = 0; markers == Markers::Reflections && i < boxes_.size(); ++i) sink.rigid(boxes_[i]);
         };
     }
     const std::shared_ptr<const BakedLighting>& lighting() const { return lighting_; }
@@ -36,11 +37,12 @@ public:
     std::vector<GroupWeight> groups;  ///< A weight for each of the file's light groups.
     std::optional<size_t> camera;     ///< Index of the model's camera that the frame follows, if any.
     dvec3 target = dvec3(0);          ///< What the camera was first aimed at.
-    bool showsProbes = false;
+    Markers markers = Markers::None;
     bool hasDefaultDaylight = false;
 
 private:
     void chooseCamera(const ViewOptions& options);
+    void markReflections();
     void listGroups(std::span<const GroupWeight> given);
 
     std::shared_ptr<const BakedLighting> lighting_;
@@ -48,6 +50,7 @@ private:
     bool autoExposure_;
     Caster ball_;
     std::vector<BatchCopy> balls_;  // One at each probe.
+    std::vector<Caster> boxes_;     // Of the reflection probes.
 };
 
 /// Throws a Failure that gives the cause, and says what to install.

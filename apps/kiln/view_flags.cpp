@@ -29,10 +29,8 @@ ivec2 parseSize(Text text) {
 void parseShow(ViewOptions& options, Text text) {
     constexpr auto kShadings = namesOf(Shading());
     std::vector names(kShadings.begin(), kShadings.end());
-    names.push_back("probes");
-    const size_t choice = parseChoice(text, names);
-    options.showsProbes = choice == kShadings.size();
-    options.shading = options.showsProbes ? Shading::Light : Shading(choice);
+    names.insert(names.end(), {"probes", "reflections"});
+    std::tie(options.shading, options.markers) = viewOfNumber(parseChoice(text, names));
 }
 
 void parseGpu(ViewOptions& options, Text text) {
@@ -58,7 +56,7 @@ constexpr std::array<ViewFlag, 16> kFlags{{
      [](ViewOptions& o, Text v) { o.exposure = parseBetween(v, 0, 1e12f); }},
     {"tonemap", "neutral|none", "How bright light is fitted to the screen; none clips it. Default: neutral",
      [](ViewOptions& o, Text v) { o.toneMap = parseEnum<ToneMap>(v); }},
-    {"show", "scene|light|texels|charts|cascades|probes",
+    {"show", "scene|light|texels|charts|cascades|probes|reflections",
      "Show the light alone, or how it is stored, to find a fault. Default: scene", parseShow},
     {"group", "NAME=WEIGHT", "Dim or tint a light group, by one number or by R,G,B",
      [](ViewOptions& o, Text v) { o.groups.push_back(parseGroupWeight(v)); }},

@@ -33,4 +33,5 @@ struct KilnLighting {
     std::vector<kiln::PackedProbe> probeRecords;
     std::vector<std::vector<kiln::PackedProbe>> groupProbeRecords;
     std::vector<std::vector<const float*>> groupPages;
+    std::vector<kiln::vec4> reflectionRecords;
 };

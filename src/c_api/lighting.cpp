@@ -48,6 +48,7 @@ KilnLighting::KilnLighting(BakeInput from, BakeOutcome baked, bool inDocument)
       outcome(std::move(baked)),
       isInDocument(inDocument),
       probeRecords(packAll(lighting.probes)) {
+    packRecords(lighting.reflections, dvec3(0), std::vector(lighting.groups.size() + 1, vec3(1)), reflectionRecords);
     for (uint32_t g = 0; g < lighting.groups.size(); ++g) {
         groupProbeRecords.push_back(packAll(lighting.probes, g));
         groupPages.emplace_back();
@@ -116,7 +117,8 @@ KilnStatus kilnGetLightingInfo(const KilnLighting* lighting, KilnLightingInfo* i
                     .fireNodes = lighting->lighting.fires.data(),
                     .keptTexels = float(lighting->outcome.keptTexels),
                     .keptProbes = float(lighting->outcome.keptProbes),
-                    .resumedRays = lighting->outcome.resumedRays},
+                    .resumedRays = lighting->outcome.resumedRays,
+                    .exposure = lighting->lighting.exposure},
                    info, "info");
     });
 }
@@ -130,7 +132,9 @@ KilnStatus kilnGetPage(const KilnLighting* lighting, uint32_t index, KilnPage* p
                     .occlusion = bytesOrNull(pages[index].occlusion),
                     .shadowMask = bytesOrNull(pages[index].shadowMask),
                     .fireShares = bytesOrNull(pages[index].fireShares),
-                    .fireNumbers = bytesOrNull(pages[index].fireNumbers)},
+                    .fireNumbers = bytesOrNull(pages[index].fireNumbers),
+                    .specular = bytesOrNull(pages[index].specular),
+                    .moreHighlights = bytesOrNull(pages[index].moreHighlights)},
                    page, "page");
     });
 }
@@ -216,6 +220,22 @@ KilnStatus kilnGetProbes(const KilnLighting* lighting, KilnProbes* probes) {
                     .treeLength = uint32_t(grid.tree.size()),
                     .tree = grid.tree.empty() ? nullptr : grid.tree.data()},
                    probes, "probes");
+    });
+}
+
+KilnStatus kilnGetReflections(const KilnLighting* lighting, KilnReflections* reflections) {
+    return guard([&] {
+        const BakedReflections& baked = needed(lighting, "lighting").lighting.reflections;
+        if (baked.empty()) refuse(ErrorKind::NotFound, "no reflections were baked");
+        giveStruct({.side = uint32_t(baked.side),
+                    .probeCount = uint32_t(baked.probes.size()),
+                    .lightCount = uint32_t(baked.lights.size()),
+                    .atlasWidth = uint32_t(baked.atlas.width),
+                    .atlasHeight = uint32_t(baked.atlas.height),
+                    .atlas = baked.atlas.pixels.data(),
+                    .records = lighting->reflectionRecords.empty() ? nullptr : &lighting->reflectionRecords[0].x,
+                    .ofLightProbes = baked.ofLightProbes.empty() ? nullptr : baked.ofLightProbes.data()},
+                   reflections, "reflections");
     });
 }
 

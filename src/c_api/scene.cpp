@@ -64,6 +64,10 @@ uint32_t add(GltfBuilder& file, const KilnMaterial& material) {
     if (material.baseColourTexture != 0)
         more["pbrMetallicRoughness"]["baseColorTexture"]["index"] =
             indexOf(material.baseColourTexture, file, "textures");
+    require(material.metallic >= 0 && material.metallic <= 1 && material.smoothness >= 0 && material.smoothness <= 1,
+            "material.metallic and material.smoothness must be from 0 to 1");
+    if (material.metallic > 0) more["pbrMetallicRoughness"]["metallicFactor"] = material.metallic;
+    if (material.smoothness > 0) more["pbrMetallicRoughness"]["roughnessFactor"] = 1 - material.smoothness;
     more["alphaMode"] = std::array{"OPAQUE", "MASK", "BLEND"}.at(material.alphaMode);
     more["doubleSided"] = material.doubleSided != 0;
     if (material.group) more["extras"]["kiln_group"] = named(material.group)["name"];

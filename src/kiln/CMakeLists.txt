@@ -6,7 +6,7 @@ kiln_layer(scene ON kernel
   HEADERS animation.hpp camera.hpp caster_sink.hpp fire.hpp glitter.hpp light.hpp light_profile.hpp material.hpp mesh.hpp
           model.hpp packed_lights.hpp scene.hpp sky.hpp subdivision.hpp texture_cache.hpp texture_reduction.hpp texture_role.hpp
           transform.hpp)
-kiln_layer(baked ON scene HEADERS baked_lighting.hpp layout.hpp light_groups.hpp probes.hpp settings.hpp)
+kiln_layer(baked ON scene HEADERS baked_lighting.hpp layout.hpp light_groups.hpp probes.hpp reflections.hpp settings.hpp)
 kiln_layer(gpu ON core PUBLIC Vulkan::Headers HEADERS device_info.hpp host_device.hpp)
 
 # The baker.
@@ -19,7 +19,8 @@ kiln_layer(gather/vulkan ON gather gpu HEADERS vulkan_gatherer.hpp)
 kiln_layer(texels ON atlas gather)
 kiln_layer(filter ON texels)
 kiln_layer(probes ON trace)
-kiln_layer(bake ON filter probes
+kiln_layer(reflections ON texels probes)
+kiln_layer(bake ON filter reflections
   HEADERS bake.hpp cost_model.hpp fallback_gatherer.hpp instance_list.hpp plan.hpp progressive_bake.hpp)
 
 # The runtime, which never links the baker.

@@ -6,12 +6,32 @@ import type { BaseTexture } from '@babylonjs/core/Materials/Textures/baseTexture
 import { RawTexture } from '@babylonjs/core/Materials/Textures/rawTexture.js';
 import { Texture } from '@babylonjs/core/Materials/Textures/texture.js';
 import { Logger } from '@babylonjs/core/Misc/logger.js';
+import type { Scene } from '@babylonjs/core/scene.js';
 import { ArrayItem, type GLTFLoader } from '@babylonjs/loaders/glTF/2.0/glTFLoader.js';
 import type { IGLTFLoaderExtension } from '@babylonjs/loaders/glTF/2.0/glTFLoaderExtension.js';
 import type { IMaterial, INode, IScene } from '@babylonjs/loaders/glTF/2.0/glTFLoaderInterfaces.js';
 import * as format from '../../shared/format.js';
 import { type Engine, type Options, type Page, PageLoader } from '../../shared/pages.js';
+import { loadReflections } from '../../shared/reflections.js';
 import { KilnLightmapPlugin } from './material_plugin.js';
+import { Reflections } from './reflections.js';
+
+export interface SceneLighting {
+  /** For `scene.imageProcessingConfiguration.exposure`. It suits what people in the level see, and is 1 if the file has none. */
+  exposure: number;
+  /** Absent if the file has none. */
+  reflections?: {
+    /** Gives them to a PBRMaterial of your own, wherever its meshes go. The file's own materials already have them. */
+    addTo(material: Material): void;
+  };
+}
+
+const results = new WeakMap<Scene, SceneLighting>();
+
+/** Of the baked file that was last loaded for `scene`. Undefined if there was none. */
+export function lightingOf(scene: Scene): SceneLighting | undefined {
+  return results.get(scene);
+}
 
 // A raw texture's own clone forgets how it is read, and a material's clone clones its textures.
 function keepSettingsInClones(texture: Texture): Texture {
@@ -71,10 +91,34 @@ export class KilnExtension implements IGLTFLoaderExtension {
     if (this.loader.gltf.nodes?.some((node) => format.nodeLightingOf(node).rectangle)) {
       throw new Error('the Babylon.js adapter needs a file that was baked without --share-meshes');
     }
-    const pages = new PageLoader(babylonEngine(this.loader), lighting, this.options);
+    const engine = babylonEngine(this.loader);
+    const pages = new PageLoader(engine, lighting, this.options);
     await this.loader.loadSceneAsync(context, scene);
     for (const definition of this.loader.gltf.materials ?? []) await this.lightMaterials(definition, pages);
     this.setUpLights();
+    if (!lighting) return;
+    const reflections = await this.addReflections(engine, lighting);
+    results.set(this.loader.babylonScene, { exposure: lighting.exposure ?? 1, reflections });
+  }
+
+  private async addReflections(
+    engine: Engine<BaseTexture>,
+    lighting: format.Lighting,
+  ): Promise<Reflections | undefined> {
+    const loaded = lighting.reflections && (await loadReflections(engine, lighting.reflections));
+    if (!loaded) return undefined;
+    const { babylonScene, rootBabylonMesh, gltf } = this.loader;
+    const reflections = new Reflections(engine, babylonScene, rootBabylonMesh, loaded, lighting.sky);
+    for (const definition of gltf.materials ?? []) {
+      const use = format.materialLightingOf(definition);
+      for (const { babylonMaterial } of Object.values(definition._data ?? {}))
+        await reflections.addToLoaded(
+          babylonMaterial,
+          use?.source ?? definition.index,
+          lighting.pages[use?.page ?? -1],
+        );
+    }
+    return reflections;
   }
 
   private async lightMaterials(definition: IMaterial, pages: PageLoader<BaseTexture>): Promise<void> {
@@ -107,13 +151,21 @@ export class KilnExtension implements IGLTFLoaderExtension {
       .flatMap((node) => node._primitiveBabylonMeshes ?? [])
       .filter((mesh) => this.lightmapped.has(mesh.material));
     for (const node of nodes) {
-      for (const child of node._babylonTransformNode?.getChildren() ?? []) {
-        if (!(child instanceof Light)) continue;
+      for (const child of lightsOn(node)) {
         if (format.nodeLightingOf(node).lightMode === 'baked') child.excludedMeshes = [...meshes];
         if (isInHiddenNode(node)) enableWhileShown(child);
       }
     }
   }
+}
+
+// The loader turns an area light round with a node of its own.
+function lightsOn(node: INode): Light[] {
+  return (node._babylonTransformNode?.getChildren() ?? [])
+    .flatMap((child) =>
+      node.extensions?.EXT_lights_area && child.name.endsWith('_orientation') ? child.getChildren() : [child],
+    )
+    .filter((child) => child instanceof Light);
 }
 
 function isInHiddenNode(node: INode | undefined): boolean {

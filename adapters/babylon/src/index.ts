@@ -7,6 +7,7 @@ import type { Options } from '../../shared/pages.js';
 import { KilnExtension } from './extension.js';
 
 export type { Options } from '../../shared/pages.js';
+export { lightingOf, type SceneLighting } from './extension.js';
 
 /** Makes Babylon.js's glTF loader show baked light. Calling it again replaces the options. */
 export function registerKilnLighting(options: Options = {}): void {

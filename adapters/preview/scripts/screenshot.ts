@@ -4,7 +4,7 @@ import { launchChromium } from './chromium.js';
 import { run } from './run.js';
 import { servePreview } from './server.js';
 
-const USAGE = `usage: ./dev screenshot FILE [-o OUT.png] [--eye=X,Y,Z --target=X,Y,Z]... [--view scene|light|texels|atlas]...
+const USAGE = `usage: ./dev screenshot FILE [-o OUT.png] [--eye=X,Y,Z --target=X,Y,Z]... [--view scene|light|texels|reflections|atlas]...
                         [--size WxH] [--fov DEGREES] [--exposure FACTOR]`;
 
 const one = { type: 'string' } as const;

@@ -113,7 +113,7 @@ try {
   listen(viewer);
   document.body.classList.toggle('bare', query.get('panel') === '0');
   view.value = query.get('view') ?? 'scene';
-  if (!view.value) throw new Error('"view" must be scene, light, texels or atlas.');
+  if (!view.value) throw new Error('"view" must be scene, light, texels, reflections or atlas.');
   const url = query.get('file');
   if (url) follow(viewer, url);
 } catch (problem) {

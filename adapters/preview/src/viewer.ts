@@ -16,9 +16,10 @@ import {
 import { type BakedFile, readBakedFile } from './baked_file.js';
 import { meterExposure } from './exposure.js';
 import { Navigation } from './navigation.js';
+import { reflectionMarkers } from './reflection_markers.js';
 import { type SurfaceView, Views } from './views.js';
 
-export type View = SurfaceView | 'atlas';
+export type View = SurfaceView | 'atlas' | 'reflections';
 
 /** Draws one baked file, and only when something has changed. */
 export class Viewer {
@@ -27,6 +28,7 @@ export class Viewer {
   private scene = new Scene();
   private file?: BakedFile;
   private views?: Views;
+  private markers?: Object3D;
   private view: View = 'scene';
   private stale = true;
   // Upside down, since a page's top row is at v = 0.
@@ -54,7 +56,10 @@ export class Viewer {
     this.views?.dispose();
     this.file?.lighting.sky.picture?.dispose();
     this.file?.lighting.probes?.dispose();
+    this.file?.lighting.reflections?.dispose();
+    this.markers?.traverse((object) => (object as Partial<Mesh>).geometry?.dispose());
     this.file = file;
+    this.markers = reflectionMarkers(file.lighting, file.root);
     this.views = new Views(file);
     this.scene = new Scene().add(file.root);
 
@@ -66,7 +71,9 @@ export class Viewer {
 
   show(view: View, pageIndex: number): void {
     this.view = view;
-    this.views?.show(view === 'atlas' ? 'light' : view);
+    this.views?.show(view === 'atlas' ? 'light' : view === 'reflections' ? 'scene' : view);
+    this.markers?.removeFromParent();
+    if (this.markers && view === 'reflections') this.scene.add(this.markers);
     const page = this.file?.lighting.pages[pageIndex];
     this.sheet.material.map = page?.texture ?? null;
     this.sheet.material.color.setScalar((page?.lux ?? 0) / Math.PI);

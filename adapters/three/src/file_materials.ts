@@ -6,6 +6,7 @@ import * as format from '../../shared/format.js';
 import type { Page } from '../../shared/pages.js';
 import type { Groups } from './groups.js';
 import { type Binding, bindLighting, bindMaterialToProbes, type Lightmappable } from './material.js';
+import type { Mirrors } from './mirrors.js';
 
 interface MaterialDefinition extends format.Extensible {
   emissiveFactor?: format.Triple;
@@ -18,7 +19,9 @@ export interface BoundPage extends Page<Texture> {
 export interface Sources {
   /** By `pageKey`. */
   pages: Map<number | string, BoundPage>;
+  /** For materials without a lightmap. */
   probes?: Binding;
+  mirrors?: Mirrors;
   groups?: Groups;
 }
 
@@ -38,6 +41,7 @@ export class FileMaterials {
 
   lightMesh(mesh: Mesh): void {
     const material = mesh.material as Material;
+    if (this.isOnMirror(material)) this.sources.mirrors?.follow(mesh);
     const place = this.placed.get(mesh);
     if (!place || (material as Lightmappable).lightMap) return this.light(material);
     const clone = place.clones.get(material) ?? material.clone();
@@ -53,8 +57,10 @@ export class FileMaterials {
     const { pages, probes, groups } = this.sources;
     const definition = definitionOf(this.parser, material);
     groups?.weighEmission(material, new Color(...(definition.emissiveFactor ?? [0, 0, 0])));
+    const withMirror = (binding: Binding): Binding =>
+      this.isOnMirror(material) ? { ...binding, onMirror: true } : binding;
     const use = format.materialLightingOf(definition);
-    if (!use) return probes && bindMaterialToProbes(material, probes);
+    if (!use) return probes && bindMaterialToProbes(material, withMirror(probes));
     const page = pages.get(format.pageKey({ ...use, page: rectangle?.page ?? use.page }));
     if (!page || (material as Lightmappable).lightMap) return;
 
@@ -64,7 +70,12 @@ export class FileMaterials {
     lightMap.offset.fromArray(rectangle?.offset ?? [0, 0]);
     lightMap.repeat.fromArray(rectangle?.scale ?? [1, 1]);
     Object.assign(material, { lightMap, lightMapIntensity: page.lux });
-    bindLighting(material, page.binding);
+    bindLighting(material, withMirror(page.binding));
+  }
+
+  private isOnMirror(material: Material): boolean {
+    const source = format.materialLightingOf(definitionOf(this.parser, material))?.source;
+    return this.sources.mirrors?.usesMaterial(source ?? this.parser.associations.get(material)?.materials) ?? false;
   }
 }
 

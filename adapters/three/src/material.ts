@@ -9,10 +9,12 @@ import {
   type Texture,
   type WebGLProgramParametersWithUniforms,
 } from 'three';
+import { READ_REFLECTIONS } from '../../shared/reflections.js';
 import type { GroupLayers, Groups } from './groups.js';
 import { runAfterHook } from './hooks.js';
 import type { LightMask } from './light_mask.js';
 import { type Probes, READ_PROBES } from './probes.js';
+import { REFLECT, type Reflections } from './reflections.js';
 import type { ExtraMaps } from './textures.js';
 
 /** Any of three.js's materials that take a lightmap. */
@@ -27,11 +29,16 @@ export interface Binding extends ExtraMaps {
   probes?: Probes;
   /** Read in place of the lightmap, whose texels times `pageLux` are irradiance. */
   grouped?: { groups: Groups; layers: GroupLayers; pageLux: number };
+  reflections?: Reflections;
+  /** Which probes and lights each texel of the lightmap reflects. */
+  specularMaps?: Texture;
+  onMirror?: boolean;
 }
 
 interface BoundMaterial {
   binding: Binding;
   viewFromBake: Matrix3;
+  bakeFromView: Matrix4;
   cellsFromView: Matrix4;
 }
 
@@ -44,6 +51,7 @@ uniform sampler2D kilnDirection;
 uniform sampler2D kilnOcclusion;
 uniform sampler2D kilnShadowMask;
 uniform mat3 kilnViewFromBake;
+uniform mat4 kilnBakeFromView;
 uniform mat4 kilnCellsFromView;
 `;
 
@@ -102,8 +110,10 @@ function sampleAtCentroid(source: string, chunk: 'uv_pars_vertex' | 'uv_pars_fra
 }
 
 function patch(shader: WebGLProgramParametersWithUniforms, bound: BoundMaterial): void {
-  const { lights, direction, occlusion, shadowMask, probes, grouped } = bound.binding;
-  Object.assign(shader.uniforms, probes?.uniforms, {
+  const { lights, direction, occlusion, shadowMask, probes, grouped, reflections, specularMaps } = bound.binding;
+  Object.assign(shader.uniforms, probes?.uniforms, reflections?.uniforms, {
+    kilnSpecularMaps: { value: specularMaps },
+    kilnBakeFromView: { value: bound.bakeFromView },
     kilnDirection: { value: direction },
     kilnOcclusion: { value: occlusion },
     kilnShadowMask: { value: shadowMask },
@@ -115,20 +125,21 @@ function patch(shader: WebGLProgramParametersWithUniforms, bound: BoundMaterial)
   patched.add(shader);
   shader.vertexShader = sampleAtCentroid(shader.vertexShader, 'uv_pars_vertex');
   shader.fragmentShader = sampleAtCentroid(
-    DECLARATIONS + (probes ? READ_PROBES : '') + shader.fragmentShader,
+    DECLARATIONS + (probes ? READ_PROBES : '') + (reflections ? READ_REFLECTIONS : '') + shader.fragmentShader,
     'uv_pars_fragment',
   )
     .replace('#include <lights_fragment_begin>', READ_THE_MASK)
-    .replace('#include <lights_fragment_maps>', ONLY_THE_BAKE)
+    .replace('#include <lights_fragment_maps>', ONLY_THE_BAKE + REFLECT)
     .replace('#include <aomap_fragment>', OCCLUDE);
   lights.patch(shader);
   grouped?.groups.patch(shader, grouped.layers, grouped.pageLux);
 }
 
-function setCamera({ binding, viewFromBake, cellsFromView }: BoundMaterial, camera: Camera): void {
+function setCamera({ binding, viewFromBake, bakeFromView, cellsFromView }: BoundMaterial, camera: Camera): void {
   binding.lights.setCamera(camera);
   viewFromBake.setFromMatrix4(viewFromRoot.multiplyMatrices(camera.matrixWorldInverse, binding.root.matrixWorld));
-  if (binding.probes) cellsFromView.copy(viewFromRoot).invert().premultiply(binding.probes.cellsFromRoot);
+  bakeFromView.copy(viewFromRoot).invert();
+  if (binding.probes) cellsFromView.multiplyMatrices(binding.probes.cellsFromRoot, bakeFromView);
 }
 
 function hook(material: Material, bound: BoundMaterial): void {
@@ -144,14 +155,14 @@ function hook(material: Material, bound: BoundMaterial): void {
 
 /** Makes `material`, and any clone of it, read the extra maps or the probes, and take no light that the bake already holds. */
 export function bindLighting(material: Material, binding: Binding): void {
-  const { direction, occlusion, shadowMask, probes, grouped } = binding;
+  const { direction, occlusion, shadowMask, probes, grouped, reflections, onMirror } = binding;
   const bound = boundMaterials.get(material);
   if (bound) {
     bound.binding = binding;
     // Or three.js would keep the uniforms that it was compiled with.
     material.dispose();
   } else {
-    hook(material, { binding, viewFromBake: new Matrix3(), cellsFromView: new Matrix4() });
+    hook(material, { binding, viewFromBake: new Matrix3(), bakeFromView: new Matrix4(), cellsFromView: new Matrix4() });
   }
   material.defines = {
     ...Object.fromEntries(Object.entries(material.defines ?? {}).filter(([name]) => !name.startsWith('KILN_'))),
@@ -160,6 +171,8 @@ export function bindLighting(material: Material, binding: Binding): void {
     ...(occlusion && { KILN_OCCLUSION: '' }),
     ...(shadowMask && { KILN_SHADOW_MASK: '' }),
     ...(probes && { KILN_PROBES: '' }),
+    ...(reflections && { KILN_REFLECTIONS: '' }),
+    ...(onMirror && { KILN_MIRROR: '' }),
     ...(grouped && { KILN_GROUPS: grouped.groups.weights.length }),
   };
   material.needsUpdate = true;

@@ -1,12 +1,15 @@
-import { DirectionalLight, Light, type Material, Mesh, type Object3D, SpotLight, Texture } from 'three';
+import { Color, DirectionalLight, Light, type Material, Mesh, type Object3D, SpotLight, Texture } from 'three';
 import type { GLTF, GLTFLoaderPlugin, GLTFParser } from 'three/addons/loaders/GLTFLoader.js';
 import * as format from '../../shared/format.js';
 import { type Engine, type Options, type Page, PageLoader } from '../../shared/pages.js';
+import { loadReflections } from '../../shared/reflections.js';
 import { type BoundPage, definitionOf, FileMaterials, type Sources } from './file_materials.js';
 import { type GroupLayers, Groups, type LightGroup, loadGroupLayers } from './groups.js';
 import { LightMask } from './light_mask.js';
 import { type Binding, bindProbes } from './material.js';
+import { Mirrors } from './mirrors.js';
 import { loadProbes, type Probes } from './probes.js';
+import { Reflections } from './reflections.js';
 import { loadSky, type Sky } from './sky.js';
 import { addMetallicRoughness, SPECULAR_GLOSSINESS } from './specular_glossiness.js';
 import { type ExtraMaps, loadExtraMaps, threeEngine } from './textures.js';
@@ -25,6 +28,16 @@ export interface SceneLighting {
     /** Frees their textures on the GPU. */
     dispose(): void;
   };
+  /** Absent if the file has none. */
+  reflections?: {
+    probes: format.StoredReflectionProbe[];
+    /** Gives them to the materials under `object`. If the file has light probes, this is `probes.light`. */
+    light(object: Object3D): void;
+    /** Frees their textures on the GPU. */
+    dispose(): void;
+  };
+  /** For `renderer.toneMappingExposure`. It suits what people in the level see, and is 1 if the file has none. */
+  exposure: number;
   /** What the scene was baked under, in cd/m². `radiance` multiplies the picture, if there is one. */
   sky: Sky;
 }
@@ -89,17 +102,26 @@ export class KilnPlugin implements GLTFLoaderPlugin {
     // GLTFLoader does not read KHR_node_visibility, and a hidden light would pass for a live one.
     for (const { objects, hidden } of nodes) if (hidden && objects[0]) objects[0].visible = false;
     const { bakedLights, lights } = this.setUpLights(nodes);
-    const common = { lights, root: gltf.scene };
+    const sky = await loadSky(engine, lighting?.sky);
+    const loaded = lighting?.reflections && (await loadReflections(engine, lighting.reflections));
+    const mirrors = loaded && new Mirrors(loaded.stored.mirrors, gltf.scene, sky.picture ? new Color(0) : sky.radiance);
+    const reflections = loaded && mirrors && new Reflections(engine, loaded, mirrors, this.groups);
+    const common = { lights, root: gltf.scene, reflections };
     const pages = await this.loadPages(engine, lighting, nodes, common);
-    const grid = lighting?.probes && (await loadProbesOrWarn(engine, lighting.probes, this.groups));
+    const grid =
+      lighting?.probes && (await loadProbesOrWarn(engine, lighting.probes, this.groups, loaded?.ofLightProbes));
     const probes = grid && { ...common, probes: grid };
-    await this.lightMaterials(nodes, { pages, probes, groups: this.groups });
+    // Without probes, the baked lights go on lighting what has no lightmap.
+    const moving = probes ?? (reflections && { ...common, lights: new LightMask([], new Map()) });
+    await this.lightMaterials(nodes, { pages, probes: moving, groups: this.groups, mirrors });
     results.set(gltf, {
       pages: [...pages.values()].map(describePage),
       groups: this.groups?.byName() ?? new Map<string, LightGroup>(),
       bakedLights,
       probes: probes && describeProbes(probes),
-      sky: await loadSky(engine, lighting?.sky),
+      reflections: moving && describeReflections(moving),
+      exposure: lighting?.exposure ?? 1,
+      sky,
     });
   }
 
@@ -175,7 +197,8 @@ export class KilnPlugin implements GLTFLoaderPlugin {
       const layers = this.groupLayers[use.page ?? -1];
       const grouped = this.groups && layers && { groups: this.groups, layers, pageLux: page.lux };
       const maps = stored && (await loadExtraMaps(engine, stored));
-      pages.set(format.pageKey(use), { ...page, binding: { ...common, ...maps, grouped } });
+      const specularMaps = await common.reflections?.loadMapsOf(stored);
+      pages.set(format.pageKey(use), { ...page, binding: { ...common, ...maps, grouped, specularMaps } });
     }
     return pages;
   }
@@ -224,13 +247,25 @@ function describeProbes(binding: Binding & { probes: Probes }): SceneLighting['p
   };
 }
 
+function describeReflections(binding: Binding): SceneLighting['reflections'] {
+  const { reflections } = binding;
+  return (
+    reflections && {
+      probes: reflections.probes,
+      light: (object) => bindProbes(object, binding),
+      dispose: () => reflections.dispose(),
+    }
+  );
+}
+
 async function loadProbesOrWarn(
   engine: Engine<Texture>,
   stored: format.StoredProbes,
   groups: Groups | undefined,
+  reflectionOfProbe: Uint8Array | undefined,
 ): Promise<Probes | undefined> {
   try {
-    return await loadProbes(engine, stored, groups);
+    return await loadProbes(engine, stored, groups, reflectionOfProbe);
   } catch (problem) {
     engine.warn(`Kiln: the probes cannot be read (${String(problem)}), so the file's lights stand in for them`);
     return undefined;

@@ -18,15 +18,15 @@ function toByte(value: number): number {
 
 /**
  * Two texels of 16 bytes for each probe: its first coefficient as three 8-bit mantissas and their exponent; its offset,
- * and 1 if it is valid; and its other eight coefficients as fractions of the first.
+ * and a byte with its reflection probe, plus 128 if it is valid; and its other eight coefficients as fractions of the first.
  */
-export function packHarmonics(floats: Float32Array, packed: Uint32Array): void {
+export function packHarmonics(floats: Float32Array, packed: Uint32Array, reflectionOfProbe?: Uint8Array): void {
   const bytes = new Uint8Array(packed.buffer);
   for (let from = 0, to = 0; from < floats.length; from += FLOATS_PER_PROBE, to += 4 * WORDS_PER_PROBE) {
     const at = (index: number): number => floats[from + index] ?? 0;
     const exponent = Math.min(Math.max(Math.ceil(Math.log2(Math.max(at(0), at(1), at(2), 1e-30))), -100), 100);
     bytes[to + 3] = exponent + 127;
-    bytes[to + 7] = at(15) > 0 ? 1 : 0;
+    bytes[to + 7] = (at(15) > 0 ? 128 : 0) + ((reflectionOfProbe?.[from / FLOATS_PER_PROBE] ?? 63) & 63);
     for (let channel = 0; channel < 3; channel++) {
       // The mantissa holds a square root, which keeps a faint channel of a strong colour.
       const root = Math.round(255 * Math.sqrt(Math.max(at(channel), 0) / 2 ** exponent));

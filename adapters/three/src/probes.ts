@@ -70,9 +70,13 @@ vec3 kilnBandTwo( vec3 c[ 9 ], vec3 n ) {
     0.247708 * c[ 6 ] * ( 3.0 * n.z * n.z - 1.0 ) + 0.429043 * c[ 8 ] * ( n.x * n.x - n.y * n.y );
 }
 
+vec3 kilnLuxOfBands( vec3 c[ 9 ], vec3 n ) {
+  return 0.886227 * c[ 0 ] + 1.023327 * ( c[ 1 ] * n.y + c[ 2 ] * n.z + c[ 3 ] * n.x ) + kilnBandTwo( c, n );
+}
+
 vec3 kilnIrradiance( vec3 c[ 9 ], vec3 n ) {
   const vec3 grey = vec3( 0.2126, 0.7152, 0.0722 );
-  vec3 lux = 0.886227 * c[ 0 ] + 1.023327 * ( c[ 1 ] * n.y + c[ 2 ] * n.z + c[ 3 ] * n.x ) + kilnBandTwo( c, n );
+  vec3 lux = kilnLuxOfBands( c, n );
   vec3 towards = grey * mat3( c[ 3 ], c[ 1 ], c[ 2 ] );
   vec3 axis = towards / max( length( towards ), 1e-15 );
   vec3 source = max( 3.2 * kilnBandTwo( c, axis ), 0.0 );
@@ -80,6 +84,10 @@ vec3 kilnIrradiance( vec3 c[ 9 ], vec3 n ) {
   float cosine = dot( axis, n );
   return max( lux + source * dominance * ( abs( cosine ) / 2.0 - ( 3.0 + 15.0 * cosine * cosine ) / 32.0 ), 0.0 );
 }
+
+// What kilnProbeIrradiance has blended: the harmonics, and each corner's reflection probe and weight.
+vec3 kilnRadiance[ 9 ];
+mat3x4 kilnCornerReflections = mat3x4( 0.0 ), kilnCornerWeights = mat3x4( 0.0 );
 
 // The point moves a little along surfaceNormal, so that a surface which was baked as a wall does not hide itself.
 vec3 kilnProbeIrradiance( vec3 point, vec3 surfaceNormal, vec3 normal ) {
@@ -101,8 +109,7 @@ vec3 kilnProbeIrradiance( vec3 point, vec3 surfaceNormal, vec3 normal ) {
   point = point * scale - low + 0.02 * surfaceNormal;
   vec3 along = within * scale - low;
 
-  vec3 sum[ 9 ];
-  for ( int i = 0; i < 9; i ++ ) sum[ i ] = vec3( 0.0 );
+  for ( int i = 0; i < 9; i ++ ) kilnRadiance[ i ] = vec3( 0.0 );
   float total = 0.0;
   for ( int corner = 0; corner < 8; corner ++ ) {
     vec3 far = min( vec3( corner & 1, corner >> 1 & 1, corner >> 2 ), kilnCounts - 1.0 );
@@ -110,20 +117,22 @@ vec3 kilnProbeIrradiance( vec3 point, vec3 surfaceNormal, vec3 normal ) {
     int probe = entry == 0u ? kilnProbeOfCell( low + far ) : int( named[ corner / 4 ][ corner % 4 ] );
     uvec4 a = kilnRecord( 2 * probe ), b = kilnRecord( 2 * probe + 1 );
     vec4 roots = kilnBytes( a.x ), offset = kilnBytes( a.y );
-    float hidden = offset.w > 0.0 ? kilnHiddenShare( probe, point - far - ( offset.xyz - 127.0 ) / 254.0 ) : 1.0;
+    float hidden = offset.w >= 128.0 ? kilnHiddenShare( probe, point - far - ( offset.xyz - 127.0 ) / 254.0 ) : 1.0;
     float weight = max( share.x * share.y * share.z, 1e-4 ) * exp2( 64.0 * ( 0.5 - hidden * hidden ) );
     vec3 first = weight * roots.rgb * roots.rgb * ( exp2( roots.w - 127.0 ) / 65025.0 );
     mat4x3 lower = transpose( mat3x4( kilnBytes( a.z ), kilnBytes( b.x ), kilnBytes( b.z ) ) );
     mat4x3 upper = transpose( mat3x4( kilnBytes( a.w ), kilnBytes( b.y ), kilnBytes( b.w ) ) );
-    sum[ 0 ] += first;
+    kilnRadiance[ 0 ] += first;
     for ( int i = 0; i < 4; i ++ ) {
-      sum[ 1 + i ] += first * ( lower[ i ] - 127.0 ) * ${LARGEST_RATIO / 127};
-      sum[ 5 + i ] += first * ( upper[ i ] - 127.0 ) * ${LARGEST_RATIO / 127};
+      kilnRadiance[ 1 + i ] += first * ( lower[ i ] - 127.0 ) * ${LARGEST_RATIO / 127};
+      kilnRadiance[ 5 + i ] += first * ( upper[ i ] - 127.0 ) * ${LARGEST_RATIO / 127};
     }
     total += weight;
+    kilnCornerReflections[ corner / 4 ][ corner % 4 ] = mod( offset.w, 128.0 );
+    kilnCornerWeights[ corner / 4 ][ corner % 4 ] = weight;
   }
-  for ( int i = 0; i < 9; i ++ ) sum[ i ] /= total;
-  return kilnIrradiance( sum, normal );
+  for ( int i = 0; i < 9; i ++ ) kilnRadiance[ i ] /= total;
+  return kilnIrradiance( kilnRadiance, normal );
 }
 `;
 
@@ -151,20 +160,25 @@ function mixGroups(sum: Float32Array, parts: Float32Array[], groups: Groups): vo
 }
 
 /** Throws if they are damaged. */
-export async function loadProbes(engine: Engine<Texture>, stored: StoredProbes, groups?: Groups): Promise<Probes> {
+export async function loadProbes(
+  engine: Engine<Texture>,
+  stored: StoredProbes,
+  groups?: Groups,
+  reflectionOfProbe?: Uint8Array,
+): Promise<Probes> {
   const count = countProbes(stored);
   const floats = await loadHarmonics(engine, stored.harmonics.bufferView, count);
   const tree = new Uint32Array(stored.tree ? (await engine.bufferView(stored.tree.bufferView)).slice().buffer : []);
   const rows = Math.ceil((WORDS_PER_PROBE * count + tree.length) / (4 * TEXELS_PER_ROW));
   const words = new Uint32Array(4 * TEXELS_PER_ROW * rows);
-  packHarmonics(floats, words);
+  packHarmonics(floats, words, reflectionOfProbe);
   words.set(tree, WORDS_PER_PROBE * count);
   const records = wordTexture(words, TEXELS_PER_ROW, rows);
   if (groups && stored.groups) {
     const parts = await Promise.all(stored.groups.map((part) => loadHarmonics(engine, part.bufferView, count)));
     groups.onChange(() => {
       mixGroups(floats, parts, groups);
-      packHarmonics(floats, words);
+      packHarmonics(floats, words, reflectionOfProbe);
       records.needsUpdate = true;
     });
   }

@@ -7,8 +7,7 @@
 namespace kiln::cli {
 namespace {
 
-constexpr std::array kViews{"1 scene", "2 light", "3 texels", "4 charts", "5 cascades", "6 probes"};
-constexpr size_t kProbesView = kViews.size() - 1;
+constexpr std::array kViews{"1 scene", "2 light", "3 texels", "4 charts", "5 cascades", "6 probes", "7 reflections"};
 
 // The azimuth and elevation, in degrees, that the light comes from.
 vec2 anglesOf(vec3 direction) {
@@ -60,13 +59,11 @@ void Panel::handleKeys(const Input& input, double seconds) {
     lightMoved_ = true;
 }
 
-void Panel::show(size_t view) {
-    shown_.showsProbes = view == kProbesView;
-    shown_.frame.shading = shown_.showsProbes ? Shading::Light : Shading(view);
-}
+void Panel::show(size_t view) { std::tie(shown_.frame.shading, shown_.markers) = viewOfNumber(view); }
 
 void Panel::drawView() {
-    int view = int(shown_.showsProbes ? kProbesView : size_t(shown_.frame.shading));
+    int view = 0;
+    while (viewOfNumber(size_t(view)) != std::pair(shown_.frame.shading, shown_.markers)) ++view;
     if (ImGui::Combo("View", &view, kViews.data(), kViews.size())) show(view);
     if (float stops = std::log2(shown_.frame.exposure);
         ImGui::DragFloat("Exposure", &stops, 0.02f, -30, 30, "%.1f stops"))

@@ -171,26 +171,12 @@ private:
                             directLuxAt({from + direction * (0.99f * hit->distance), facing, facing}, rng);
             }
             if (open_.size() % 2 == 0)
-                prominence_ +=
-                    2 * lengthAtEyeLevel(from, direction, hit ? hit->distance : kInfinity, kernel::sample1D(rng, 7));
+                prominence_ += 2 * lengthAtEyeLevel(geometry_, from, direction, hit ? hit->distance : kInfinity,
+                                                    kernel::sample1D(rng, 7));
             open_.push_back(&point);
         }
         prominence_ /= float(std::max<size_t>(open_.size(), 1));
         ambient_ /= float(std::max<size_t>(open_.size(), 1));
-    }
-
-    // By reciprocity, a surface fills as much of people's views as its own rays run through where their eyes may be.
-    // This estimates that length from one point of the ray, as a multiple of what an open floor has.
-    float lengthAtEyeLevel(vec3 from, vec3 direction, float distance, float u) const {
-        constexpr float kLowestEye = 0.6f, kHighestEye = 2.4f, kFurthest = 24, kCosLevel = 0.9f;
-        const float metre = geometry_.scene().metre, length = std::min(distance, kFurthest * metre);
-        // Near points are favoured, since they are where most of it is.
-        const std::optional<RayHit> floor =
-            geometry_.closest(from + direction * (u * u * length), {0, -1, 0}, kHighestEye * metre);
-        if (!floor || floor->distance < kLowestEye * metre ||
-            (floor->doubleSided ? std::abs(floor->normal.y) : floor->normal.y) < kCosLevel)
-            return 0;
-        return u * length / ((kHighestEye - kLowestEye) * metre);
     }
 
     float arriving(const kernel::ShadowRay& shadow) const {

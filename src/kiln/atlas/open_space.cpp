@@ -127,6 +127,18 @@ bool isBuried(const GeometryIndex& geometry, vec3 from, vec3 normal, uint32_t ke
            !findsSignsOfUse(geometry, from, normal, key, Space::Solid, kStepsFromUnderACanopy);
 }
 
+float lengthAtEyeLevel(const GeometryIndex& geometry, vec3 from, vec3 direction, float distance, float u) {
+    constexpr float kLowestEye = 0.6f, kHighestEye = 2.4f, kFurthest = 24, kCosLevel = 0.9f;
+    const float metre = geometry.scene().metre, length = std::min(distance, kFurthest * metre);
+    // Near points are favoured, since they are where most of it is.
+    const std::optional<RayHit> floor =
+        geometry.closest(from + direction * (u * u * length), {0, -1, 0}, kHighestEye * metre);
+    if (!floor || floor->distance < kLowestEye * metre ||
+        (floor->doubleSided ? std::abs(floor->normal.y) : floor->normal.y) < kCosLevel)
+        return 0;
+    return u * length / ((kHighestEye - kLowestEye) * metre);
+}
+
 bool isCramped(const GeometryIndex& geometry, vec3 from, vec3 normal, uint32_t key, float reach) {
     uint32_t escaped = 0;
     for (uint32_t ray = 0; ray < kQuickTestRays && escaped < 2; ++ray)

@@ -30,6 +30,10 @@ inline float coverHeight(const GeometryIndex& geometry, float texelMetres) {
     return std::clamp(0.035f * geometry.scene().metre, 0.2f * texelMetres, 0.7f * texelMetres);
 }
 
+/// By reciprocity, a surface fills as much of people's views as its own rays run through where their eyes may be. This
+/// estimates that length from the point `u` of one ray, as a multiple of what an open floor has.
+float lengthAtEyeLevel(const GeometryIndex& geometry, vec3 from, vec3 direction, float distance, float u);
+
 /// Whether nearly every ray is blocked within `reach`.
 bool isCramped(const GeometryIndex& geometry, vec3 from, vec3 normal, uint32_t key, float reach);
 

@@ -1,5 +1,6 @@
 #include "kiln/bake/pipeline.hpp"
 
+#include "kiln/bake/highlights.hpp"
 #include "kiln/bake/stage_functions.hpp"
 #include "kiln/core/stopwatch.hpp"
 
@@ -76,7 +77,11 @@ BakedLighting runPipeline(const BakeRequest& request, WorkSelector& selector, St
     useCache(bake, run(kBuildCache, [&] { return buildCache(bake, work, std::move(cachePaths), direct, mixed); }));
 
     // Many short paths end in that cache, from texels and from probes.
-    Estimates bounces = run(kBounces, [&] { return gatherBounces(bake, work, direct); });
+    Estimates bounces;
+    PlacedReflections placed;
+    std::tie(bounces, placed) =
+        run(kBounces, [&] { return gatherBounces(bake, work, direct); },
+            kPlaceReflections, [&] { return placeReflections(bake, prepared); });
     GatheredLight light;
     std::tie(light.probes, light.texels) =
         run(kProbes, [&] { return gatherProbes(bake, work); },
@@ -84,9 +89,13 @@ BakedLighting runPipeline(const BakeRequest& request, WorkSelector& selector, St
     useCache(bake, {});
     const Estimates occlusion = run(kOcclusion, [&] { return gatherOcclusion(bake, work); });
     light.shadowMask = run(kShadowMask, [&] { return gatherShadowMask(bake, work); });
+    const BulkVector<vec4> highlights = run(kHighlights, [&] { return gatherHighlights(bake, work); });
 
-    // Stitch the seams, and dilate the charts into pages.
+    // Stitch the seams, and dilate the charts into pages. Reflections show those pages.
     BakedLighting baked = run(kFinish, [&] { return finishLighting(bake, work, std::move(light), occlusion, seams); });
+    baked = run(kReflections, [&] {
+        return addReflections(bake, prepared, std::move(placed), highlights, std::move(baked)); });
+    baked.exposure = run(kMeter, [&] { return meterLight(bake, prepared, baked.pages); });
     // clang-format on
     run.statistics.texels = work.prepared ? work.texels().points.size() : 0;
     baked.statistics = run.statistics;

@@ -14,6 +14,9 @@ std::shared_ptr<TraceScene> validateAndFlatten(const BakeRequest& request) {
     validate(settings).value();
     validate(scene).value();
     layOutProbes(scene, settings.probeSpacingMetres).value();
+    if (scene.reflectionMarkers.size() > BakedReflections::kMaxProbes && settings.reflections != 0u)
+        refuse("{} nodes are tagged kiln_reflection, and the limit is {}", scene.reflectionMarkers.size(),
+               BakedReflections::kMaxProbes);
     if (gatherer) checkDeviceFits(*gatherer, estimateSize(scene, settings)).value();
     return flattenScene(scene, options.textures, options.leftOut);
 }

@@ -86,6 +86,22 @@ BulkVector<vec4> gatherShadowMask(const BakeContext& bake, const BakeStage& stag
 BakedLighting finishLighting(const BakeContext& bake, const WorkSet& work, GatheredLight light,
                              const Estimates& noisyOcclusion, std::span<const SeamSample> seams);
 
+// Reflections. They are baked afresh every time, since they show the whole of a room.
+
+struct PlacedReflections {
+    BakedReflections reflections;  ///< As yet without an atlas. Empty if none are baked.
+    BulkVector<uint16_t> blends;   ///< For each point: see packProbeBlend.
+};
+
+PlacedReflections placeReflections(const BakeContext& bake, const PreparedBake& prepared);
+
+/// Captures the probes, and adds the pages' maps of probes and highlights.
+BakedLighting addReflections(const BakeContext& bake, const PreparedBake& prepared, PlacedReflections placed,
+                             std::span<const vec4> highlights, BakedLighting baked);
+
+/// See BakedLighting::exposure.
+float meterLight(const BakeContext& bake, const PreparedBake& prepared, std::span<const LightmapPage> pages);
+
 /// Warns, by name, of each lamp that is shut inside a solid, and so lights nothing that can be seen.
 void warnOfSealedLights(const Scene& scene, const GeometryIndex& geometry, Progress& progress);
 

@@ -33,12 +33,16 @@ inline constexpr BakeStage kDirect{"direct light", 0.07, 0.15, JobStep::FirstRou
 inline constexpr BakeStage kCachePaths{"radiance cache", 0.15, 0.25, JobStep::FirstRound, kTracing, 3};
 inline constexpr BakeStage kDenoiseDirect{nullptr, 0, 0, JobStep::Merge, kFiltering};
 inline constexpr BakeStage kBuildCache{nullptr, 0, 0, JobStep::Merge, kFiltering};
-inline constexpr BakeStage kBounces{"bounces", 0.25, 0.88, JobStep::SecondRound, kTracing, 4};
-inline constexpr BakeStage kProbes{"probes", 0.88, 0.95, JobStep::SecondRound, kTracing, 5};
+inline constexpr BakeStage kBounces{"bounces", 0.25, 0.84, JobStep::SecondRound, kTracing, 4};
+inline constexpr BakeStage kPlaceReflections{nullptr, 0, 0, JobStep::Finish, nullptr};
+inline constexpr BakeStage kProbes{"probes", 0.84, 0.91, JobStep::SecondRound, kTracing, 5};
 inline constexpr BakeStage kDenoiseBounces{nullptr, 0, 0, JobStep::Finish, kFiltering};
-inline constexpr BakeStage kOcclusion{"occlusion", 0.95, 0.97, JobStep::SecondRound, kTracing, 6};
-inline constexpr BakeStage kShadowMask{"shadow mask", 0.97, 0.99, JobStep::SecondRound, kTracing, 7};
-inline constexpr BakeStage kFinish{"stitching", 0.99, 1, JobStep::Finish, kFiltering};
+inline constexpr BakeStage kOcclusion{"occlusion", 0.91, 0.93, JobStep::SecondRound, kTracing, 6};
+inline constexpr BakeStage kShadowMask{"shadow mask", 0.93, 0.94, JobStep::SecondRound, kTracing, 7};
+inline constexpr BakeStage kHighlights{"highlights", 0.94, 0.96, JobStep::SecondRound, kTracing, 8};
+inline constexpr BakeStage kFinish{"stitching", 0.96, 0.97, JobStep::Finish, kFiltering};
+inline constexpr BakeStage kReflections{"reflections", 0.97, 1, JobStep::Finish, kTracing, 9};
+inline constexpr BakeStage kMeter{nullptr, 0, 0, JobStep::Finish, kFiltering};
 
 }  // namespace stages
 }  // namespace kiln

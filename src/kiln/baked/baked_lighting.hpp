@@ -4,6 +4,7 @@
 
 #include "kiln/baked/layout.hpp"
 #include "kiln/baked/probes.hpp"
+#include "kiln/baked/reflections.hpp"
 #include "kiln/baked/settings.hpp"
 #include "kiln/core/image.hpp"
 
@@ -17,19 +18,22 @@ struct LightmapPage {
     std::vector<Image<vec3>> groupLux;  ///< One image for each light group.
 
     // Each is empty unless it was asked for.
-    Image<Rgba8> direction;                ///< See direction.hpp.
-    Image<Rgba8> occlusion;                ///< Ambient occlusion, in grey: white is unoccluded.
-    Image<Rgba8> shadowMask;               ///< The visibility of each channel's mixed light.
-    Image<Rgba8> fireShares, fireNumbers;  ///< See FireShares.
+    Image<Rgba8> direction;                 ///< See direction.hpp.
+    Image<Rgba8> occlusion;                 ///< Ambient occlusion, in grey: white is unoccluded.
+    Image<Rgba8> shadowMask;                ///< The visibility of each channel's mixed light.
+    Image<Rgba8> fireShares, fireNumbers;   ///< See FireShares.
+    Image<Rgba8> specular, moreHighlights;  ///< Two 16-bit codes each: a blend of probes, and three highlights.
 };
 
 /// The maps besides irradiance, with the names that files give them.
-inline constexpr std::array<std::pair<const char*, Image<Rgba8> LightmapPage::*>, 5> kExtraMaps{
+inline constexpr std::array<std::pair<const char*, Image<Rgba8> LightmapPage::*>, 7> kExtraMaps{
     {{"direction", &LightmapPage::direction},
      {"occlusion", &LightmapPage::occlusion},
      {"shadowMask", &LightmapPage::shadowMask},
      {"fireShares", &LightmapPage::fireShares},
-     {"fireNumbers", &LightmapPage::fireNumbers}}};
+     {"fireNumbers", &LightmapPage::fireNumbers},
+     {"specular", &LightmapPage::specular},
+     {"moreHighlights", &LightmapPage::moreHighlights}}};
 
 struct BakeStatistics {
     uint64_t texels = 0;  ///< The number of texels that light was gathered at.
@@ -62,6 +66,8 @@ struct BakedLighting {
     std::vector<uint32_t> fires;      ///< The ids of the baked fires, indexed by their numbers in FireShares.
     BakeStatistics statistics;        ///< Not stored in files.
     Provenance provenance;
+    BakedReflections reflections;
+    float exposure = 0;  ///< A factor on radiance that suits what people in the level see. 0 if none was metered.
 };
 
 }  // namespace kiln

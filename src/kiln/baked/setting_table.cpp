@@ -1,6 +1,6 @@
 #include "kiln/baked/setting_table.hpp"
 
-#include "kiln/core/image.hpp"
+#include "kiln/baked/reflections.hpp"
 #include "kiln/core/spelling.hpp"
 #include "kiln/kernel/path.h"
 
@@ -65,6 +65,8 @@ std::span<const Setting> settingTable() {
          "Also store ambient occlusion within that distance, to darken corners further"},
         {"probe-spacing", "METRES", "More maps", Probes, KILN_MEMBER(probeSpacingMetres), 0, kFinite,
          "The gap between the probes that light moving objects; 0 bakes none. Default: suits the scene"},
+        {"reflections", "N", "More maps", Nothing, KILN_MEMBER(reflections), 0, BakedReflections::kMaxProbes,
+         "How many reflection probes to place; 0 bakes no reflections. Default: as many as glossy surfaces need"},
     };
     return kTable;
 }

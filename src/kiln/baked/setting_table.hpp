@@ -13,7 +13,7 @@ struct Setting {
     enum class Type { Switch, Whole, Number, Choice };
 
     /// What a rebake cannot reuse once the setting has changed.
-    enum class Affects { Layout, Light, Probes };
+    enum class Affects { Layout, Light, Probes, Nothing };
 
     /// Reads and writes a member of BakeSettings as a number. A switch is 0 or 1, and a choice is its index.
     struct Member {

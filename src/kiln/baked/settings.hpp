@@ -39,6 +39,7 @@ struct BakeSettings {
     bool directional = false;                     ///< Also store where light comes from, so that normal maps respond.
     std::optional<float> contactOcclusionMetres;  ///< Also store occlusion within this distance.
     std::optional<float> probeSpacingMetres;      ///< 0 bakes no probes. If unset, it is chosen for the scene.
+    std::optional<uint32_t> reflections;          ///< The most reflection probes. 0 bakes no reflections or highlights.
 };
 
 /// Checks each setting's range, and that no two contradict each other.

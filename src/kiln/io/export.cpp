@@ -10,6 +10,7 @@
 #include "kiln/io/image/hdr_codecs.hpp"
 #include "kiln/io/image/image_codecs.hpp"
 #include "kiln/io/image/ktx2.hpp"
+#include "kiln/io/lighting/sections.hpp"
 
 namespace kiln {
 namespace {
@@ -29,8 +30,10 @@ constexpr std::string_view kProbeVisibility = "probe_visibility.png";
 constexpr std::string_view kProbeFires = "probe_fires.bin";
 constexpr std::string_view kProbeTree = "probe_tree.bin";
 constexpr std::string_view kAmbientCubes = "ambient_cubes.ktx2";
-constexpr std::array kNames{kManifest, kPageExr,     kPageKtx2,        kPagePng,    kGroupExr,  kGroupKtx2,
-                            kProbes,   kGroupProbes, kProbeVisibility, kProbeFires, kProbeTree, kAmbientCubes};
+constexpr std::string_view kReflectionCube = "reflection_{}.ktx2";
+constexpr std::array kNames{kReflectionCube, kManifest,  kPageExr,     kPageKtx2,    kPagePng,
+                            kGroupExr,       kGroupKtx2, kProbes,      kGroupProbes, kProbeVisibility,
+                            kProbeFires,     kProbeTree, kAmbientCubes};
 
 std::string extraMapPattern(const char* map) { return std::string(map) + "_{}.png"; }
 
@@ -147,6 +150,43 @@ Manifest exportProbes(const std::filesystem::path& folder, const ProbeGrid& grid
     return files;
 }
 
+// In Vulkan's order and orientation of faces, one under another.
+Image<vec3> cubeOf(const BakedReflections& reflections, size_t probe, int level) {
+    const int side = reflections.side / 2 >> level;
+    Image<vec3> faces(side, 6 * side);
+    parallelFor(faces.pixels.size(), 4096, [&](size_t i) {
+        const int row = int(i) / side;
+        const vec2 at = (vec2(int(i) % side, row % side) + 0.5f) * (2 / float(side)) - 1.0f;
+        const std::array<vec3, 6> directions{{{1, -at.y, -at.x},
+                                              {-1, -at.y, at.x},
+                                              {at.x, 1, at.y},
+                                              {at.x, -1, -at.y},
+                                              {at.x, -at.y, 1},
+                                              {-at.x, -at.y, -1}}};
+        faces.pixels[i] = reflections.radiance(probe, level, directions.at(size_t(row / side)));
+    });
+    return faces;
+}
+
+Manifest exportReflections(const std::filesystem::path& folder, const BakedReflections& reflections) {
+    Manifest files{{"roughness", Manifest::array()}, {"probes", Manifest::array()}};
+    for (int level = 0; level < reflections.levelCount(); ++level) {
+        const int side = reflections.side >> level;
+        files["roughness"].push_back(
+            side == BakedReflections::kLargestSide ? 0 : std::sqrt(BakedReflections::alphaOfSide(side)));
+    }
+    for (size_t p = 0; p < reflections.probes.size(); ++p) {
+        std::vector<Image<uint32_t>> levels;
+        for (int level = 0; level < reflections.levelCount(); ++level)
+            levels.push_back(encodeHdr(cubeOf(reflections, p, level), reflections.probes[p].scale).image);
+        Manifest entry =
+            writeEntry(folder, fmt::format(kReflectionCube, p), encodeKtx2Cube(levels, Ktx2Format::Rgb9e5));
+        entry.update(describeReflectionProbe(reflections.probes[p]));
+        files["probes"].push_back(std::move(entry));
+    }
+    return files;
+}
+
 Manifest listNodes(const Scene& scene, const LightmapLayout& layout) {
     std::map<uint32_t, std::pair<const ReceiverLayout*, std::set<uint16_t>>> objects;
     for (const ReceiverLayout& receiver : layout.receivers) {
@@ -184,6 +224,8 @@ Status exportLighting(const std::filesystem::path& folder, const Scene& scene, c
         if (!lighting.groups.empty()) manifest["groups"] = lighting.groups;
         if (!lighting.fires.empty()) manifest["fireNodes"] = lighting.fires;
         if (!lighting.probes.empty()) manifest["probes"] = exportProbes(folder, lighting.probes);
+        if (!lighting.reflections.empty()) manifest["reflections"] = exportReflections(folder, lighting.reflections);
+        if (lighting.exposure > 0) manifest["exposure"] = lighting.exposure;
         writeEntry(folder, kManifest, bytesOf(manifest.dump(2, ' ', false, Manifest::error_handler_t::replace) + "\n"));
     });
 }

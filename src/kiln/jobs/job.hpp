@@ -31,8 +31,8 @@ Job openJob(const std::filesystem::path& folder);
 /// All the files that its steps write, by their names in its folder.
 std::vector<std::string> filesOf(const Job& job);
 
-/// Runs the pipeline's stages that belong to `step`. The two rounds take a `shard` and a `gatherer`. The result is
-/// empty but for the last step.
+/// Runs the pipeline's stages that belong to `step`. The two rounds take a `shard`. They and the last step take a
+/// `gatherer`. The result is empty but for the last step.
 BakedLighting runJobStep(const Job& job, JobStep step, uint32_t shard, Gatherer* gatherer, Progress& progress);
 
 // The files in a job's folder.

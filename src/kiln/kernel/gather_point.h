@@ -18,6 +18,8 @@ KILN_CONST uint kPointTwoSided = 1u;
 // The flags' upper bits are added to each sample's index, so that several points can divide up one sequence.
 KILN_CONST uint kPointFirstSampleShift = 8u;
 
+// A point with a normal and no faceNormal is a view. Its paths leave its position along normal ± halfU ± halfV, and
+// return pi times the radiance.
 struct GatherPoint {
     vec3 position;  // On the surface, or above it.
     uint key;       // Seeds this point's random numbers.

@@ -87,6 +87,8 @@ KILN_FN Sampler samplerFor(KILN_IN(GatherPoint) point, uint seed, uint index) {
     return makeSampler(key, sampleIndex + (point.flags >> kPointFirstSampleShift));
 }
 
+KILN_FN bool isView(vec3 normal, vec3 faceNormal) { return isProbe(faceNormal) && !isProbe(normal); }
+
 // From -1 to 1, with a pdf of 1 - |x|.
 KILN_FN float sampleTent(float u) { return u < 0.5f ? sqrt(2.0f * u) - 1.0f : 1.0f - sqrt(2.0f - 2.0f * u); }
 
@@ -95,6 +97,11 @@ KILN_FN SurfacePoint sampleFootprint(KILN_IN(GatherPoint) point, uint pass, vec2
     float side = isBackSample(point, index) ? -1.0f : 1.0f;
     // Only shadows' edges need a wide filter. The rest keeps its contact shadows with half of it.
     u = vec2(sampleTent(u.x), sampleTent(u.y)) * (pass == kPassDirect || pass == kPassShadow ? 1.0f : 0.5f);
+    if (pass == kPassPaths && isView(point.normal, point.faceNormal)) {
+        SurfacePoint view = {point.position, normalize(point.normal + point.halfU * u.x + point.halfV * u.y),
+                             vec3(0.0f)};
+        return view;
+    }
     SurfacePoint origin = {
         point.position + point.halfU * u.x + point.halfV * u.y + point.faceNormal * (side * point.rayOffset),
         point.normal * side, point.faceNormal * side};
@@ -119,6 +126,10 @@ KILN_FN void scatter(KILN_INOUT(Path) path, KILN_IN(SurfacePoint) point, vec3 lo
     path.normal = point.normal;
     path.layers = 0u;
     path.medium = kNone;
+    if (path.bounces == 0u && isView(point.normal, point.faceNormal)) {
+        path.ray.direction = point.normal;
+        path.pdf = kFar;  // No light was sampled, so it takes all the weight.
+    }
 }
 
 KILN_FN Path startPath(KILN_IN(SurfacePoint) point, vec3 localDirection) {

@@ -59,10 +59,12 @@ void BakedTextures::set(const Scene& scene, std::shared_ptr<const BakedLighting>
 void BakedTextures::flush() {
     if (uploaded_ == version_) return;
     const BakedLighting none;
-    for (gpu::DeviceImage* image : {&lightmaps, &extraMaps, &probeVisibility}) uploader_.retire(*image);
+    for (gpu::DeviceImage* image : {&lightmaps, &extraMaps, &probeVisibility, &reflections}) uploader_.retire(*image);
     uploadReceivers();
-    uploadPages(lighting_ ? *lighting_ : none);
-    uploadProbes(lighting_ ? lighting_->probes : none.probes);
+    const BakedLighting& lighting = lighting_ ? *lighting_ : none;
+    uploadPages(lighting);
+    uploadProbes(lighting.probes, lighting.reflections.ofLightProbes);
+    uploadReflections(lighting.reflections);
     uploaded_ = version_;
 }
 
@@ -117,8 +119,9 @@ void BakedTextures::uploadPages(const BakedLighting& lighting) {
     }
 
     std::vector<const Image<Rgba8>*> layers;
-    const std::array firsts{&record_.firstDirection, &record_.firstOcclusion, &record_.firstMask,
-                            &record_.firstFireShares, &record_.firstFireNumbers};
+    const std::array firsts{&record_.firstDirection,     &record_.firstOcclusion,   &record_.firstMask,
+                            &record_.firstFireShares,    &record_.firstFireNumbers, &record_.firstSpecular,
+                            &record_.firstMoreHighlights};
     for (size_t kind = 0; kind < kExtraMaps.size(); ++kind) {
         const auto map = kExtraMaps[kind].second;
         const bool baked = pages > 0 && std::ranges::none_of(lighting.pages, &Image<Rgba8>::empty, map);
@@ -132,8 +135,23 @@ void BakedTextures::uploadPages(const BakedLighting& lighting) {
     for (uint32_t i = 0; i < layers.size(); ++i) uploader_.write(extraMaps, i, bytesOf(layers[i]->pixels));
 }
 
-void BakedTextures::uploadProbes(const ProbeGrid& grid) {
-    probes.assign(packAll(grid, grid.groups.empty() ? kNone : 0));
+void BakedTextures::uploadReflections(const BakedReflections& baked) {
+    reflections = uploader_.makeImage(
+        {VK_FORMAT_E5B9G9R9_UFLOAT_PACK32, glm::max(ivec2(baked.atlas.width, baked.atlas.height), 1)},
+        "baked reflections");
+    if (!baked.atlas.empty()) uploader_.write(reflections, 0, bytesOf(baked.atlas.pixels));
+    const bool hasMaps =
+        record_.firstSpecular != kNone && (record_.firstMoreHighlights != kNone || baked.lights.size() < 2);
+    record_.reflectionSide = hasMaps || record_.pageCount == 0 ? uint32_t(baked.side) : 0;
+    record_.reflectionProbes = uint32_t(baked.probes.size());
+    record_.highlightLights = uint32_t(baked.lights.size());
+}
+
+// A probe's fifth w names its reflection probe.
+void BakedTextures::uploadProbes(const ProbeGrid& grid, std::span<const uint8_t> reflectionOfProbe) {
+    std::vector<PackedProbe> first = packAll(grid, grid.groups.empty() ? kNone : 0);
+    for (size_t i = 0; i < std::min(first.size(), reflectionOfProbe.size()); ++i) first[i][4].w = reflectionOfProbe[i];
+    probes.assign(first);
     for (uint32_t g = 1; g < grid.groups.size(); ++g) probes.append(packAll(grid, g));
     probeFires.assign(grid.fires);
     probeTree.assign(grid.tree);

@@ -46,12 +46,13 @@ public:
     kernel::BakedRecord record(dvec3 origin) const;
 
     gpu::Arena lightmapVertices, indices, probes, probeFires, probeTree;
-    gpu::DeviceImage lightmaps, extraMaps, probeVisibility;
+    gpu::DeviceImage lightmaps, extraMaps, probeVisibility, reflections;
 
 private:
     void uploadReceivers();
     void uploadPages(const BakedLighting& lighting);
-    void uploadProbes(const ProbeGrid& grid);
+    void uploadProbes(const ProbeGrid& grid, std::span<const uint8_t> reflectionOfProbe);
+    void uploadReflections(const BakedReflections& baked);
 
     gpu::Uploader& uploader_;
     std::shared_ptr<const BakedLighting> lighting_;

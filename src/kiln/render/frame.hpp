@@ -39,7 +39,8 @@ struct Frame {
     ToneMap toneMap = ToneMap::Neutral;
     Shading shading = Shading::Scene;
 
-    /// Up to 8 rooms, each with a reflection probe in it. If empty, the still casters' bounds are divided up.
+    /// Up to 8 rooms, each with a live reflection probe in it. If empty, the baked reflections are shown or, without
+    /// any, the still casters' bounds are divided up.
     std::span<const Bounds<dvec3>> reflectionBoxes;
 };
 

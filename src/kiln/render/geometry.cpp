@@ -49,11 +49,6 @@ GpuMesh Geometry::upload(const Mesh& mesh) {
                    .firstIndex = indices.append(mesh.indices),
                    .contentHash = hashBytes(bytesOf(mesh.indices), hashBytes(bytesOf(packed)))};
     for (const uint32_t index : mesh.indices) result.bounds.add(mesh.positions[index]);
-    double largestArea = 0;
-    for (size_t t = 0; t < mesh.triangleCount(); ++t) {
-        const double area = glm::length(areaVector(mesh.triangle(t)));
-        if (area > largestArea) std::tie(largestArea, result.largestTriangle) = std::pair(area, t);
-    }
 
     std::vector<vec4> vectors;
     for (size_t v = 0; v < mesh.joints.size(); ++v)

@@ -12,8 +12,7 @@ struct GpuMesh {
     uint32_t firstSkin = 0, firstTarget = 0;  ///< Offsets into Geometry::deforms.
     Bounds<vec3> bounds;
     std::vector<float> maxTargetOffsets;  ///< How far each morph target moves any vertex.
-    size_t largestTriangle = 0;
-    uint64_t contentHash = 0;  ///< Of its vertices and indices.
+    uint64_t contentHash = 0;             ///< Of its vertices and indices.
 };
 
 /// The meshes that have been drawn, in three arrays on the device.

@@ -1,41 +1,41 @@
-#include "kiln/render/reflections.hpp"
+#include "kiln/render/mirror.hpp"
 
 namespace kiln {
-namespace {
 
-// Returns the plane, facing the camera, or nothing if the item is not a mirror in view.
-std::optional<vec4> planeOf(const Item& item, const mat4& worldFromMesh, const Viewpoint& camera) {
-    if (!item.material->source->mirror || !item.drawn || !camera.maySee(item.bounds)) return std::nullopt;
-    const Placement placement(worldFromMesh);
-    const Triangle3 corners = placement.triangle(*item.source, item.mesh->largestTriangle);
-    const vec3 normal = unitOr(placement.frontArea(corners), vec3(0));
-    const vec4 plane(normal, -glm::dot(normal, corners[0]));
-    const float side = glm::dot(plane, camera.eye);
-    if (side > 0) return plane;
-    return side < 0 && item.material->source->doubleSided ? std::optional(-plane) : std::nullopt;
-}
-
-}  // namespace
-
-std::optional<vec4> chooseMirror(Items& items, const Viewpoint& camera) {
-    std::optional<vec4> chosen;
-    std::pair<float, uint64_t> best;
+template <class Visit>
+void MirrorChooser::forEachInView(const Items& items, const Viewpoint& camera, const Visit& visit) {
     for (size_t i = 0; i < items.all.size(); ++i) {
         const Item& item = items.all[i];
-        const std::optional<vec4> plane = planeOf(item, items.records[i].worldFromMesh, camera);
-        if (!plane) continue;
-        const std::pair score(
-            glm::length(item.bounds.size()) / glm::length(vec3(camera.eye) - item.bounds.centre() * camera.eye.w),
-            item.contentHash);
-        if (score > best) std::tie(chosen, best) = std::pair(plane, score);
+        if (!mayBeMirror(*item.material->source) || !item.drawn || !camera.maySee(item.bounds)) continue;
+        const auto [entry, added] = known_.try_emplace({item.mesh, item.material});
+        if (added) entry->second = findMirrors(*item.source, *item.material->source);
+        for (const Mirror& own : entry->second) {
+            const Mirror mirror = transformed(own, items.records[i].worldFromMesh);
+            const vec3 centre = mirror.centre;
+            if (glm::dot(planeOf(mirror), camera.eye) > 0 &&
+                camera.maySee({centre - mirror.radius, centre + mirror.radius}))
+                visit(i, mirror);
+        }
     }
-    for (size_t i = 0; chosen && i < items.all.size(); ++i) {
-        const Bounds<vec3>& bounds = items.all[i].bounds;
-        const std::optional<vec4> plane = planeOf(items.all[i], items.records[i].worldFromMesh, camera);
-        items.records[i].inMirror =
-            plane && glm::dot(vec3(*plane), vec3(*chosen)) > 0.9999f &&
-            std::abs(glm::dot(*plane - *chosen, vec4(bounds.centre(), 1))) < 1e-3f * glm::length(bounds.size());
-    }
+}
+
+std::optional<Mirror> MirrorChooser::choose(Items& items, const Viewpoint& camera) {
+    // Unless it is said to be a mirror, one that looks smaller than this is not worth a second pass.
+    constexpr float kLeastRadians = 0.05f;
+    std::optional<Mirror> chosen;
+    std::pair<float, uint64_t> best;
+    forEachInView(items, camera, [&](size_t i, const Mirror& mirror) {
+        const std::pair score(mirror.radius / glm::length(vec3(camera.eye) - vec3(mirror.centre) * camera.eye.w),
+                              items.all[i].contentHash);
+        if (score > best && (score.first > kLeastRadians || items.all[i].material->source->mirror))
+            std::tie(chosen, best) = std::pair(mirror, score);
+    });
+    if (!chosen) return chosen;
+    forEachInView(items, camera, [&](size_t i, const Mirror& mirror) {
+        items.records[i].inMirror |=
+            glm::dot(mirror.normal, chosen->normal) > 0.9999f &&
+            std::abs(glm::dot(planeOf(*chosen), vec4(mirror.centre, 1))) < toleranceOf(*chosen);
+    });
     return chosen;
 }
 

@@ -9,7 +9,7 @@ using namespace kernel;
 
 static_assert(sizeof(Vertex) == 56 && sizeof(LightmapVertex) == 16 && sizeof(InstanceRecord) == 156 &&
               sizeof(MaterialRecord) == 228 && sizeof(ViewRecord) == 128 && sizeof(ShadowRecord) == 76 &&
-              sizeof(FrameRecord) == 964);
+              sizeof(FrameRecord) == 1004);
 
 constexpr uint32_t kBackdropVertex[] =
 #include "backdrop.vert.inc"

@@ -28,17 +28,19 @@ KILN_CONST uint kSlotFlames = 14u;
 KILN_CONST uint kSlotFireGains = 15u;
 KILN_CONST uint kSlotProbeFires = 16u;
 KILN_CONST uint kSlotProbeTree = 17u;
-KILN_CONST uint kSlotLightmaps = 18u;  // The first of the images.
-KILN_CONST uint kSlotExtraMaps = 19u;
-KILN_CONST uint kSlotProbeVisibility = 20u;
-KILN_CONST uint kSlotSky = 21u;
-KILN_CONST uint kSlotReflections = 22u;
-KILN_CONST uint kSlotMirror = 23u;
-KILN_CONST uint kSlotSunStill = 24u;
-KILN_CONST uint kSlotSunMoving = 25u;
-KILN_CONST uint kSlotLampStill = 26u;
-KILN_CONST uint kSlotLampMoving = 27u;
-KILN_CONST uint kSlotCount = 28u;
+KILN_CONST uint kSlotSpecularRecords = 18u;
+KILN_CONST uint kSlotLightmaps = 19u;  // The first of the images.
+KILN_CONST uint kSlotExtraMaps = 20u;
+KILN_CONST uint kSlotProbeVisibility = 21u;
+KILN_CONST uint kSlotSky = 22u;
+KILN_CONST uint kSlotReflections = 23u;
+KILN_CONST uint kSlotBakedReflections = 24u;
+KILN_CONST uint kSlotMirror = 25u;
+KILN_CONST uint kSlotSunStill = 26u;
+KILN_CONST uint kSlotSunMoving = 27u;
+KILN_CONST uint kSlotLampStill = 28u;
+KILN_CONST uint kSlotLampMoving = 29u;
+KILN_CONST uint kSlotCount = 30u;
 
 // Descriptor set 1: a material's textures.
 KILN_CONST uint kMapColour = 0u;
@@ -180,6 +182,11 @@ struct BakedRecord {
     uint firstMask;
     uint firstFireShares;
     uint firstFireNumbers;
+    uint firstSpecular;
+    uint firstMoreHighlights;
+    uint reflectionSide;  // 0 unless baked reflections are shown.
+    uint reflectionProbes;
+    uint highlightLights;
     uint groupCount;  // Pages and probes are stored group by group.
     uint pageCount;
     uint fireGroup;      // Or kNone.
@@ -211,6 +218,8 @@ struct FrameRecord {
     FireRecord fire;
     float glitterSeconds;
     float pictureRows;
+    vec4 mirrorPlane;
+    float mirrorTolerance;
     vec3 groupWeights[kMaxGroups];
 };
 

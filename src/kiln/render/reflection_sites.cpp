@@ -1,4 +1,4 @@
-#include "kiln/render/reflections.hpp"
+#include "kiln/render/live_reflections.hpp"
 
 #include <tuple>
 

@@ -6,8 +6,9 @@
 #include "kiln/kernel/glitter.h"
 #include "kiln/render/canvas.hpp"
 #include "kiln/render/live_lights.hpp"
+#include "kiln/render/live_reflections.hpp"
+#include "kiln/render/mirror.hpp"
 #include "kiln/render/pass_timer.hpp"
-#include "kiln/render/reflections.hpp"
 #include "kiln/render/sky_texture.hpp"
 
 namespace kiln {
@@ -100,10 +101,13 @@ private:
             viewpointOf(frame.camera, float(frame.size.x) / float(frame.size.y), origin, everything);
         FrameRecord record = recordOf(frame, origin);
         planLights(frame, camera, origin, ignoresBudgets, record);
-        const std::optional<vec4> plane = frame.shading == Shading::Scene ? chooseMirror(items_, camera) : std::nullopt;
-        const Pass mirror =
-            plane ? passes_.planColour(mirrored(camera, *plane), Purpose::Mirror, frame.exposure, frame.shading)
-                  : Pass();
+        const std::optional<Mirror> plane =
+            frame.shading == Shading::Scene ? mirrors_.choose(items_, camera) : std::nullopt;
+        if (plane)
+            std::tie(record.mirrorPlane, record.mirrorTolerance) = std::pair(planeOf(*plane), toleranceOf(*plane));
+        const Pass mirror = plane ? passes_.planColour(mirrored(camera, planeOf(*plane)), Purpose::Mirror,
+                                                       frame.exposure, frame.shading)
+                                  : Pass();
         const Pass picture = passes_.planColour(camera, Purpose::Picture, frame.exposure, frame.shading);
         counts_.draws = passes_.drawCount();
         counts_.instancesInView = picture.instances;
@@ -132,6 +136,7 @@ private:
         if (std::exchange(releasing_, false)) {
             geometry_.clear();
             materials_.clear();
+            mirrors_.clear();
         }
         baked_.flush();
         fires_.update(frame, baked_, origin);
@@ -150,6 +155,9 @@ private:
                            .groupWeights = {vec3(1)}};
         for (size_t g = 0; baked_.lighting() && g < baked_.lighting()->groups.size(); ++g)
             record.groupWeights[g] = weightOf(frame.groups, baked_.lighting()->groups[g]);
+        if (!frame.reflectionBoxes.empty()) record.baked.reflectionSide = 0;
+        if (baked_.lighting())
+            packRecords(baked_.lighting()->reflections, origin, record.groupWeights, specularRecords_);
         return record;
     }
 
@@ -163,7 +171,7 @@ private:
         const bool shadowed = lampMaps_.plan(lights_.lampViews, ignoresBudgets ? kNone : options_.lampFacesPerFrame,
                                              items_.stillHash, passes_, shadows_, counts_);
         const bool allAreLit = std::ranges::find(shadows_, kNone, &ShadowRecord::layer) == shadows_.end();
-        const Reflections::Inputs inputs{
+        const LiveReflections::Inputs inputs{
             hashValues(0, record.sky, reinterpret_cast<std::uintptr_t>(frame.sky.picture.get())),
             hashValues(lights_.nonFireHash, shadowed, keyOf(frame.groups)),
             hashValues(items_.stillHash, baked_.version()),
@@ -172,8 +180,9 @@ private:
             baked_.lighting(),
             origin,
             frame.exposure};
-        counts_.settled =
-            reflections_.plan(inputs, ignoresBudgets ? kNone : allAreLit, passes_, record, counts_) && shadowed;
+        const bool areBaked = record.baked.reflectionSide > 0;
+        const uint32_t budget = areBaked ? 0 : ignoresBudgets ? kNone : allAreLit;
+        counts_.settled = (reflections_.plan(inputs, budget, passes_, record, counts_) || areBaked) && shadowed;
     }
 
     void fitCanvas(ivec2 size, bool withMirror) {
@@ -198,6 +207,7 @@ private:
         fill(kSlotShadows, shadows_);
         fill(kSlotFlames, fires_.flames);
         fill(kSlotFireGains, fires_.gains);
+        fill(kSlotSpecularRecords, specularRecords_);
         fill(kSlotFrame, std::span(&record, 1));
         device_.fullBarrier(uploader_.commands());
     }
@@ -218,6 +228,7 @@ private:
                                           {kSlotExtraMaps, &baked_.extraMaps},
                                           {kSlotProbeVisibility, &baked_.probeVisibility},
                                           {kSlotSky, &sky_.image()},
+                                          {kSlotBakedReflections, &baked_.reflections},
                                           {kSlotReflections, &reflections_.image()}})
             set.setSampled(slot, image->view(), clampedSampler_.get());
         for (const auto& [slot, image] : {std::pair(kSlotSunStill, &sunMaps_.still()),
@@ -249,7 +260,9 @@ private:
     ShadowMaps sunMaps_{uploader_, pipelines_.pass(TargetKind::ShadowMap), options_.sunMapSide};
     ShadowMaps lampMaps_{uploader_, pipelines_.pass(TargetKind::ShadowMap), options_.lampMapSide};
     std::vector<ShadowRecord> shadows_;
-    Reflections reflections_{uploader_, pipelines_, clampedSampler_.get()};
+    LiveReflections reflections_{uploader_, pipelines_, clampedSampler_.get()};
+    std::vector<vec4> specularRecords_;
+    MirrorChooser mirrors_;
     Canvas canvas_;
     std::map<uint32_t, gpu::Arena> tables_;  // Buffers that are refilled each frame, by binding.
     std::vector<gpu::DescriptorSet> sets_;

@@ -56,7 +56,7 @@ struct Material {
     float roughness = 1;
     TextureUse metallicRoughnessTexture;  ///< Roughness in green, and metal in blue.
 
-    // The rest is only for drawing, as roughness is.
+    // The rest, like roughness, changes no diffuse light.
     float specular = 1;  ///< Scales what a non-metal reflects.
     TextureUse normalTexture;
     float normalScale = 1;
@@ -65,6 +65,8 @@ struct Material {
     bool unlit = false;
     bool mirror = false;  ///< Its mesh is flat, and reflects the scene itself.
     std::optional<Glitter> glitter;
+    bool neverMirror = false;  ///< Otherwise polished metal is a mirror wherever it is flat.
+    float coatRoughness = 1;   ///< Of a clear coat, which calls for reflections. Kiln's renderer does not draw it.
 
     bool isAllMetal() const { return metallic >= 1 && !metallicRoughnessTexture.texture; }
     bool transmits() const { return transmission > 0 && !isAllMetal(); }

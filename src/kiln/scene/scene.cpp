@@ -84,6 +84,10 @@ Status validate(const Scene& scene) {
         }
         for (const Light& light : scene.lights) checkLight(light);
         checkFires(scene.fires);
+        for (const auto& [position, size, axes] : scene.reflectionMarkers) {
+            if (!(glm::length(position) <= kMaxMetres) || (size && !(isFinite(*size) && largest(-*size) < 0)))
+                refuse("a reflection probe's position is not finite, or its box has no size");
+        }
         if (const size_t count = lightGroupsOf(scene).size() - 1; count >= kernel::kMaxGroups)
             refuse("the scene has {} light groups, and the limit is {}", count, kernel::kMaxGroups - 1);
         if (!isPlausibleLight(scene.sky.radianceNits)) refuse("the sky must be between 0 and {:g}", kMaxIntensity);

@@ -22,6 +22,13 @@ struct Instance : Caster {
     bool getsLightmap() const { return receives && still && mesh->triangleCount() > 0; }
 };
 
+/// A reflection probe that is placed by hand.
+struct ReflectionMarker {
+    dvec3 position = dvec3(0);
+    std::optional<vec3> sizeMetres;  ///< Of a box that is centred on it. Without one, a box is fitted.
+    mat3 axes = mat3(1);             ///< Of that box: a rotation.
+};
+
 /// In glTF's units: metres, +Y up.
 struct Scene {
     std::vector<Instance> instances;
@@ -30,6 +37,7 @@ struct Scene {
     std::vector<Fire> fires;
     std::vector<dvec3> viewpoints;         ///< Where its cameras stand, which is taken to be in open space.
     std::vector<std::string> assumptions;  ///< What was decided about it for want of tags. A bake reports them.
+    std::vector<ReflectionMarker> reflectionMarkers;
 };
 
 /// Checks each mesh, that ids are unique, that transforms, lights and fires are finite, and the limits on

@@ -8,6 +8,7 @@
 #include "kiln/kernel/groups.h"
 #include "kiln/platform/platform.hpp"
 #include "kiln/probes/probe_placement.hpp"
+#include "kiln/reflections/probe_selection.hpp"
 #include "kiln/scene/texture_cache.hpp"
 
 namespace kiln {
@@ -21,16 +22,17 @@ constexpr uint64_t kEncodingBytesPerTexel = 20;                            // Ne
 constexpr uint64_t kBulkBytesPerTexel = 300;                               // Can be spilled to disk.
 constexpr uint64_t kBulkBytesPerSum = 112, kBulkBytesPerClass = 20;        // Extra, for light groups and fires.
 constexpr uint64_t kBytesPerProbe = 4096;
+constexpr uint64_t kBytesForReflections = 40 << 20, kBytesPerCapturedGroup = 2 << 20;
 
 constexpr uint64_t kBytesForGpu = 160 << 20;  // Its compiler, and the staging buffer.
 
-// For the radiance cache, and later the pages.
-uint64_t bytesPerTexel(const BakeSettings& settings, const SceneSize& size, bool exportsFiles) {
-    const uint64_t extraMaps = settings.directional + settings.contactOcclusionMetres.has_value() +
+// For the radiance cache, and later the pages. Capturing reflections takes both.
+uint64_t bytesPerTexel(const BakeSettings& settings, const SceneSize& size, bool exportsFiles, bool reflects) {
+    const uint64_t extraMaps = 2 * reflects + settings.directional + settings.contactOcclusionMetres.has_value() +
                                (size.groups.sumCount > size.groups.groupCount);
     const uint64_t vectors = kernel::cacheStride(size.groups);
-    return 20 + (vectors > 1 ? 20 * vectors : 0) + 8 * extraMaps + (exportsFiles ? 24 : 0) +
-           (settings.denoiser == Denoiser::Oidn ? 48 : 0);
+    return 20 + (vectors > 1 ? 20 * vectors : 0) + (reflects ? sizeof(vec3) * vectors : 0) + 8 * extraMaps +
+           (exportsFiles ? 24 : 0) + (settings.denoiser == Denoiser::Oidn ? 48 : 0);
 }
 
 uint64_t meshTriangles(const Scene& scene) {
@@ -62,11 +64,13 @@ uint64_t residentBytes(const MemoryLoad& load) {
     const auto& [scene, settings, size, machine, device, rebakes] = load;
     const bool onGpu = device && device->gpuInfo();
     const uint64_t probes = layOutProbes(scene, settings.probeSpacingMetres)->maxProbes();
+    const bool reflects = bakesReflections(scene, settings);
     const uint64_t each =
         (onGpu ? kBytesPerTriangleOnGpu : kBytesPerTriangle) + (rebakes ? kBytesPerTriangleToRebake : 0);
     const uint64_t baking = std::max(placedTriangles(scene) * each, size.texels * kEncodingBytesPerTexel) +
                             meshTriangles(scene) * kBytesPerMeshTriangle +
-                            size.texels * bytesPerTexel(settings, size, machine.exportsFiles) +
+                            size.texels * bytesPerTexel(settings, size, machine.exportsFiles, reflects) +
+                            (reflects ? kBytesForReflections + kBytesPerCapturedGroup * size.groups.sumCount : 0) +
                             probes * kBytesPerProbe * size.groups.sumCount;
     // In coarse steps, so that the amount that one run asks for is enough for the next.
     const uint64_t held = machine.capsProcess ? roundUp(platform::peakResidentBytes(), 16 << 20) : 0;

@@ -120,7 +120,7 @@ Result<BakeOutcome> BakeSession::bake(const Scene& scene, const BakeSettings& se
 Result<BakeOutcome> BakeSession::runJobStep(const Job& job, JobStep step, uint32_t shard) {
     const Scene& scene = job.input.scene;
     return state_->run(scene, job.settings, [&](const SceneSize& size) {
-        const bool traces = step == JobStep::FirstRound || step == JobStep::SecondRound;
+        const bool traces = step != JobStep::Prepare && step != JobStep::Merge;
         Gatherer* device = traces ? &state_->devices.choose(size) : nullptr;
         const auto spill = keepWithinCap({scene, job.settings, size, state_->machine, device}, state_->progress);
         return BakeOutcome{kiln::runJobStep(job, step, shard, device, state_->progress), device ? device->name() : ""};

@@ -6,6 +6,7 @@
 #include "kiln/core/parallel.hpp"
 #include "kiln/kernel/random.h"
 #include "kiln/kernel/warp.h"
+#include "kiln/scene/gloss.hpp"
 #include "kiln/texels/donors.hpp"
 #include "kiln/texels/relocation.hpp"
 
@@ -126,6 +127,7 @@ public:
         const vec2 cellsAcross = glm::min(chart.scale, 1.0f);
 
         TexelInfo& info = texels_.info[i] = {site.texel, atlas_.texelMetresOf(chart, scene_), chart.detail};
+        info.glossy = glossOf(instance.material.get()) > 0;
         GatherPoint& point =
             texels_.points[i] = {.position = interpolate(facet.corners, site.weights),
                                  .key = keyOf(instance.id, chart.number, site.cell),

@@ -13,6 +13,7 @@ struct TexelInfo {
     bool displaced;      ///< Its samples were moved, since geometry covers its true position.
     bool nearWall;       ///< Geometry stands between it and a neighbour's centre, or may.
     bool cutByGeometry;  ///< Geometry cuts through it, so its light is not one value.
+    bool glossy;         ///< Its material shows reflections.
 };
 
 struct Texels {

@@ -44,32 +44,35 @@ size_t compress(ByteSpan from, Bytes& to) {
     return ZSTD_compress2(context.get(), to.data(), to.size(), from.data(), from.size());
 }
 
-template <class Pixel>
-Bytes writeKtx2(const Image<Pixel>& image, Ktx2Format format, uint32_t depth) {
-    const ByteSpan texels = bytesOf(image.pixels);
-    Bytes level(ZSTD_compressBound(texels.size()));
-    const size_t size = compress(texels, level);
-    if (ZSTD_isError(size)) throw std::bad_alloc();
-    const std::vector<uint32_t> descriptor = dataFormatDescriptor(format);
-
-    Ktx2Header header;
-    header.format = format;
-    header.typeSize = format == Ktx2Format::Rgb9e5 ? 4 : 1;
-    header.width = uint32_t(image.width);
-    header.height = uint32_t(image.height) / std::max(depth, 1u);
-    header.depth = depth;
-    header.descriptorOffset = sizeof(header);
+// `header` has its format and its shape. The largest level comes first in the index, and last in the file.
+Bytes writeLevels(Ktx2Header header, std::span<const ByteSpan> levels) {
+    const std::vector<uint32_t> descriptor = dataFormatDescriptor(header.format);
+    std::vector<std::array<uint64_t, 3>> index(levels.size());
+    constexpr size_t kIndexOffset = offsetof(Ktx2Header, levelOffset);
+    header.typeSize = header.format == Ktx2Format::Rgb9e5 ? 4 : 1;
+    header.levelCount = uint32_t(levels.size());
+    header.descriptorOffset = uint32_t(kIndexOffset + bytesOf(index).size());
     header.descriptorLength = descriptor[0];
-    header.levelOffset = sizeof(header) + descriptor[0];
-    header.levelLength = size;
-    header.levelUncompressedLength = texels.size();
 
     Bytes file;
-    file.reserve(header.levelOffset + size);
-    for (const ByteSpan part : {bytesOfOne(header), bytesOf(descriptor), ByteSpan(level).first(size)}) {
+    for (const ByteSpan part : {bytesOfOne(header).first(kIndexOffset), bytesOf(index), bytesOf(descriptor)})
         append(file, part);
+    for (size_t l = levels.size(); l-- > 0;) {
+        Bytes packed(ZSTD_compressBound(levels[l].size()));
+        const size_t size = compress(levels[l], packed);
+        if (ZSTD_isError(size)) throw std::bad_alloc();
+        index[l] = {file.size(), size, levels[l].size()};
+        append(file, ByteSpan(packed).first(size));
     }
+    std::ranges::copy(bytesOf(index), &file[kIndexOffset]);
     return file;
+}
+
+template <class Pixel>
+Bytes writeKtx2(const Image<Pixel>& image, Ktx2Format format, uint32_t depth) {
+    const uint32_t height = uint32_t(image.height) / std::max(depth, 1u);
+    return writeLevels({.format = format, .width = uint32_t(image.width), .height = height, .depth = depth},
+                       std::array{bytesOf(image.pixels)});
 }
 
 template <class Pixel>
@@ -90,6 +93,13 @@ Result<Image<Pixel>> readKtx2(ByteSpan bytes, Ktx2Format format) {
 
 Bytes encodeKtx2(const Image<uint32_t>& image, Ktx2Format format, uint32_t depth) {
     return writeKtx2(image, format, depth);
+}
+
+Bytes encodeKtx2Cube(std::span<const Image<uint32_t>> levels, Ktx2Format format) {
+    std::vector<ByteSpan> texels;
+    for (const Image<uint32_t>& level : levels) texels.push_back(bytesOf(level.pixels));
+    const auto side = uint32_t(levels[0].width);
+    return writeLevels({.format = format, .width = side, .height = side, .faceCount = 6}, texels);
 }
 
 Bytes encodeKtx2(const Image<Rgba8>& image) { return writeKtx2(image, Ktx2Format::Unorm8x4, 0); }

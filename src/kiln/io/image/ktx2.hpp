@@ -15,6 +15,9 @@ enum class Ktx2Format : uint32_t { Unorm8x4 = 37, Rgb9e5 = 123 };
 /// slices lie one under another in `image`.
 Bytes encodeKtx2(const Image<uint32_t>& image, Ktx2Format format, uint32_t depth = 0);
 
+/// A cube map's levels, largest first. Each has its faces one under another: +X, -X, +Y, -Y, +Z and -Z.
+Bytes encodeKtx2Cube(std::span<const Image<uint32_t>> levels, Ktx2Format format);
+
 /// One linear RGBA8 image.
 Bytes encodeKtx2(const Image<Rgba8>& image);
 Result<Image<Rgba8>> decodeKtx2(ByteSpan bytes);

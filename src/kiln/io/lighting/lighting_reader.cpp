@@ -112,6 +112,12 @@ BakedLighting readLighting(const GltfDocument& document, Scene& scene) {
     }
     if (extension["probes"])
         lighting.probes = readProbes(document, extension["probes"], lighting.groups.size(), !lighting.fires.empty());
+    if (extension["reflections"])
+        lighting.reflections =
+            readReflections(document, extension["reflections"], lighting.groups.size(), lighting.probes.probes.size());
+    lighting.exposure = float(extension["exposure"].number(0));
+    if (!(lighting.exposure >= 0) || std::isinf(lighting.exposure))
+        extension["exposure"].reject("expected a positive number");
     readLights(document, extension, scene, lighting);
     readProvenance(document, extension["provenance"], lighting);
     return lighting;

@@ -191,10 +191,16 @@ void writeLighting(GltfDocument& document, const Scene& scene, const BakedLighti
                    {"settings", settingsToJson(lighting.settings)},
                    {"pageSize", lighting.layout.pageSize},
                    {"texelsPerMetre", lighting.layout.texelsPerMetre}};
+    if (lighting.exposure > 0) extension["exposure"] = lighting.exposure;
     std::vector<LitPrimitive> lit;
     std::vector<EncodedPage> pages;
-    parallelInvoke([&] { lit = writeLightmapUvs(document, scene, lighting.layout, lighting.settings.atlas.keepUvs); },
-                   [&] { pages = encodePages(lighting); });
+    parallelInvoke(
+        [&] {
+            if (!lighting.reflections.empty())
+                extension["reflections"] = storeReflections(document, scene, lighting.reflections);
+            lit = writeLightmapUvs(document, scene, lighting.layout, lighting.settings.atlas.keepUvs);
+        },
+        [&] { pages = encodePages(lighting); });
     writeMaterials(document, std::move(lit), writePages(document, std::move(pages), hasFallback(lighting), extension));
     if (!lighting.probes.empty()) extension["probes"] = storeProbes(document, lighting.probes);
     if (!document.tagRules.empty()) extension["tags"] = document.tagRules;

@@ -28,6 +28,16 @@ Json storeProbes(GltfDocument& document, const ProbeGrid& grid);
 
 ProbeGrid readProbes(const GltfDocument& document, const Field& stored, size_t groups, bool withFires);
 
+// The "reflections" of KILN_lighting.
+
+/// Also lists the scene's mirrors, so call it while the document still has the input's primitives.
+Json storeReflections(GltfDocument& document, const Scene& scene, const BakedReflections& reflections);
+
+/// Its position, box and scale.
+Json describeReflectionProbe(const ReflectionProbe& probe);
+
+BakedReflections readReflections(const GltfDocument& document, const Field& stored, size_t groups, size_t lightProbes);
+
 // The `provenance` member of KILN_lighting.
 
 /// `hashes` are the content hashes that are stored on the nodes.

@@ -13,7 +13,7 @@ const std::vector<KnownTag>& knownTags() {
         std::vector<KnownTag> tags{{.key = "kiln_group", .onNode = true, .onLight = true, .onMaterial = true}};
         for (const char* key : {"kiln_cast", "kiln_receive", "kiln_static", "kiln_density"})
             tags.push_back({.key = key, .onNode = true, .onMesh = true});
-        tags.push_back({.key = "kiln_fire", .onNode = true});
+        for (const char* key : {"kiln_fire", "kiln_reflection"}) tags.push_back({.key = key, .onNode = true});
         for (const char* key : {"kiln_mode", "kiln_radius"})
             tags.push_back({.key = key, .onNode = true, .onLight = true});
         for (const char* key : {"kiln_draw", "kiln_sway"})

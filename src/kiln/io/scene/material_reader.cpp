@@ -65,6 +65,7 @@ public:
         if (const Field extras = source["extras"]; extras.isObject()) {
             material.group = extras["kiln_group"].text("");
             material.mirror = extras["kiln_mirror"].flag(false);
+            material.neverMirror = !extras["kiln_mirror"].flag(true);
             material.glitter = readGlitter(extras);
         }
         return material;
@@ -101,6 +102,8 @@ private:
         material.roughness = glossy ? 1 - fraction(glossy["glossinessFactor"]) : fraction(pbr["roughnessFactor"]);
         if (!glossy) material.metallicRoughnessTexture = textureUse(pbr["metallicRoughnessTexture"]);
         material.specular = fraction(source.extension("KHR_materials_specular")["specularFactor"]);
+        if (const Field coat = source.extension("KHR_materials_clearcoat"); fraction(coat["clearcoatFactor"], 0) > 0)
+            material.coatRoughness = fraction(coat["clearcoatRoughnessFactor"], 0);
         material.normalTexture = textureUse(source["normalTexture"]);
         material.normalScale = float(source["normalTexture"]["scale"].number(1));
         material.occlusionTexture = textureUse(source["occlusionTexture"]);

@@ -49,6 +49,7 @@ public:
             if (auto light = lights.read(placed)) scene_.lights.push_back(std::move(*light));
             if (auto fire = readFire(document_, placed)) addFire(placed, std::move(*fire));
             if (root_["nodes"].at(placed.index)["camera"]) scene_.viewpoints.emplace_back(placed.worldFromNode[3]);
+            if (placed.tag("kiln_reflection")) addReflectionMarker(placed);
         }
         validate(scene_).value();
         applyConventions(scene_, [&](const Instance& instance) { return castIsTagged_.contains(instance.id.object); });
@@ -62,6 +63,25 @@ private:
             fire.kindledSeconds = kInfinity;
         }
         scene_.fires.push_back(std::move(fire));
+    }
+
+    // The tag is true, or the size of a box. It is not inherited.
+    void addReflectionMarker(const PlacedNode& placed) {
+        const Tags own = ownTags(document_, root_["nodes"].at(placed.index));
+        if (!own.contains("kiln_reflection") || !placed.visible) return;
+        const Field& tag = own.at("kiln_reflection");
+        const dmat4& m = placed.worldFromNode;
+        ReflectionMarker marker{m[3]};
+        if (tag.json().is_array()) {
+            const dvec3 size = tag.vector(dvec3(0)) * dvec3(glm::length(m[0]), glm::length(m[1]), glm::length(m[2]));
+            const dvec3 x = glm::normalize(dvec3(m[0])), z = glm::normalize(glm::cross(x, dvec3(m[1])));
+            if (!(largest(-size) < 0) || !isFinite(z))
+                tag.reject("expected three sizes above 0, on a node that is not flat");
+            marker = {m[3], size, dmat3(x, glm::cross(z, x), z)};
+        } else if (!tag.flag()) {
+            return;
+        }
+        scene_.reflectionMarkers.push_back(marker);
     }
 
     void addInstances(const PlacedNode& placed) {

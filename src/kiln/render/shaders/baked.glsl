@@ -1,7 +1,9 @@
-// Reads baked light: lightmaps, and a grid of spherical-harmonic irradiance probes weighted by visibility.
+// Reads baked light: lightmaps, reflections, and a grid of spherical-harmonic irradiance probes weighted by visibility.
 layout(binding = kSlotLightmaps) uniform sampler2DArray lightmaps;
 layout(binding = kSlotExtraMaps) uniform sampler2DArray extraMaps;
 layout(binding = kSlotProbeVisibility) uniform sampler2D probeVisibility;
+layout(binding = kSlotBakedReflections) uniform sampler2D bakedReflections;
+layout(scalar, binding = kSlotSpecularRecords) readonly buffer SpecularBlock { vec4 specularRecords[]; };
 layout(scalar, binding = kSlotProbes) readonly buffer ProbeBlock { vec4 probes[]; };
 layout(scalar, binding = kSlotProbeFires) readonly buffer ProbeFireBlock { uvec2 probeFires[]; };
 layout(scalar, binding = kSlotProbeTree) readonly buffer ProbeTreeBlock { uint probeTree[]; };
@@ -101,16 +103,24 @@ ProbeCube cubeAround(vec3 point) {
     return cube;
 }
 
+// The light probes round a point, blended.
+struct ProbeBlend {
+    vec3 radiance[kHarmonics];
+    mat3x4 reflections;  // Each corner's reflection probe,
+    mat3x4 weights;      // and its weight.
+};
+
 // The small normal bias keeps a surface that is in a probe's visibility map from hiding itself.
-BakedLight probeLight(vec3 surfaceNormal, vec3 normal) {
+ProbeBlend blendProbes(vec3 surfaceNormal) {
     vec3 counts = frame.baked.probeCounts;
     vec3 point = clamp((worldPosition - frame.baked.firstProbe) / frame.baked.probeSpacing, vec3(-0.5f), counts - 0.5f);
     vec3 clamped = clamp(point, vec3(0.0f), counts - 1.0f);
     ProbeCube cube = cubeAround(clamped);
     point = point * cube.scale - cube.low + 0.02f * surfaceNormal;
     vec3 along = clamped * cube.scale - cube.low;
-    vec3 sum[kHarmonics];
-    for (uint i = 0u; i < kHarmonics; ++i) sum[i] = vec3(0.0f);
+    ProbeBlend blend;
+    blend.reflections = blend.weights = mat3x4(0.0f);
+    for (uint i = 0u; i < kHarmonics; ++i) blend.radiance[i] = vec3(0.0f);
     float total = 0.0f;
     for (int corner = 0; corner < 8; ++corner) {
         vec3 far = min(vec3(corner & 1, corner >> 1 & 1, corner >> 2), counts - 1.0f);
@@ -119,15 +129,46 @@ BakedLight probeLight(vec3 surfaceNormal, vec3 normal) {
         vec3 offset = vec3(probes[first].w, probes[first + 1u].w, probes[first + 2u].w);
         float hidden = probes[first + 3u].w > 0.0f ? hiddenFraction(probe, point - far - offset) : 1.0f;
         float weight = probeWeight(mix(1.0f - along, along, far), hidden);
+        blend.reflections[corner / 4][corner % 4] = probes[first + 4u].w;
+        blend.weights[corner / 4][corner % 4] = weight;
         for (uint group = 0u; group < frame.baked.groupCount; ++group) {
             vec3 weights = weight * frame.groupWeights[group];
             if (flickers(group)) weights *= fireGain(probeFires[probe].x, probeFires[probe].y);
-            for (uint i = 0u; i < kHarmonics; ++i) sum[i] += weights * probes[first + i].rgb;
+            for (uint i = 0u; i < kHarmonics; ++i) blend.radiance[i] += weights * probes[first + i].rgb;
             first += kHarmonics * frame.baked.probeCount;
         }
         total += weight;
     }
-    for (uint i = 0u; i < kHarmonics; ++i) sum[i] /= total;
-    vec3 lux = irradianceOf(sum, normal);
-    return BakedLight(lux, lux);
+    for (uint i = 0u; i < kHarmonics; ++i) blend.radiance[i] /= total;
+    return blend;
+}
+
+vec4 kilnSpecularRecord(int index) { return specularRecords[index]; }
+
+vec3 kilnReflectionTexel(vec2 texels) {
+    return textureLod(bakedReflections, texels / vec2(textureSize(bakedReflections, 0)), 0.0f).rgb;
+}
+
+vec4 kilnSpecularTexel(ivec2 texel, int map) {
+    uint first = map == 0 ? frame.baked.firstSpecular : frame.baked.firstMoreHighlights;
+    return texelFetch(extraMaps, ivec3(texel, first + (pageAndMirror.x & 0xffffu)), 0);
+}
+
+ivec3 kilnSpecularCounts() {
+    return ivec3(frame.baked.reflectionSide, frame.baked.reflectionProbes, frame.baked.highlightLights);
+}
+
+#include "kiln/render/shaders/baked_specular.glsl"
+
+// `blend` is read only if the probes light this surface.
+KilnSpecular bakedSpecular(vec3 surfaceNormal, ProbeBlend blend) {
+    int side = textureSize(lightmaps, 0).x;
+    if (hasLightmap()) return kilnSpecularOnPage(worldPosition, lightmapUv * float(side), side);
+    if (!hasProbes()) return kilnSpecularInBoxes(worldPosition, surfaceNormal);
+    KilnSpecular specular = kilnSpecularInGrid(worldPosition, blend.reflections, blend.weights);
+    for (int k = 0; k < 3; ++k) {
+        specular.lux[k] *= kilnLitShare(specular.lux[k], luxOfBands(blend.radiance, specular.towards[k], 0u),
+                                        luxOfBands(blend.radiance, -specular.towards[k], 0u));
+    }
+    return specular;
 }

@@ -8,7 +8,7 @@ vec3 worldPosition = centroidPosition.xyz / centroidPosition.w;
 vec2 lightmapUv = centroidUv / centroidPosition.w;
 #include "kiln/render/shaders/baked.glsl"
 #include "kiln/render/shaders/shadows.glsl"
-#include "kiln/render/shaders/reflections.glsl"
+#include "kiln/render/shaders/live_reflections.glsl"
 #include "kiln/render/shaders/glitter.glsl"
 // clang-format on
 
@@ -57,18 +57,9 @@ vec3 mappedNormal(vec3 normal, vec3 alongX, vec3 alongY) {
     return normalize(tangent * local.x + cross(normal, tangent) * sign(handedness) * local.y + normal * local.z);
 }
 
-// The microfacet BRDF: GGX, height-correlated Smith masking and Schlick's Fresnel. A larger source widens the lobe.
-vec3 specularBrdf(Fragment f, vec3 towardsLight, float sinSourceAngle) {
-    float alpha = min(max(f.roughness * f.roughness, 0.004f) + 0.5f * sinSourceAngle, 1.0f);
-    float aa = alpha * alpha;
-    vec3 halfway = normalize(towardsLight + f.towardsEye);
-    float nl = dot(f.normal, towardsLight);
-    float nv = max(dot(f.normal, f.towardsEye), 1e-3f);
-    vec3 across = cross(f.normal, halfway);
-    float denominator = mix(aa, 1.0f, dot(across, across));
-    float visibility = 0.5f / (nl * sqrt(mix(nv * nv, 1.0f, aa)) + nv * sqrt(mix(nl * nl, 1.0f, aa)));
-    float fresnel = pow(clamp(1.0f - dot(halfway, towardsLight), 1e-6f, 1.0f), 5.0f);
-    return mix(f.f0, vec3(f.f90), fresnel) * (aa / (kPi * denominator * denominator) * visibility);
+bool showsMirror(Fragment f) {
+    return pageAndMirror.y != 0u && view.purpose == kForPicture &&
+           kilnIsOnMirror(frame.mirrorPlane, frame.mirrorTolerance, worldPosition, f.faceNormal);
 }
 
 // The environment BRDF: the specular lobe's directional albedo (Karis, "Physically Based Shading on Mobile", 2014),
@@ -109,12 +100,33 @@ DirectLight liveLight(Fragment f, BakedLight baked) {
         if (isBaked && hasLightmap()) direct.lostLux += lux * (visibility.x - visibility.y);
         lux = (isBaked ? min(lux, baked.fireLux) : lux) * visibility.y;
         if (!isBaked) direct.lux += lux;
-        if (lightUses[i].isFire != 0u && pageAndMirror.y != 0u) continue;  // A mirror shows the flame itself.
-        direct.specularNits +=
-            lux * specularBrdf(f, towards,
-                               sun ? sineFromCosine(1.0f - light.radius) : light.radius * inversesqrt(distanceSquared));
+        if (lightUses[i].isFire != 0u && showsMirror(f)) continue;  // A mirror shows the flame itself.
+        float sine = sun ? sineFromCosine(1.0f - light.radius) : light.radius * inversesqrt(distanceSquared);
+        direct.specularNits += lux * kilnSpecularBrdf(f.normal, f.towardsEye, towards, f.roughness, sine, f.f0, f.f90);
     }
     return direct;
+}
+
+// The radiance that the specular lobe gathers, but for lights. Baked lights' highlights are added to `highlightNits`.
+vec3 environmentOf(Fragment f, ProbeBlend blend, vec3 lux, float occlusion, inout vec3 highlightNits) {
+    if (!(f.f90 > 0.0f)) return vec3(0.0f);
+    if (!hasLightmap() && !hasProbes()) lux = vec3(-1.0f);
+    vec3 nits;
+    if (frame.baked.reflectionSide > 0u) {
+        KilnSpecular specular = bakedSpecular(f.surfaceNormal, blend);
+        highlightNits += kilnHighlightNits(specular, f.normal, f.towardsEye, f.roughness, f.f0, f.f90);
+        nits = kilnReflectedNits(specular, f.normal, f.towardsEye, f.roughness, lux);
+    } else {
+        vec3 direction = mix(reflect(-f.towardsEye, f.normal), f.normal, f.roughness * f.roughness);
+        nits = reflectedNits(normalize(direction), f.normal, f.roughness, luminance(lux));
+    }
+    if (showsMirror(f)) {
+        vec2 ripple = 0.05f * (view.clipFromWorld * vec4(f.normal - f.surfaceNormal, 0.0f)).xy;
+        return textureLod(mirror, gl_FragCoord.xy / vec2(textureSize(mirror, 0)) + ripple, 0.0f).rgb / view.exposure;
+    }
+    if (hasLightmap() && frame.baked.firstOcclusion != kNone)
+        occlusion *= readPage(extraMaps, frame.baked.firstOcclusion).r;
+    return nits * occlusion;
 }
 
 // The colours of the debug views: cascades, charts and texels.
@@ -158,10 +170,12 @@ void shade(vec4 colour) {
     float occlusion = mix(1.0f, readMap(occlusionMap, kMapOcclusion).r, drawMaterial.occlusionStrength);
 
     BakedLight baked = BakedLight(vec3(0.0f), vec3(0.0f));
+    ProbeBlend blend;
     if (hasLightmap()) {
         baked = lightmapLight(side * f.surfaceNormal, side * f.normal);
     } else if (hasProbes()) {
-        baked = probeLight(f.surfaceNormal, f.normal);
+        blend = blendProbes(f.surfaceNormal);
+        baked.fireLux = baked.lux = irradianceOf(blend.radiance, f.normal);
     } else {
         baked.lux = irradianceOf(frame.sky.harmonics, f.normal);
     }
@@ -171,18 +185,7 @@ void shade(vec4 colour) {
     if ((drawMaterial.flags & kFlagUnlit) == 0u || isDebugView) {
         DirectLight live = liveLight(f, baked);
         live.lux -= min(live.lostLux, kMaxDirectFraction * baked.fireLux);
-        vec3 environmentNits = vec3(0.0f);
-        if (pageAndMirror.y != 0u && view.purpose == kForPicture) {
-            vec2 ripple = 0.05f * (view.clipFromWorld * vec4(f.normal - f.surfaceNormal, 0.0f)).xy;
-            environmentNits =
-                textureLod(mirror, gl_FragCoord.xy / vec2(textureSize(mirror, 0)) + ripple, 0.0f).rgb / view.exposure;
-        } else if (f.f90 > 0.0f) {
-            if (hasLightmap() && frame.baked.firstOcclusion != kNone)
-                occlusion *= readPage(extraMaps, frame.baked.firstOcclusion).r;
-            vec3 direction = mix(reflect(-f.towardsEye, f.normal), f.normal, f.roughness * f.roughness);
-            environmentNits = occlusion * reflectedNits(normalize(direction), f.normal, f.roughness,
-                                                        hasLightmap() || hasProbes() ? luminance(lux) : -1.0f);
-        }
+        vec3 environmentNits = environmentOf(f, blend, lux, occlusion, live.specularNits);
         vec3 albedo = colour.rgb * ((1.0f - metal) * (1.0f - drawMaterial.transmission)) *
                       (1.0f - specularAlbedo(f, vec3(0.04f * specular)));
         nits = albedo * (lux + live.lux) / kPi + live.specularNits + specularAlbedo(f, f.f0) * environmentNits +

@@ -1,4 +1,4 @@
-#include "kiln/render/reflections.hpp"
+#include "kiln/render/live_reflections.hpp"
 
 #include "kiln/core/hash.hpp"
 
@@ -6,8 +6,8 @@ namespace kiln {
 
 using namespace kernel;
 
-bool Reflections::plan(const Inputs& inputs, uint32_t budget, Passes& passes, FrameRecord& record,
-                       FrameCounts& counts) {
+bool LiveReflections::plan(const Inputs& inputs, uint32_t budget, Passes& passes, FrameRecord& record,
+                           FrameCounts& counts) {
     if (levels_.size() < kReflectionLevels) makeImages();
     place(inputs);
     // Half floats have range enough for a coarse exposure, so small changes of exposure need no new capture.
@@ -44,7 +44,7 @@ bool Reflections::plan(const Inputs& inputs, uint32_t budget, Passes& passes, Fr
     return settled;
 }
 
-void Reflections::record(VkCommandBuffer commands, const Passes& passes, const Passes::Bindings& bindings) {
+void LiveReflections::record(VkCommandBuffer commands, const Passes& passes, const Passes::Bindings& bindings) {
     for (const Capture& capture : captures_) {
         for (size_t face = 0; face < 6; ++face) passes.record(commands, capture.faces.at(face), faces_[face], bindings);
         cube_.makeMipmaps(commands);
@@ -63,7 +63,7 @@ void Reflections::record(VkCommandBuffer commands, const Passes& passes, const P
     }
 }
 
-void Reflections::makeImages() {
+void LiveReflections::makeImages() {
     constexpr ivec2 kMapSize(kReflectionSide), kFaceSize(kReflectionSide / 2);
     uploader_.retire(levels_);
     uploader_.retire(faces_);
@@ -89,7 +89,7 @@ void Reflections::makeImages() {
 }
 
 // A probe that moves keeps showing its old capture until it is captured again.
-void Reflections::place(const Inputs& inputs) {
+void LiveReflections::place(const Inputs& inputs) {
     const uint64_t key = hashBytes(bytesOf(inputs.boxes), inputs.layoutKey);
     if (key == placedKey_) return;
     if (inputs.boxes.size() > kMaxReflections)

@@ -7,8 +7,9 @@
 
 namespace kiln {
 
-/// The reflection probes, with the sky as the first. Each is captured again when what it shows has changed.
-class Reflections {
+/// Reflection probes for a scene that has no baked ones, with the sky as the first. Each is captured again when what it
+/// shows has changed.
+class LiveReflections {
 public:
     /// What the probes depend on.
     struct Inputs {
@@ -21,7 +22,7 @@ public:
         float exposure = 1;
     };
 
-    Reflections(gpu::Uploader& uploader, const Pipelines& pipelines, VkSampler sampler)
+    LiveReflections(gpu::Uploader& uploader, const Pipelines& pipelines, VkSampler sampler)
         : uploader_(uploader), pipelines_(pipelines), sampler_(sampler) {}
 
     /// Plans the sky's capture and up to `budget` others, and fills in their records. Returns false if any is deferred.
@@ -56,10 +57,6 @@ private:
     uint64_t placedKey_ = 0;
     uint32_t nextInRotation_ = 0;
 };
-
-/// Chooses the plane of the frame's one planar reflection: that of the mirror that looks largest from `camera`. Sets
-/// `inMirror` on every mirror in that plane, and returns the plane, facing the camera.
-std::optional<vec4> chooseMirror(Items& items, const Viewpoint& camera);
 
 /// Divides a scene into at most `maxCount` boxes of about the size of a large room.
 std::vector<Bounds<dvec3>> divideIntoRooms(Bounds<dvec3> scene, size_t maxCount);

@@ -1,0 +1,73 @@
+// Meters incident light, as a photographer's meter does: the log-average irradiance of the surfaces that people in the
+// level would see, without the darkest fifth.
+#include "kiln/bake/stage_functions.hpp"
+
+#include "kiln/atlas/open_space.hpp"
+#include "kiln/bake/highlights.hpp"
+
+namespace kiln {
+namespace {
+
+struct Reading {
+    float lux;
+    float weight;
+};
+
+// What an engine adds to the lightmap.
+kernel::Tables liveLightsOf(const Scene& scene, dvec3 origin) {
+    PackedLights packed;
+    for (const Light& light : scene.lights) {
+        if (light.mode != LightMode::Baked) packed.add(light, origin);
+    }
+    return {.lights = packed.records(), .profiles = packed.profiles()};
+}
+
+Reading readAt(const GatherPoint& point, float lux, float area, const kernel::Tables& live,
+               const GeometryIndex& geometry) {
+    // A room counts for more than the roof or the ground round it. What no one sees counts only if that is all there
+    // is.
+    constexpr float kOutdoorWeight = 0.05f, kUnseenWeight = 1e-3f;
+    const vec3 from = point.position + point.faceNormal * point.rayOffset;
+    for (const kernel::PackedLight& light : live.lights) {
+        const vec3 towards = towardsLight(light, from);
+        const float added = luminance(unshadowedLux(live, light, from)) * glm::dot(towards, point.normal);
+        const float reach =
+            light.type == kernel::kLightSun ? kernel::kFar : 0.99f * glm::distance(light.position, from);
+        if (added > 0.01f * lux && !geometry.blocked(from, towards, reach)) lux += added;
+    }
+    const kernel::Sampler rng = kernel::makeSampler(point.key, 0);
+    const vec3 direction = kernel::sampleCosine(point.faceNormal, kernel::sample2D(rng, 0));
+    const std::optional<RayHit> hit = geometry.closest(from, direction, kernel::kFar);
+    const float seen =
+        lengthAtEyeLevel(geometry, from, direction, hit ? hit->distance : kInfinity, kernel::sample1D(rng, 1));
+    return {lux, area * (kUnseenWeight + seen * (hit ? 1 : kOutdoorWeight))};
+}
+
+}  // namespace
+
+float meterLight(const BakeContext& bake, const PreparedBake& prepared, std::span<const LightmapPage> pages) {
+    constexpr size_t kMaxReadings = 8192;
+    // A surface of albedo 0.3 then shows as about middle grey.
+    constexpr double kExposedLux = 2;
+    const Texels& texels = prepared.texels;
+    const kernel::Tables live = liveLightsOf(bake.scene, bake.flat->origin);
+    std::vector<Reading> readings(std::min(kMaxReadings, texels.points.size()));
+    const GeometryIndex& geometry = bake.geometry();
+    parallelFor(readings.size(), 256, [&](size_t r) {
+        const size_t i = r * texels.points.size() / readings.size(), area = prepared.atlas.layout.texelsPerPage();
+        const TexelInfo& info = texels.info[i];
+        const float lux = luminance(pages[info.index / area].irradianceLux.pixels[info.index % area]);
+        readings[r] = readAt(texels.points[i], lux, info.metres * info.metres, live, geometry);
+    });
+    std::erase_if(readings, [](const Reading& reading) { return !(reading.lux > 0); });
+    std::ranges::stable_sort(readings, std::greater(), &Reading::lux);
+    double total = 0, counted = 0, logs = 0;
+    for (const Reading& reading : readings) total += reading.weight;
+    for (size_t r = 0; r < readings.size() && counted < 0.8 * total; ++r) {
+        counted += readings[r].weight;
+        logs += readings[r].weight * std::log(readings[r].lux);
+    }
+    return counted > 0 ? float(std::clamp(kExposedLux / std::exp(logs / counted), 1e-12, 1e12)) : 0;
+}
+
+}  // namespace kiln
