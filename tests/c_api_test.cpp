@@ -125,6 +125,31 @@ TEST_F(CApi, ALoadedSceneGivesTheProgramsBytes) {
     EXPECT_TRUE(textIn("c.glb") == textIn("out.glb"));
 }
 
+TEST_F(CApi, BakesAreaLightsDaylightAndReflections) {
+    const KilnMaterial metal{.size = sizeof metal, .baseColour = {1, 1, 1, 1}, .metallic = 1, .smoothness = 0.5f};
+    KilnId material = 0;
+    ok(kilnAddMaterial(scene, &metal, &material));
+    put(shapes::floor(1), material);
+    const KilnLight disc{
+        .size = sizeof disc, .position = {0, 1, 0}, .intensity = {1, 1, 1}, .type = KILN_LIGHT_DISC, .widthMetres = 2};
+    ok(kilnAddLight(scene, &disc, nullptr));
+    ok(bakeScene());
+    EXPECT_TRUE(isNear(luxAt(dvec3(0)), kPi / 2, 0.02f));
+    KilnReflections reflections{sizeof reflections};
+    ok(kilnGetReflections(lighting, &reflections));
+    EXPECT_EQ(std::tuple(reflections.probeCount, reflections.atlasHeight), std::tuple(1u, reflections.side));
+    EXPECT_GT(reflections.records[1], 0) << "the probe is above the floor";
+
+    KilnSky sky{.size = sizeof sky, .rotationDegrees = 90};
+    expectError(kilnSetSky(scene, &sky), KILN_BAD_ARGUMENT, "picture");
+    sky = {.size = sizeof sky, .daylight = 1};
+    ok(kilnSetSky(scene, &sky));
+    const KilnLight sun{.size = sizeof sun, .intensity = {100, 100, 100}, .type = KILN_LIGHT_SUN};
+    ok(kilnAddLight(scene, &sun, nullptr));
+    ok(bakeScene());
+    EXPECT_GT(luxAt(dvec3(0)).b, luxAt(dvec3(0)).r + 3);
+}
+
 TEST_F(CApi, ABuiltSceneHasItsLightsMaterialsAndFlags) {
     const Image<Rgba8> clear(2, 2, Rgba8(0));
     const KilnTexture texture{sizeof(KilnTexture), 2, 2, &clear.pixels[0].r};

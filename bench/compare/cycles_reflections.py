@@ -1,7 +1,7 @@
 """Renders the same views with Cycles and with Kiln, and gives Kiln's error on glossy pixels.
 
 Run it as ./dev bench-reflections. The error is the mean difference of the displayed channels, where a radiance x times
-the exposure is displayed as x / (1 + x). A pixel is glossy if it is metal, or has a roughness of at most 0.5.
+the exposure is displayed as x / (1 + x). A pixel is glossy if it is metal, or no rougher than --roughest.
 """
 
 import argparse
@@ -81,7 +81,7 @@ def add_node_light(holder: Any) -> None:
     bpy.context.scene.collection.objects.link(light)
 
 
-def use_gltf_shading(tree: Any) -> None:
+def use_gltf_shading(tree: Any, roughest: float) -> None:
     """Lambert under GGX, and thin glass, in place of the Principled shader's own. Also marks what is glossy."""
     old = next((node for node in tree.nodes if node.type == "BSDF_PRINCIPLED"), None)
     if old is None:
@@ -113,18 +113,18 @@ def use_gltf_shading(tree: Any) -> None:
     lit = node("AddShader", {0: surface, 1: glow})
     output = next(each for each in tree.nodes if each.type == "OUTPUT_MATERIAL")
     tree.links.new(node("MixShader", {0: given("Alpha"), 1: node("BsdfTransparent", {}), 2: lit}), output.inputs[0])
-    smooth = node("Math", {0: roughness, 1: 0.501}, operation="LESS_THAN")
+    smooth = node("Math", {0: roughness, 1: roughest + 1e-3}, operation="LESS_THAN")
     node("OutputAOV", {"Value": node("Math", {0: smooth, 1: metal}, operation="MAXIMUM")}, name="glossy")
 
 
-def set_up_cycles(scene_file: Path, sun: str, sky: float, samples: int) -> None:
+def set_up_cycles(scene_file: Path, sun: str, sky: float, samples: int, roughest: float) -> None:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     setattr(numpy, "bool", bool)  # Blender 3.4's importer still uses this.
     bpy.ops.import_scene.gltf(filepath=str(scene_file))
     scene = bpy.context.scene
     for material in bpy.data.materials:
         if material.use_nodes:
-            use_gltf_shading(material.node_tree)
+            use_gltf_shading(material.node_tree, roughest)
     for holder in [each for each in scene.objects if "light" in each]:
         add_node_light(holder)
     *towards, lux = map(float, sun.replace(":", ",").split(","))
@@ -217,6 +217,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--sun", default="0.6,0.6,0.5:10")
     parser.add_argument("--sky", type=float, default=1)
     parser.add_argument("--samples", type=int, default=256)
+    parser.add_argument("--roughest", type=float, default=0.5)
     return parser.parse_args(sys.argv[sys.argv.index("--") + 1 :])
 
 
@@ -233,7 +234,7 @@ def main() -> None:
 
     # A bake is the simplest way to a file without mesh compression.
     plain = bake(given.kiln, given.scene, "plain.glb", "--keep-triangles", "--samples=1", "--reference")
-    set_up_cycles(edit_glb(plain, out / "blender.glb", for_blender), given.sun, given.sky, given.samples)
+    set_up_cycles(edit_glb(plain, out / "blender.glb", for_blender), given.sun, given.sky, given.samples, given.roughest)
     marked = edit_glb(given.scene, out / "marked.glb", mark_probe(given.probe))
     one = bake(given.kiln, marked, "one.glb", "--reflections=1")
     parts = [edit_glb(one, out / f"{keep.__name__}.glb", keep) for keep in (keep_diffuse, keep_probe)]

@@ -43,6 +43,7 @@ inline constexpr size_t kFirstSize = sizeof(T);
 
 KILN_GREW_AT(KilnMaterial, group);
 KILN_GREW_AT(KilnLight, group);
+KILN_GREW_AT(KilnSky, rotationDegrees);
 KILN_GREW_AT(KilnBakeOptions, settings);
 KILN_GREW_AT(KilnLightingInfo, groupCount);
 KILN_GREW_AT(KilnPage, shadowMask);

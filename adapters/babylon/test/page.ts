@@ -9,18 +9,18 @@ import { Scene } from '@babylonjs/core/scene.js';
 import '@babylonjs/core/Loading/loadingScreen.js';
 import '@babylonjs/core/Materials/Textures/baseTexture.polynomial.js';
 import { KHR_materials_variants } from '@babylonjs/loaders/glTF/2.0/index.js';
-import { registerKilnLighting } from 'kiln-babylon';
+import { lightingOf, registerKilnLighting } from 'kiln-babylon';
 import { HALF_METRES as H, serve, SIDE } from '../../testing/measure.js';
 
 const canvas = Object.assign(document.createElement('canvas'), { width: SIDE, height: SIDE });
 const engine = new Engine(canvas, false, { preserveDrawingBuffer: true });
 let scene;
 
-async function draw(glb, { exposure, environment, hdr, clone, hemisphere, variant }) {
+async function draw(glb, { exposure, environment, hdr, clone, hemisphere, variant, eye, leftHanded, metered }) {
   scene?.dispose();
   scene = new Scene(engine);
   scene.clearColor.set(0, 0, 0, 1);
-  scene.useRightHandedSystem = true;
+  scene.useRightHandedSystem = !leftHanded;
   scene.imageProcessingConfiguration.exposure = exposure;
   const camera = new FreeCamera('above', new Vector3(0, 50, 0), scene);
   Object.assign(camera, {
@@ -31,6 +31,12 @@ async function draw(glb, { exposure, environment, hdr, clone, hemisphere, varian
     orthoBottom: -H,
   });
   camera.rotation.set(-Math.PI / 2, 0, 0);
+  if (eye) {
+    Object.assign(camera, { mode: Camera.PERSPECTIVE_CAMERA, fov: Math.PI / 2, minZ: 0.1 });
+    // In a left-handed scene, the loader flips X.
+    camera.position.set(leftHanded ? -eye[0] : eye[0], eye[1], eye[2]);
+    camera.setTarget(camera.position.add(new Vector3(0, 0, -1)));
+  }
   if (environment)
     scene.environmentTexture = new RawCubeTexture(scene, Array(6).fill(new Uint8Array(16 * 16 * 4).fill(255)), 16);
   if (hemisphere) new HemisphericLight('sky', Vector3.Up(), scene);
@@ -39,8 +45,11 @@ async function draw(glb, { exposure, environment, hdr, clone, hemisphere, varian
   await AppendSceneAsync(glb, scene, { pluginExtension: '.glb' });
   if (variant !== undefined) KHR_materials_variants.SelectVariant(scene.getMeshByName('__root__'), String(variant));
   if (clone) for (const mesh of scene.meshes) mesh.material &&= mesh.material.clone('clone');
+  if (metered) scene.imageProcessingConfiguration.exposure = lightingOf(scene).exposure;
   await scene.whenReadyAsync();
   scene.render();
+  // A mirror's shaders are compiled when it is first in view.
+  if (eye) await scene.whenReadyAsync(true).then(() => scene.render());
   return canvas;
 }
 

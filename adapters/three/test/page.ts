@@ -39,7 +39,7 @@ const HOOKS = {
 
 async function draw(glb, options) {
   const { exposure, environment, hemisphere, hdr, clone, lambert, bump, guest, shift = 0, groups = {} } = options;
-  const { variant, finalMaterial = true, hook, lookAtSky } = options;
+  const { variant, finalMaterial = true, hook, lookAtSky, metered } = options;
   const loader = new GLTFLoader().register(kilnLighting({ hdr }));
   const gltf = await loader.parseAsync(glb.buffer, '');
   const scene = new THREE.Scene().add(gltf.scene);
@@ -79,8 +79,9 @@ async function draw(glb, options) {
     lightingOf(gltf)
       .groups.get(name)
       .set(Array.isArray(weight) ? new THREE.Color().fromArray(weight) : weight);
-  renderer.toneMappingExposure = exposure;
-  const eye = lookAtSky ? new THREE.PerspectiveCamera() : camera;
+  renderer.toneMappingExposure = metered ? lightingOf(gltf).exposure : exposure;
+  const eye = lookAtSky || options.eye ? new THREE.PerspectiveCamera(options.eye ? 90 : 50) : camera;
+  if (options.eye) eye.position.fromArray(options.eye);
   if (lookAtSky) {
     const { picture, radiance } = lightingOf(gltf).sky;
     Object.assign(scene, { background: picture, backgroundIntensity: radiance.g });

@@ -3,6 +3,7 @@ import { after, describe, it } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { openEngine } from '../../testing/engine.js';
 import { QUARTER_PNG, skyPicture } from '../../testing/images.js';
+import { showsReflections } from '../../testing/reflections.js';
 import { bake, documentOf, lightNode, matte, sampleProbes, save, tiles, withTextures } from '../../testing/scenes.js';
 import {
   assertDimAndBright,
@@ -18,6 +19,7 @@ const engine = await openEngine(fileURLToPath(new URL('page.ts', import.meta.url
 describe('three.js', () => {
   after(engine.close);
   showsBakedLight(engine);
+  showsReflections(engine, { hasGroups: true, variants: [{}, { clone: true }] });
 
   it('carries the light over to a Lambert material', async () => {
     assertNear(

@@ -10,6 +10,12 @@ namespace kiln {
 
 int BakedReflections::levelCount() const { return int(std::bit_width(uint32_t(side / kSmallestSide))); }
 
+// At this rate, a lobe is a texel or two wide at every level.
+float BakedReflections::alphaOfSide(int levelSide) {
+    const float ratio = float(kSmallestSide) / float(levelSide);
+    return ratio * std::sqrt(ratio);
+}
+
 ivec2 BakedReflections::atlasSize() const {
     const auto count = int(probes.size());
     return ivec2(std::min(count, kTilesPerRow), (count + kTilesPerRow - 1) / kTilesPerRow) * ivec2(side * 3 / 2, side);

@@ -40,7 +40,7 @@ struct BakedReflections {
     int levelCount() const;
 
     /// GGX's alpha, which is roughness squared, for the map of that side.
-    static float alphaOfSide(int levelSide) { return float(kSmallestSide) / float(levelSide); }
+    static float alphaOfSide(int levelSide);
 
     /// The atlas's size for `probes`, and where one level of one probe begins in it.
     ivec2 atlasSize() const;

@@ -1,5 +1,7 @@
 #include "kiln/reflections/box_fitting.hpp"
 
+#include <glm/gtc/type_ptr.hpp>
+
 namespace kiln {
 namespace {
 
@@ -29,25 +31,50 @@ vec3 commonestAxis(std::span<const Sight> sights, vec3 other, vec3 fallback) {
     return unitOr(best - other * glm::dot(best, other), fallback);
 }
 
-// Furniture stands before a wall, and a door shows what is beyond, so the wall is a little past the median.
-float distanceToSide(std::span<const Sight> sights, vec3 outwards, float open) {
-    constexpr float kCosWithin = 0.6f, kCosFacing = 0.9f, kQuantile = 0.65f, kSkyFraction = 0.6f;
-    std::vector<float> facing, any;
-    size_t count = 0;
-    for (const Sight& sight : sights) {
-        const float cosine = glm::dot(sight.direction, outwards);
-        if (cosine < kCosWithin) continue;
-        const bool faces = glm::dot(sight.away, outwards) > kCosFacing;
-        // The floor and the side walls say nothing of this side.
-        if (!faces && sight.away != vec3(0) && glm::dot(sight.away, outwards) < 0.3f) continue;
-        ++count;
-        if (sight.away != vec3(0)) any.push_back(sight.distance * cosine);
-        if (faces) facing.push_back(sight.distance * cosine);
+// The inverse distance of each of the box's sides: +x, +y and +z, and then their opposites. 0 is open.
+using Sides = std::array<float, 6>;
+
+// Parallax is wrong by the difference of the inverse distances, so each side in turn goes where the sum of those is
+// least. To be too near costs more, since furniture stands before walls.
+Sides fitSides(std::span<const Sight> sights, const mat3& axes) {
+    constexpr int kRounds = 3;
+    constexpr size_t kTries = 32;
+    constexpr float kCostOfTooNear = 2, kCosWithin = 0.5f;
+    struct Exit {
+        float cosine, byOthers, wanted;
+    };
+    Sides sides{};
+    std::vector<Exit> exits;
+    std::vector<float> tries;
+    for (int step = 0; step < 6 * kRounds; ++step) {
+        const int side = step / 2 % 3 + 3 * (step % 2);
+        sides[side] = 0;
+        exits.clear();
+        tries.clear();
+        for (const Sight& sight : sights) {
+            const vec3 local = sight.direction * axes;
+            const float cosine = side < 3 ? local[side] : -local[side - 3];
+            if (cosine <= 0) continue;
+            const vec3 others = glm::max(local * glm::make_vec3(&sides[0]), -local * glm::make_vec3(&sides[3]));
+            exits.push_back({cosine, largest(others), 1 / std::max(sight.distance, 1e-6f)});
+            if (cosine > kCosWithin) tries.push_back(exits.back().wanted / cosine);
+        }
+        const auto costOf = [&](float tried) {
+            float cost = 0;
+            for (const auto& [cosine, byOthers, wanted] : exits) {
+                const float excess = std::max(tried * cosine, byOthers) - wanted;
+                cost += std::max(kCostOfTooNear * excess, -excess);
+            }
+            return cost;
+        };
+        std::ranges::sort(tries);
+        float least = costOf(0);
+        for (size_t i = 0; i < tries.size(); i += tries.size() / kTries + 1) {
+            if (const float cost = costOf(tries[i]); cost < least)
+                std::tie(least, sides[side]) = std::pair(cost, tries[i]);
+        }
     }
-    if (float(any.size()) <= (1 - kSkyFraction) * float(count)) return open;
-    std::vector<float>& distances = 3 * facing.size() >= any.size() ? facing : any;
-    std::ranges::sort(distances);
-    return distances[size_t(kQuantile * float(distances.size()))];
+    return sides;
 }
 
 }  // namespace
@@ -72,10 +99,9 @@ ProbeSpace fitBox(const GeometryIndex& geometry, vec3 position, uint32_t rays) {
     const vec3 first = commonestAxis(sights, vec3(0), {0, 1, 0});
     const vec3 second = commonestAxis(sights, first, kernel::fromLocalFrame(first, {1, 0, 0}));
     ProbeSpace space{position, mat3(first, second, glm::cross(first, second))};
-    for (int axis = 0; axis < 3; ++axis) {
-        space.box.low[axis] = -distanceToSide(sights, -space.axes[axis], kOpenSideMetres * metre);
-        space.box.high[axis] = distanceToSide(sights, space.axes[axis], kOpenSideMetres * metre);
-    }
+    const Sides sides = fitSides(sights, space.axes);
+    const vec3 open(1 / (kOpenSideMetres * metre));
+    space.box = {-1.0f / glm::max(glm::make_vec3(&sides[3]), open), 1.0f / glm::max(glm::make_vec3(&sides[0]), open)};
     std::vector<float> distances;
     for (uint32_t i = 0; i < rays; ++i) {
         distances.push_back(sights[i].distance);

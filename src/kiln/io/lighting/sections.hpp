@@ -10,6 +10,8 @@
 
 namespace kiln {
 
+struct Scene;
+
 /// The "settings" of KILN_lighting. What is unset or off is left out.
 Json settingsToJson(const BakeSettings& settings);
 BakeSettings settingsFromJson(const Field& json);

@@ -158,7 +158,7 @@ vec3 kilnReadProbe(int probe, vec3 position, vec3 direction, vec3 normal, float 
     // Frostbite to Physically Based Rendering", 2014).
     alpha *= mix(clamp(range / fromProbe, 0.5, 2.0), 1.0, alpha);
     float last = round(log2(float(kilnSpecularCounts().x) / 8.0));
-    float level = clamp(log2(max(alpha, 1e-6)) + last, 0.0, last);
+    float level = clamp(log2(max(alpha, 1e-6)) / 1.5 + last, 0.0, last);
     vec3 gain = kilnSpecularRecord(5 * probe + 4).rgb;
     probeLux = kilnPi * gain * kilnReadLevel(probe, int(last), normal);
     return gain *
