@@ -23,8 +23,9 @@ TEST_F(GpuDrawingReflections, AFloorAndWhatMovesShowTheirOwnRoomUpToAWallOfNoThi
     bakeAndDraw(128);
     for (const float x : {-3.0f, -0.3f, -0.05f, 0.05f, 0.3f, 3.0f})
         EXPECT_TRUE(isNear(nitsAt({x, 0, -1}), x < 0 ? kRed : kGreen, 0.05f, 0.01f)) << x;
+    // These are dimmed to the light probes' irradiance, which is only approximate.
     for (const float x : {-0.3f, 0.3f})
-        EXPECT_TRUE(isNear(nitsAt({x, 0, 1}), x < 0 ? kRed : kGreen, 0.05f, 0.01f)) << x;
+        EXPECT_TRUE(isNear(nitsAt({x, 0, 1}), x < 0 ? kRed : kGreen, 0.1f, 0.002f)) << x;
 }
 
 TEST_F(GpuDrawingReflections, AFloorShowsNoLineInADoorway) {
@@ -40,9 +41,7 @@ TEST_F(GpuDrawingReflections, AFloorShowsNoLineInADoorway) {
 TEST_F(GpuDrawingReflections, ADarkCornerDoesNotShine) {
     stage.put(room({0, 1, 0}, {3, 1.01f, 3}), glowing(vec3(1)));
     stage.put(shapes::floor(2), steel(0.6f));
-    Material roof = chalk(vec3(0));
-    roof.doubleSided = true;
-    stage.put(shapes::floor(0.9f, {1, 0.1f, 0}), roof).drawn = false;
+    stage.put(shapes::box({1, 0.2f, 0}, {0.9f, 0.05f, 0.9f}), chalk(vec3(0))).drawn = false;
     stage.settings = {.samples = 32};
     frame.camera.lookAt({0, 1.5, 0}, dvec3(0));
     bakeAndDraw(128);
@@ -64,6 +63,16 @@ TEST_F(GpuDrawingReflections, AHighlightIsTheSameBakedMixedOrLiveAndIsShadowed) 
         EXPECT_TRUE(isNear(nitsAt(point), ggx / (4 * glm::dot(way, way)), 0.08f)) << int(mode);
         EXPECT_TRUE(isNear(nitsAt({0.5f, 0, 0}), 0, 0, 0.01f)) << int(mode);
     }
+}
+
+TEST_F(GpuDrawingReflections, AFaceThatIsWoundAgainstItsNormalsIsNoMirror) {
+    Mesh flipped = shapes::floor(2);
+    std::ranges::reverse(flipped.indices);
+    stage.put(flipped, {.baseColour = {0, 0, 0, 1}, .doubleSided = true, .roughness = 0.3f});
+    stage.scene.sky.radianceNits = vec3(1);
+    stage.settings.samples = 8;
+    bakeAndDraw(16);
+    EXPECT_TRUE(isNear(nitsAt(vec3(0)), 0.04f, 0.1f));
 }
 
 TEST_F(GpuDrawingReflections, FollowLightGroups) {

@@ -34,7 +34,7 @@ TEST_F(ReflectionFiles, ATagPlacesAProbeAndAFlagTurnsThemOff) {
     EXPECT_EQ(baked.reflections.probes[0].box.size(), vec3(2, 2, 3));
     EXPECT_EQ(baked.reflections.lights.size(), 2u);
     ASSERT_EQ(run("inspect out.glb"), 0);
-    EXPECT_THAT(out, HasSubstr("Reflections 1 probe"));
+    EXPECT_THAT(out, HasSubstr("highlights of 2 lights"));
     EXPECT_TRUE(bakeTo("out.glb", "--reflections 0").reflections.empty());
 }
 

@@ -84,9 +84,10 @@ TEST(ReflectionProbes, ABoxIsOpenWhereTheRoomIsThoughFurnitureStandsThere) {
     stage.put(shapes::floor(5), matte(0.5f));
     stage.put(shapes::insideOut(shapes::floor(5, {0, 3, 0})), matte(0.5f));
     for (const float z : {-1.0f, 0.0f, 1.0f}) stage.put(shapes::box({-1.5f, 1, z}, {0.02f, 0.4f, 0.25f}), matte(0.5f));
-    const ProbeSpace space = fitBox(GeometryIndex(flatten(stage.scene)), vec3(0), 1024);
-    EXPECT_EQ(space.distanceToBox({-4, 0, 0}), 0);
-    EXPECT_GT(space.distanceToBox({0, 2, 0}), 0.4f);
+    const GeometryIndex geometry(flatten(stage.scene));
+    const ProbeSpace space = fitBox(geometry, dvec3(0, 1.5, 0) - geometry.origin(), 1024);
+    EXPECT_EQ(space.distanceToBox(space.position + vec3(-4, 0, 0)), 0);
+    EXPECT_NEAR(space.distanceToBox(space.position + vec3(0, 2, 0)), 0.5f, 0.01f);
 }
 
 TEST(ReflectionProbes, GoOnlyToRoomsWithSomethingGlossy) {

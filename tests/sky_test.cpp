@@ -108,7 +108,8 @@ TEST(Exposure, ShowsASunAndACandleAlikeAndMetersARoomRatherThanItsRoof) {
     Stage stage;
     stage.put(room({0, 1.5f, 0}, {3, 1.5f, 3}), glowing(vec3(1)));
     stage.put(shapes::box({0, 1.5f, 0}, {3.1f, 1.6f, 3.1f}), matte(0.5f));
-    stage.scene.sky.radianceNits = vec3(1e4f);
+    stage.put(shapes::floor(15, {0, -0.1f, 0}), matte(0.5f));
+    stage.scene.sky.radianceNits = vec3(10);
     stage.settings.samples = 4;
     stage.bake(64);
     EXPECT_GT(stage.baked.exposure * kPi, 0.8f);

@@ -47,7 +47,13 @@ function bakeHall(floor, ...more) {
     sheet(3, [2, 0, -1], 1, 1, [1.5, 0, 1.5]),
     ...more,
   ];
-  const materials = [matte([0, 0, 0]), glowing(RED, { kiln_group: 'red' }), glowing(GREEN), floor, glowing([0, 0, 0.5])];
+  const materials = [
+    matte([0, 0, 0]),
+    glowing(RED, { kiln_group: 'red' }),
+    glowing(GREEN),
+    floor,
+    glowing([0, 0, 0.5]),
+  ];
   return bake(tiles({ materials, nodes }), '--size 128 --quality draft');
 }
 
@@ -96,6 +102,17 @@ export function showsReflections(engine, { hasGroups, variants = [{}] }) {
     }
   });
 
+  it('shows in a mirror what is behind the camera', async () => {
+    const nodes = [
+      sheet(0, [0, 0, -1], 2, 1, [1, 1, 0]),
+      sheet(1, [0, 0, 2], 2, -1, [0.3, 0.3, 0], { kiln_static: false }),
+    ];
+    const file = bake(tiles({ materials: [metal(0), glowing(RED)], nodes }), '--sky 0.2');
+    const [card, sky] = await engine.radiance(file, [...CENTRE, [2, 0]], { eye: [0, 0, 0] });
+    assertNear(card, RED, 0.01);
+    assertNear(sky, 0.2);
+  });
+
   it('gives a baked sun one highlight, which is shadowed', async () => {
     const nodes = [
       sheet(0, [0, 0, 0], 1, 1, [3, 0, 3]),
@@ -110,6 +127,16 @@ export function showsReflections(engine, { hasGroups, variants = [{}] }) {
     ]);
     assertNear(lit, 1 / (4 * Math.PI * 0.6 ** 4), 0.02);
     assertNear(shadowed, 0, 0.02);
+  });
+
+  it('does not take a face that is wound against its normals for one that is seen edge on', async () => {
+    const plastic = { baseColorFactor: [0, 0, 0, 1], metallicFactor: 0, roughnessFactor: 0.3 };
+    const document = tiles({ materials: [{ pbrMetallicRoughness: plastic, doubleSided: true }] });
+    const [head, data] = document.buffers[0].uri.split(',');
+    const bytes = Buffer.from(data, 'base64');
+    for (let vertex = 0; vertex < 6; ++vertex) bytes.writeFloatLE(-1, 76 + 12 * vertex);
+    document.buffers[0].uri = `${head},${bytes.toString('base64')}`;
+    assertNear((await engine.radiance(bake(document, '--sky 1'), CENTRE))[0], 0.04, 0.004);
   });
 
   it('shows a baked area light once', async () => {

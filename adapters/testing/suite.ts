@@ -79,7 +79,7 @@ export async function assertVariantsAreLit(engine, file, options = {}) {
 }
 
 /** Bakes a row of grey tiles under a sun of pi lux, and returns the file and their centres. */
-function bakeRow(changes, tiltRadians = 0) {
+function bakeRow(changes, flags, tiltRadians = 0) {
   const materials = changes.map(({ pbr, ...more }) => ({
     pbrMetallicRoughness: { baseColorFactor: [0.5, 0.5, 0.5, 1], metallicFactor: 0, ...pbr },
     ...more,
@@ -87,7 +87,10 @@ function bakeRow(changes, tiltRadians = 0) {
   const points = materials.map((_, i) => [i - 3.5, 0]);
   const rotation = [Math.sin(tiltRadians / 2), 0, 0, Math.cos(tiltRadians / 2)];
   const nodes = points.map(([x], mesh) => ({ mesh, translation: [x, 0, 0], scale: [0.4, 1, 0.4], rotation }));
-  return [bake(withTextures(tiles({ materials, nodes }), [QUARTER_PNG]), `--sun 0,1,0:${Math.PI} --sky 0`), points];
+  return [
+    bake(withTextures(tiles({ materials, nodes }), [QUARTER_PNG]), `--sun 0,1,0:${Math.PI} --sky 0 ${flags}`),
+    points,
+  ];
 }
 
 export function showsBakedLight(engine) {
@@ -125,23 +128,26 @@ export function showsBakedLight(engine) {
     const cases = {
       occlusion: { occlusionTexture: { index: 0 } },
       'occlusion in the second UV set': { occlusionTexture: { index: 0, texCoord: 1 } },
-      glossy: { pbr: { roughnessFactor: 0.1 } },
+      glossy: { pbr: { roughnessFactor: 0.5 } },
       'specular-glossiness': {
         pbrMetallicRoughness: undefined,
         extensions: {
           KHR_materials_pbrSpecularGlossiness: {
             diffuseFactor: [0.5, 0.5, 0.5, 1],
             specularFactor: [0.04, 0.04, 0.04],
+            glossinessFactor: 0.5,
           },
         },
       },
       'half metal': { pbr: { metallicFactor: 0.5 } },
       'half glass': { extensions: { KHR_materials_transmission: { transmissionFactor: 0.5 } } },
     };
-    const [file, points] = bakeRow(Object.values(cases));
-    const [seen, wanted] = [await engine.radiance(file, points), await engine.radianceInKiln(file, points)];
-    assertNear(wanted[0], 0.49);
-    for (const [i, name] of Object.keys(cases).entries()) assertNear(seen[i], wanted[i], 0, name);
+    for (const flags of ['--reflections 0', '']) {
+      const [file, points] = bakeRow(Object.values(cases), flags);
+      const [seen, wanted] = [await engine.radiance(file, points), await engine.radianceInKiln(file, points)];
+      assertNear(wanted[0], 0.49);
+      for (const [i, name] of Object.keys(cases).entries()) assertNear(seen[i], wanted[i], 0, `${name} ${flags}`);
+    }
   });
 
   it('gives gloss, a clear coat and sheen their share of baked light at a grazing angle', async () => {
@@ -160,6 +166,7 @@ export function showsBakedLight(engine) {
           },
         },
       ],
+      '--reflections 0',
       tilt,
     );
     const [glossy, coated, cloth] = await engine.radiance(file, points);

@@ -35,7 +35,9 @@ def edit_glb(source: Path, target: Path, edit: Callable[[Json, bytes], None]) ->
     edit(document, rest[8:])
     text = json.dumps(document).encode()
     text += b" " * (-len(text) % 4)
-    target.write_bytes(struct.pack("<4sIII4s", b"glTF", 2, 20 + len(text) + len(rest), len(text), b"JSON") + text + rest)
+    target.write_bytes(
+        struct.pack("<4sIII4s", b"glTF", 2, 20 + len(text) + len(rest), len(text), b"JSON") + text + rest
+    )
     return target
 
 
@@ -234,7 +236,9 @@ def main() -> None:
 
     # A bake is the simplest way to a file without mesh compression.
     plain = bake(given.kiln, given.scene, "plain.glb", "--keep-triangles", "--samples=1", "--reference")
-    set_up_cycles(edit_glb(plain, out / "blender.glb", for_blender), given.sun, given.sky, given.samples, given.roughest)
+    set_up_cycles(
+        edit_glb(plain, out / "blender.glb", for_blender), given.sun, given.sky, given.samples, given.roughest
+    )
     marked = edit_glb(given.scene, out / "marked.glb", mark_probe(given.probe))
     one = bake(given.kiln, marked, "one.glb", "--reflections=1")
     parts = [edit_glb(one, out / f"{keep.__name__}.glb", keep) for keep in (keep_diffuse, keep_probe)]

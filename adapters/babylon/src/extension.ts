@@ -33,12 +33,17 @@ export function lightingOf(scene: Scene): SceneLighting | undefined {
   return results.get(scene);
 }
 
+// Anisotropic filtering, which is on by default, would read past a chart's edge.
+const BILINEAR_ONLY = { anisotropicFilteringLevel: 1 };
+
 // A raw texture's own clone forgets how it is read, and a material's clone clones its textures.
 function keepSettingsInClones(texture: Texture): Texture {
   texture.clone = () => {
-    const { level, coordinatesIndex, gammaSpace } = texture;
+    const { level, coordinatesIndex, gammaSpace, anisotropicFilteringLevel } = texture;
     const clone = RawTexture.prototype.clone.call(texture);
-    return keepSettingsInClones(Object.assign(clone, { level, coordinatesIndex, gammaSpace }));
+    return keepSettingsInClones(
+      Object.assign(clone, { level, coordinatesIndex, gammaSpace, anisotropicFilteringLevel }),
+    );
   };
   return texture;
 }
@@ -62,11 +67,10 @@ function babylonEngine(loader: GLTFLoader): Engine<BaseTexture> {
         Texture.BILINEAR_SAMPLINGMODE,
         Constants.TEXTURETYPE_UNSIGNED_INT_5_9_9_9_REV,
       );
-      texture.gammaSpace = false;
-      return keepSettingsInClones(texture);
+      return keepSettingsInClones(Object.assign(texture, BILINEAR_ONLY, { gammaSpace: false }));
     },
-    fallbackTexture: (fallback) =>
-      loader.loadTextureInfoAsync(`/extensions/${format.MOZ_LIGHTMAP}`, { index: fallback.texture }),
+    fallbackTexture: async ({ texture: index }) =>
+      Object.assign(await loader.loadTextureInfoAsync(`/extensions/${format.MOZ_LIGHTMAP}`, { index }), BILINEAR_ONLY),
     warn: (message) => Logger.Warn(message),
   };
 }

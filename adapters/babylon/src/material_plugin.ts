@@ -56,6 +56,9 @@ function shadeByTheLightmap(language: ShaderLanguage): string {
 #endif`;
 }
 
+// With multisampling, a pixel on a triangle's edge is otherwise shaded outside it, where the UVs lead to other charts.
+const SAMPLE_AT_CENTROID = { '!(varying vec2 (?:vLightmapUV|vMainUV[2-6]);)': 'centroid $1' };
+
 // A hemispheric light stands in for the sky, which the lightmap holds. A key that starts with ! is a pattern.
 const WITHOUT_HEMISPHERIC_LIGHT = {
   '!=computeHemisphericDiffuseLighting': '= 0.0 * computeHemisphericDiffuseLighting',
@@ -76,8 +79,13 @@ export class KilnLightmapPlugin extends MaterialPluginBase {
   }
 
   override getCustomCode(stage: string, language = ShaderLanguage.GLSL): Record<string, string> | null {
-    if (stage !== 'fragment') return null;
-    return { ...WITHOUT_HEMISPHERIC_LIGHT, CUSTOM_FRAGMENT_BEFORE_FINALCOLORCOMPOSITION: shadeByTheLightmap(language) };
+    const centroid = language === ShaderLanguage.GLSL ? SAMPLE_AT_CENTROID : {};
+    if (stage !== 'fragment') return centroid;
+    return {
+      ...centroid,
+      ...WITHOUT_HEMISPHERIC_LIGHT,
+      CUSTOM_FRAGMENT_BEFORE_FINALCOLORCOMPOSITION: shadeByTheLightmap(language),
+    };
   }
 }
 

@@ -24,7 +24,13 @@ export class Mirrors {
     sky: Triple,
   ) {
     const texture = new MirrorTexture('Kiln mirror', { ratio: 1 }, scene, false, Constants.TEXTURETYPE_HALF_FLOAT);
-    this.texture = Object.assign(texture, { samples: 4, renderList: null, clearColor: new Color4(...sky, 1) });
+    this.texture = Object.assign(texture, {
+      samples: 4,
+      anisotropicFilteringLevel: 1,
+      clearColor: new Color4(...sky, 1),
+    });
+    // Also what is out of the camera's own view.
+    texture.getCustomRenderList = () => scene.meshes;
 
     // The reflection must hold plain radiance, however bright.
     const processing = scene.imageProcessingConfiguration;

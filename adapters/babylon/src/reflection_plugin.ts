@@ -28,6 +28,13 @@ export interface ReflectionSources {
   mirrors?: Mirrors;
 }
 
+// Where triangles are wound against their normals, the surface would otherwise reflect as if seen edge on.
+const FACE_THE_EYE = `
+#ifdef KILN_REFLECTIONS
+  vec3 kilnFace = cross(dFdx(vPositionW), dFdy(vPositionW));
+  if (dot(kilnFace, normalW) * dot(kilnFace, viewDirectionW) < 0.0) normalW = -normalW;
+#endif`;
+
 // It runs before the lightmap's plugin, which uses up `lightmapColor`.
 const REFLECT = `
 #if defined(KILN_REFLECTIONS) && !defined(UNLIT) && defined(ENVIRONMENTBRDF)
@@ -117,7 +124,7 @@ export class KilnReflectionPlugin extends MaterialPluginBase {
   }
 
   override hasRenderTargetTextures(): boolean {
-    return this.sources?.mirrors?.isInView ?? false;
+    return this.sources?.mirrors !== undefined;
   }
 
   override fillRenderTargetTextures(targets: SmartArray<RenderTargetTexture>): void {
@@ -128,6 +135,7 @@ export class KilnReflectionPlugin extends MaterialPluginBase {
     if (stage !== 'fragment') return null;
     return {
       CUSTOM_FRAGMENT_DEFINITIONS: `uniform mat4 kilnBakeFromWorld;\n${READ_REFLECTIONS}`,
+      CUSTOM_FRAGMENT_BEFORE_LIGHTS: FACE_THE_EYE,
       CUSTOM_FRAGMENT_BEFORE_FINALCOLORCOMPOSITION: REFLECT,
     };
   }

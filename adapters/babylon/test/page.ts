@@ -4,6 +4,7 @@ import { Engine } from '@babylonjs/core/Engines/engine.js';
 import { HemisphericLight } from '@babylonjs/core/Lights/hemisphericLight.js';
 import { AppendSceneAsync } from '@babylonjs/core/Loading/sceneLoader.js';
 import { RawCubeTexture } from '@babylonjs/core/Materials/Textures/rawCubeTexture.js';
+import { RawTexture } from '@babylonjs/core/Materials/Textures/rawTexture.js';
 import { Vector3 } from '@babylonjs/core/Maths/math.vector.js';
 import { Scene } from '@babylonjs/core/scene.js';
 import '@babylonjs/core/Loading/loadingScreen.js';
@@ -41,6 +42,9 @@ async function draw(glb, { exposure, environment, hdr, clone, hemisphere, varian
     scene.environmentTexture = new RawCubeTexture(scene, Array(6).fill(new Uint8Array(16 * 16 * 4).fill(255)), 16);
   if (hemisphere) new HemisphericLight('sky', Vector3.Up(), scene);
 
+  // Babylon.js would download these for an area light.
+  const table = RawTexture.CreateRGBATexture(new Uint8Array(4).fill(255), 1, 1, scene);
+  scene._ltcTextures = { LTC1: table, LTC2: table };
   registerKilnLighting({ hdr });
   await AppendSceneAsync(glb, scene, { pluginExtension: '.glb' });
   if (variant !== undefined) KHR_materials_variants.SelectVariant(scene.getMeshByName('__root__'), String(variant));
@@ -48,8 +52,9 @@ async function draw(glb, { exposure, environment, hdr, clone, hemisphere, varian
   if (metered) scene.imageProcessingConfiguration.exposure = lightingOf(scene).exposure;
   await scene.whenReadyAsync();
   scene.render();
-  // A mirror's shaders are compiled when it is first in view.
-  if (eye) await scene.whenReadyAsync(true).then(() => scene.render());
+  // A mirror's shaders are compiled in the background, once it is in view.
+  while (eye && !engine.areAllEffectsReady()) await new Promise(requestAnimationFrame);
+  if (eye) scene.render();
   return canvas;
 }
 

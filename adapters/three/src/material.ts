@@ -14,7 +14,7 @@ import type { GroupLayers, Groups } from './groups.js';
 import { runAfterHook } from './hooks.js';
 import type { LightMask } from './light_mask.js';
 import { type Probes, READ_PROBES } from './probes.js';
-import { REFLECT, type Reflections } from './reflections.js';
+import { FACE_THE_EYE, REFLECT, type Reflections } from './reflections.js';
 import type { ExtraMaps } from './textures.js';
 
 /** Any of three.js's materials that take a lightmap. */
@@ -128,6 +128,7 @@ function patch(shader: WebGLProgramParametersWithUniforms, bound: BoundMaterial)
     DECLARATIONS + (probes ? READ_PROBES : '') + (reflections ? READ_REFLECTIONS : '') + shader.fragmentShader,
     'uv_pars_fragment',
   )
+    .replace('#include <normal_fragment_maps>', FACE_THE_EYE)
     .replace('#include <lights_fragment_begin>', READ_THE_MASK)
     .replace('#include <lights_fragment_maps>', ONLY_THE_BAKE + REFLECT)
     .replace('#include <aomap_fragment>', OCCLUDE);

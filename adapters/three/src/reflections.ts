@@ -6,6 +6,16 @@ import { type LoadedReflections, loadSpecularMaps, packRecords, RECORDS_PER_ROW 
 import type { Groups } from './groups.js';
 import type { Mirrors } from './mirrors.js';
 
+/** Where triangles are wound against their normals, the surface would otherwise reflect as if seen edge on. */
+export const FACE_THE_EYE = `
+#include <normal_fragment_maps>
+#if defined( RE_IndirectSpecular ) && defined( KILN_REFLECTIONS )
+  if ( dot( nonPerturbedNormal, cross( dFdx( vViewPosition ), dFdy( vViewPosition ) ) ) < 0.0 ) {
+    normal = - normal;
+    nonPerturbedNormal = - nonPerturbedNormal;
+  }
+#endif`;
+
 /** It follows the code that sets `irradiance`. */
 export const REFLECT = `
 #if defined( RE_IndirectSpecular ) && defined( KILN_REFLECTIONS )

@@ -38,9 +38,9 @@ Reading readAt(const GatherPoint& point, float lux, float area, const kernel::Ta
     const kernel::Sampler rng = kernel::makeSampler(point.key, 0);
     const vec3 direction = kernel::sampleCosine(point.faceNormal, kernel::sample2D(rng, 0));
     const std::optional<RayHit> hit = geometry.closest(from, direction, kernel::kFar);
-    const float seen =
-        lengthAtEyeLevel(geometry, from, direction, hit ? hit->distance : kInfinity, kernel::sample1D(rng, 1));
-    return {lux, area * (kUnseenWeight + seen * (hit ? 1 : kOutdoorWeight))};
+    const bool seen =
+        lengthAtEyeLevel(geometry, from, direction, hit ? hit->distance : kInfinity, kernel::sample1D(rng, 1)) > 0;
+    return {lux, area * (!seen ? kUnseenWeight : hit ? 1 : kOutdoorWeight)};
 }
 
 }  // namespace

@@ -102,13 +102,9 @@ ProbeSpace fitBox(const GeometryIndex& geometry, vec3 position, uint32_t rays) {
     const Sides sides = fitSides(sights, space.axes);
     const vec3 open(1 / (kOpenSideMetres * metre));
     space.box = {-1.0f / glm::max(glm::make_vec3(&sides[3]), open), 1.0f / glm::max(glm::make_vec3(&sides[0]), open)};
-    std::vector<float> distances;
-    for (uint32_t i = 0; i < rays; ++i) {
-        distances.push_back(sights[i].distance);
+    for (uint32_t i = 0; i < rays; ++i)
         space.clearFraction += seesBack[i] ? 0 : std::min(sights[i].distance / metre, 1.0f) / float(rays);
-    }
-    std::ranges::sort(distances);
-    space.rangeMetres = std::clamp(1.5f * distances[rays * 2 / 3], 2 * metre, 100 * metre);
+    space.rangeMetres = std::clamp(-1.25f * largest(-space.box.size()), 2 * metre, 100 * metre);
     return space;
 }
 

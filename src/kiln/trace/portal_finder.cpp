@@ -46,7 +46,8 @@ std::vector<kernel::SurfacePoint> spreadOverSurfaces(const TraceScene& flat, uin
     return points;
 }
 
-std::vector<EscapedRay> traceEscapes(const GeometryIndex& geometry) {
+// `lit` gets the points that see any sky, dim or not.
+std::vector<EscapedRay> traceEscapes(const GeometryIndex& geometry, std::vector<kernel::SurfacePoint>& lit) {
     constexpr uint32_t kPoints = 768, kRays = 256, kMostEscapes = 24;
     const std::vector<kernel::SurfacePoint> points = spreadOverSurfaces(geometry.scene(), kPoints);
     std::vector<std::vector<EscapedRay>> found(points.size());
@@ -58,7 +59,9 @@ std::vector<EscapedRay> traceEscapes(const GeometryIndex& geometry) {
         }
     });
     std::vector<EscapedRay> rays;
-    for (const std::vector<EscapedRay>& own : found) {
+    for (size_t p = 0; p < points.size(); ++p) {
+        const std::vector<EscapedRay>& own = found[p];
+        if (!own.empty()) lit.push_back(points[p]);
         for (size_t i = 0; own.size() <= kMostEscapes && i < own.size(); ++i)
             rays.push_back({own[i].origin, own[i].direction, 1 / float(own.size())});
     }
@@ -115,9 +118,18 @@ std::optional<kernel::Portal> rectangleRound(std::span<const EscapedRay> rays, s
                           .halfV = alongV * half.y};
 }
 
-// The stops by which the portal finds the ray more often than sampling the BRDF does, less the price of its own rays.
+// The stops by which the portal finds the ray more often than sampling the BRDF does.
 float gainFor(const kernel::Portal& portal, const EscapedRay& ray) {
     return ray.weight * std::log2(std::max(1.0f, kernel::portalPdf(portal, ray.origin, ray.direction)));
+}
+
+// Every point that a portal serves traces a ray more, whether it needs one or not.
+float priceOf(const kernel::Portal& portal, std::span<const kernel::SurfacePoint> points) {
+    constexpr float kStopsPerPoint = 1;
+    return kStopsPerPoint * float(std::ranges::count_if(points, [&](const kernel::SurfacePoint& point) {
+               return point.position == glm::clamp(point.position, portal.low, portal.high) &&
+                      kernel::portalImportance(portal, point.position, point.normal) > 0;
+           }));
 }
 
 }  // namespace
@@ -126,7 +138,8 @@ Portals findPortals(const GeometryIndex& geometry) {
     constexpr size_t kProposals = 128;
     constexpr float kMinGain = 3;
     const float metre = geometry.scene().metre;
-    std::vector<EscapedRay> rays = traceEscapes(geometry);
+    std::vector<kernel::SurfacePoint> lit;
+    std::vector<EscapedRay> rays = traceEscapes(geometry, lit);
     std::vector<std::optional<kernel::Portal>> proposals(std::min(kProposals, rays.size()));
     parallelFor(proposals.size(), 1, [&](size_t p) {
         const size_t seed = p * rays.size() / proposals.size();
@@ -152,7 +165,7 @@ Portals findPortals(const GeometryIndex& geometry) {
         });
         const vec3 margin = 0.1f * served.size() + 0.5f * metre;
         std::tie(portal.low, portal.high) = std::pair(served.low - margin, served.high + margin);
-        portals.push_back(portal);
+        if (*best > priceOf(portal, lit)) portals.push_back(portal);
     }
     return portals;
 }

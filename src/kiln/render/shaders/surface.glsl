@@ -154,6 +154,8 @@ void shade(vec4 colour) {
     f.faceNormal = cross(normalize(alongX), normalize(alongY));
     f.faceNormal = dot(f.faceNormal, f.faceNormal) > 0.0f ? normalize(f.faceNormal) : f.towardsEye;
     f.faceNormal = faceforward(f.faceNormal, -f.towardsEye, f.faceNormal);
+    // Where triangles are wound against their normals, the surface would otherwise reflect as if seen edge on.
+    if (side * dot(vertexNormal, f.faceNormal) < 0.0f) side = -side;
     f.surfaceNormal = dot(vertexNormal, vertexNormal) > 1e-6f ? side * normalize(vertexNormal) : f.faceNormal;
     f.normal = hasMap(kMapNormal) && !isDebugView ? side * mappedNormal(side * f.surfaceNormal, alongX, alongY)
                                                   : f.surfaceNormal;
