@@ -38,6 +38,19 @@ TEST_F(GpuDrawingReflections, AFloorShowsNoLineInADoorway) {
         EXPECT_TRUE(isNear(nitsAt({x + 1.0f / 32, 0, 0}), nitsAt({x, 0, 0}), 0, 0.1f)) << x;
 }
 
+TEST_F(GpuDrawingReflections, ARoomTakesNoOutdoorProbeThroughItsWindow) {
+    stage.put(shapes::floor(2), steel(0.1f));
+    stage.put(shapes::box({0, 2.05f, 0}, {2, 0.05f, 2}), chalk(vec3(0)));
+    for (const float turns : {0.0f, 0.25f, 0.5f})
+        stage.put(shapes::placed(shapes::box({0, 1, 2.05f}, {2, 1, 0.05f}), vec3(0), turns), chalk(vec3(0)));
+    stage.scene.sky.radianceNits = vec3(1);
+    stage.scene.reflectionMarkers = {{{-8, 1, 0}}};
+    stage.settings = {.samples = 8};
+    frame.camera.lookAt({0, 1.5, 0}, dvec3(0));
+    bakeAndDraw();
+    for (const float x : {-0.5f, 0.5f, 1.5f}) EXPECT_LT(nitsAt({x, 0, 0}).g, 0.02f) << x;
+}
+
 TEST_F(GpuDrawingReflections, ADarkCornerDoesNotShine) {
     stage.put(room({0, 1, 0}, {3, 1.01f, 3}), glowing(vec3(1)));
     stage.put(shapes::floor(2), steel(0.6f));

@@ -85,7 +85,7 @@ def add_node_light(holder: Any) -> None:
 
 def use_gltf_shading(tree: Any, roughest: float) -> None:
     """Lambert under GGX, and thin glass, in place of the Principled shader's own. Also marks what is glossy."""
-    old = next((node for node in tree.nodes if node.type == "BSDF_PRINCIPLED"), None)
+    old: Any = next((node for node in tree.nodes if node.type == "BSDF_PRINCIPLED"), None)
     if old is None:
         return
 
@@ -225,7 +225,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     given = parse_arguments()
-    out = given.out.resolve()
+    out: Path = given.out.resolve()
     out.mkdir(parents=True, exist_ok=True)
 
     def bake(kiln: Path, scene: Path, name: str, *flags: str) -> Path:

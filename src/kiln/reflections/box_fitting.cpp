@@ -13,6 +13,11 @@ struct Sight {
     float distance = kInfinity;
 };
 
+// A Fibonacci lattice on the sphere.
+vec3 spreadDirection(uint32_t i, uint32_t count) {
+    return kernel::sampleCone({0, 1, 0}, 2, {(float(i) + 0.5f) / float(count), glm::fract(0.618034f * float(i))});
+}
+
 // The mean of the most common normal that is at right angles to `other`, which may be zero. Opposites count as one.
 vec3 commonestAxis(std::span<const Sight> sights, vec3 other, vec3 fallback) {
     constexpr float kCosAlike = 0.995f, kCosSquare = 0.1f;
@@ -79,9 +84,18 @@ Sides fitSides(std::span<const Sight> sights, const mat3& axes) {
 
 }  // namespace
 
-float ProbeSpace::fitFor(vec3 point, float metre) const {
+float ProbeSpace::fitFor(vec3 point, float skyThere, float metre) const {
     const float outside = distanceToBox(point) / (0.5f * metre), away = glm::distance(point, position) / rangeMetres;
-    return 1 / ((1 + outside * outside) * (1 + away * away));
+    // An outdoor probe's box has no walls, so this is what keeps it out of the rooms that see it through a window.
+    const float moreOpen = std::max(0.0f, std::log2((skyFraction + 0.1f) / (skyThere + 0.1f)));
+    return 1 / ((1 + outside * outside) * (1 + away * away) * (1 + std::pow(moreOpen, 5.0f)));
+}
+
+float skyFractionAt(const GeometryIndex& geometry, vec3 point) {
+    constexpr uint32_t kRays = 32;
+    uint32_t open = 0;
+    for (uint32_t i = 0; i < kRays; ++i) open += !geometry.blocked(point, spreadDirection(i, kRays), kernel::kFar);
+    return float(open) / kRays;
 }
 
 ProbeSpace fitBox(const GeometryIndex& geometry, vec3 position, uint32_t rays) {
@@ -89,8 +103,7 @@ ProbeSpace fitBox(const GeometryIndex& geometry, vec3 position, uint32_t rays) {
     std::vector<Sight> sights(rays);
     std::vector<bool> seesBack(rays);
     for (uint32_t i = 0; i < rays; ++i) {
-        const vec2 u((float(i) + 0.5f) / float(rays), glm::fract(0.618034f * float(i)));
-        Sight& sight = sights[i] = {kernel::sampleCone({0, 1, 0}, 2, u)};
+        Sight& sight = sights[i] = {spreadDirection(i, rays)};
         const std::optional<RayHit> hit = geometry.closest(position, sight.direction, kernel::kFar);
         if (!hit) continue;
         sight = {sight.direction, hit->backFace ? hit->normal : -hit->normal, hit->distance};
@@ -104,6 +117,7 @@ ProbeSpace fitBox(const GeometryIndex& geometry, vec3 position, uint32_t rays) {
     space.box = {-1.0f / glm::max(glm::make_vec3(&sides[3]), open), 1.0f / glm::max(glm::make_vec3(&sides[0]), open)};
     for (uint32_t i = 0; i < rays; ++i)
         space.clearFraction += seesBack[i] ? 0 : std::min(sights[i].distance / metre, 1.0f) / float(rays);
+    space.skyFraction = float(std::ranges::count(sights, kInfinity, &Sight::distance)) / float(rays);
     space.rangeMetres = std::clamp(-1.25f * largest(-space.box.size()), 2 * metre, 100 * metre);
     return space;
 }

@@ -12,7 +12,8 @@ struct ProbeSpace {
     mat3 axes;
     Bounds<vec3> box;     ///< From `position`. A side that is open to the sky lies very far away.
     float clearFraction;  ///< Of its view, that is neither filled by something near nor the back of a face.
-    float rangeMetres;    ///< About how far from it a surface still sees what it sees.
+    float skyFraction;
+    float rangeMetres;  ///< About how far from it a surface still sees what it sees.
 
     /// 0 inside.
     float distanceToBox(vec3 point) const {
@@ -20,9 +21,12 @@ struct ProbeSpace {
         return glm::distance(local, glm::clamp(local, box.low, box.high));
     }
 
-    /// From 0 to 1: how well a probe here would serve a point that can see it.
-    float fitFor(vec3 point, float metre) const;
+    /// From 0 to 1: how well a probe here would serve a point that can see it, and that sees `skyThere`.
+    float fitFor(vec3 point, float skyThere, float metre) const;
 };
+
+/// The fraction of all directions in which the point sees the sky.
+float skyFractionAt(const GeometryIndex& geometry, vec3 point);
 
 ProbeSpace fitBox(const GeometryIndex& geometry, vec3 position, uint32_t rays);
 

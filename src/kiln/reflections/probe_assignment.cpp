@@ -9,17 +9,20 @@ namespace {
 constexpr uint8_t kNoProbe = BakedReflections::kNoProbe;
 constexpr uint16_t kUnassigned = 0xffff;
 
-// Further outside its box than this, a probe would show the wrong room.
-constexpr float kMaxOutsideMetres = 2;
+// 0 if it would show the wrong room.
+float fitOf(const ProbeSpace& space, vec3 point, float skyThere, float metre) {
+    constexpr float kMaxOutsideMetres = 2, kLeastOpenFit = 0.1f;
+    const bool wrong = space.distanceToBox(point) > kMaxOutsideMetres * metre ||
+                       space.fitFor(space.position, skyThere, metre) < kLeastOpenFit;
+    return wrong ? 0 : space.fitFor(point, skyThere, metre);
+}
 
-uint8_t bestInSight(vec3 point, std::span<const ProbeSpace> spaces, const GeometryIndex& geometry) {
-    const float metre = geometry.scene().metre;
+uint8_t bestInSight(vec3 point, float skyThere, std::span<const ProbeSpace> spaces, const GeometryIndex& geometry) {
     uint8_t best = kNoProbe;
     float bestFit = 0;
     for (size_t p = 0; p < spaces.size(); ++p) {
-        const float fit = spaces[p].fitFor(point, metre);
-        if (fit > bestFit && spaces[p].distanceToBox(point) < kMaxOutsideMetres * metre &&
-            canSee(geometry, point, spaces[p].position))
+        const float fit = fitOf(spaces[p], point, skyThere, geometry.scene().metre);
+        if (fit > bestFit && canSee(geometry, point, spaces[p].position))
             std::tie(best, bestFit) = std::pair(uint8_t(p), fit);
     }
     return best;
@@ -91,17 +94,18 @@ std::vector<uint8_t> assignToGrid(const ProbeGrid& grid, std::span<const ProbeSp
     const auto positionOf = [&](size_t i) { return vec3(grid.positionOf(i) - geometry.origin()); };
     const float metre = geometry.scene().metre;
     std::vector<uint8_t> assigned(grid.probes.size(), kNoProbe);
+    std::vector<float> skies(assigned.size());
     parallelFor(assigned.size(), 64, [&](size_t i) {
-        if (grid.probes[i].valid) assigned[i] = bestInSight(positionOf(i), spaces, geometry);
+        if (!grid.probes[i].valid) return;
+        skies[i] = skyFractionAt(geometry, positionOf(i));
+        assigned[i] = bestInSight(positionOf(i), skies[i], spaces, geometry);
     });
     if (grid.empty()) return assigned;
 
     // Behind furniture, a point takes a neighbour's probe if that suits it far better than any in sight.
     const std::vector<std::pair<uint32_t, uint32_t>> pairs = neighbouringProbes(grid);
     const auto fitAt = [&](uint8_t probe, size_t i) {
-        return probe == kNoProbe || spaces[probe].distanceToBox(positionOf(i)) > kMaxOutsideMetres * metre
-                   ? 0
-                   : spaces[probe].fitFor(positionOf(i), metre);
+        return probe == kNoProbe ? 0 : fitOf(spaces[probe], positionOf(i), skies[i], metre);
     };
     for (int step = 0; step < kStepsRoundCorners; ++step) {
         const std::vector<uint8_t> before = assigned;

@@ -70,12 +70,12 @@ ProbeSpace candidateFor(const GeometryIndex& geometry, const kernel::SurfacePoin
 
 // How well the probe would serve each point.
 std::vector<float> serviceOf(const GeometryIndex& geometry, const ProbeSpace& space,
-                             std::span<const kernel::SurfacePoint> demand) {
+                             std::span<const kernel::SurfacePoint> demand, std::span<const float> skies) {
     constexpr float kNegligible = 0.03f;
     std::vector<float> service(demand.size());
     for (size_t d = 0; d < demand.size(); ++d) {
         const auto& [position, normal, unused] = demand[d];
-        const float fit = space.fitFor(position, geometry.scene().metre);
+        const float fit = space.fitFor(position, skies[d], geometry.scene().metre);
         if (fit < kNegligible) continue;
         // A face that is turned from the probe may still be in its room, so the air before it is asked.
         const float step = 0.3f * geometry.scene().metre;
@@ -93,6 +93,7 @@ ProbeSpace placedByHand(const GeometryIndex& geometry, const ReflectionMarker& m
         std::tie(space.axes, space.box) =
             std::pair(marker.axes, Bounds{*marker.sizeMetres / -2.0f, *marker.sizeMetres / 2.0f});
     space.clearFraction = 1;
+    if (marker.sizeMetres) space.skyFraction = 0;
     space.rangeMetres *= 4;
     return space;
 }
@@ -126,6 +127,8 @@ std::vector<ProbeSpace> chooseReflectionProbes(const Scene& scene, const BakeSet
     const bool asked = settings.reflections.has_value();
     const std::vector<kernel::SurfacePoint> demand =
         sampleDemand(scene, atlas, texels, asked ? kGlossOfMatte : 0, geometry.origin());
+    const BulkVector<float> skies =
+        tabulate(demand.size(), [&](size_t d) { return skyFractionAt(geometry, demand[d].position); });
 
     const size_t byHand = scene.reflectionMarkers.size();
     std::vector<ProbeSpace> spaces(byHand + (demand.empty() ? 0 : kCandidates)), chosen;
@@ -133,7 +136,7 @@ std::vector<ProbeSpace> chooseReflectionProbes(const Scene& scene, const BakeSet
     parallelFor(spaces.size(), 1, [&](size_t s) {
         spaces[s] = s < byHand ? placedByHand(geometry, scene.reflectionMarkers[s])
                                : candidateFor(geometry, demand[(s - byHand) * kDemands / kCandidates], uint32_t(s));
-        services[s] = serviceOf(geometry, spaces[s], demand);
+        services[s] = serviceOf(geometry, spaces[s], demand, skies);
     });
 
     std::vector<float> served(demand.size());

@@ -1,28 +1,24 @@
 #include "kiln/scene/suspects.hpp"
 
+#include <map>
 #include <set>
 
 namespace kiln {
 namespace {
 
-double flippedAreaFraction(const Mesh& mesh) {
-    double against = 0, total = 0;
+// The area that is wound against its normals, and the whole area.
+dvec2 flippedArea(const Mesh& mesh) {
+    dvec2 areas(0);
     for (size_t t = 0; t < mesh.triangleCount() && !mesh.normals.empty(); ++t) {
         const dvec3 area = areaVector(mesh.corners(mesh.positions, t));
         const vec3 normal = interpolate(mesh.corners(mesh.normals, t), vec3(1.0f / 3));
-        total += glm::length(area);
-        against += glm::dot(area, dvec3(normal)) < 0 ? glm::length(area) : 0;
+        areas += glm::length(area) * dvec2(glm::dot(area, dvec3(normal)) < 0, 1);
     }
-    return total > 0 ? against / total : 0;
+    return areas;
 }
 
-void checkMesh(const Instance& instance, Progress& progress) {
-    constexpr double kNoticeableFraction = 0.1;
+void checkUvs(const Instance& instance, Progress& progress) {
     const Mesh& mesh = *instance.mesh;
-    if (const double fraction = flippedAreaFraction(mesh); fraction > kNoticeableFraction) {
-        progress.warn(fmt::format("mesh '{}' has flipped faces: {:.0f}% of it is wound against its normals", mesh.name,
-                                  100 * fraction));
-    }
     const TextureUse* colour = instance.material ? &instance.material->baseColourTexture : nullptr;
     if (colour && colour->texture && !mesh.hasUvSet(colour->uvSet)) {
         progress.warn(fmt::format("mesh '{}' has no TEXCOORD_{} for its texture, so the texture's mean is used",
@@ -61,8 +57,20 @@ void checkScale(const Scene& scene, Progress& progress) {
 void warnOfSuspects(const Scene& scene, Progress& progress) {
     checkScale(scene, progress);
     std::set<const Mesh*> seen;
+    // A node's primitives are judged together, since a bake may have split a few slivers off.
+    std::map<uint32_t, std::pair<const Mesh*, dvec2>> flippedByNode;
     for (const Instance& instance : scene.instances) {
-        if (instance.still && seen.insert(instance.mesh.get()).second) checkMesh(instance, progress);
+        if (!instance.still || !seen.insert(instance.mesh.get()).second) continue;
+        checkUvs(instance, progress);
+        flippedByNode.try_emplace(instance.id.object, instance.mesh.get(), dvec2(0)).first->second.second +=
+            flippedArea(*instance.mesh);
+    }
+    constexpr double kNoticeableFraction = 0.1;
+    for (const auto& [node, found] : flippedByNode) {
+        const auto& [mesh, areas] = found;
+        if (areas.x > kNoticeableFraction * areas.y)
+            progress.warn(fmt::format("mesh '{}' has flipped faces: {:.0f}% of it is wound against its normals",
+                                      mesh->name, 100 * areas.x / areas.y));
     }
 }
 
