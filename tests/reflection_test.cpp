@@ -48,6 +48,16 @@ TEST_P(Reflections, ShowAnAreaLightButNotWhatOnlyCastsShadows) {
     EXPECT_TRUE(isNear(seenFromProbe(stage, {3, 1, 0}), 1, 0.02f));
 }
 
+TEST_P(Reflections, ABlackPolishedFloorBouncesWhatItsGlossReflects) {
+    stage.put(shapes::floor(50), {.baseColour = {0, 0, 0, 1}, .roughness = 0});
+    stage.put(shapes::insideOut(shapes::floor(0.1f, {0, 1, 0})), matte(0));
+    stage.sun({1, 1, 0}, std::sqrt(2.0f));
+    stage.settings.samples = 64;
+    stage.settings.reflections = 0;
+    stage.bake(64);
+    EXPECT_TRUE(isNear(stage.lux({0, 1, 0}, kDown), 0.04f + 0.96f / 21, 0.03f));
+}
+
 TEST(ReflectionProbes, AreBakedOnlyWhereAMaterialWouldShowThemUnlessTheSettingsSay) {
     Stage stage;
     stage.put(room({0, 1, 0}, vec3(1)), matte(0.5f, 1));

@@ -14,7 +14,7 @@ constexpr bool isWords(size_t count) {
 static_assert(isWords<PackedTexture>(5));
 static_assert(isWords<PackedMapping>(12));
 static_assert(isWords<PackedMap>(9));
-static_assert(isWords<PackedMaterial>(68) && offsetof(PackedMaterial, colourTexture) == 4 * 11);
+static_assert(isWords<PackedMaterial>(69) && offsetof(PackedMaterial, colourTexture) == 4 * 12);
 static_assert(isWords<PackedTriangle>(16) && offsetof(PackedTriangle, rayOffset) == 4 * 10);
 static_assert(isWords<PackedLight>(16) && offsetof(PackedLight, intensity) == 4 * 8);
 static_assert(isWords<PackedEmitter>(24) && offsetof(PackedEmitter, mapping) == 4 * 9);

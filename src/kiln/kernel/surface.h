@@ -118,7 +118,7 @@ KILN_FN float coverageAt(KILN_IN(Tables) scene, KILN_IN(PackedTriangle) triangle
 }
 
 // Follows glTF's layering: metal transmits nothing, and diffuse transmission gets what specular transmission leaves.
-// Metal is taken to reflect diffusely.
+// Metal and gloss are taken to reflect diffusely.
 KILN_FN Surface surfaceAt(KILN_IN(Tables) scene, uint triangleIndex, vec2 barycentrics) {
     KILN_IN(PackedTriangle) triangle = triangleAt(scene, triangleIndex);
     KILN_IN(PackedMaterial) material = materialAt(scene, triangle.material);
@@ -126,7 +126,8 @@ KILN_FN Surface surfaceAt(KILN_IN(Tables) scene, uint triangleIndex, vec2 baryce
     vec3 colour = material.colour * readColour(scene, material.colourTexture, uv) *
                   vec3(vertexColourAt(triangle, material, barycentrics));
     float coverage = coverageAt(scene, triangle, material, barycentrics);
-    Surface surface = {min(colour, vec3(kMaxAlbedo)) * coverage, vec3(1.0f - coverage), vec3(0.0f), coverage};
+    vec3 albedo = colour + (vec3(1.0f) - colour) * material.specularAlbedo;
+    Surface surface = {min(albedo, vec3(kMaxAlbedo)) * coverage, vec3(1.0f - coverage), vec3(0.0f), coverage};
     if (scene.constants.hasTransmission == 0u || (material.flags & kMaterialTransmissive) == 0u) return surface;
 
     float dielectric = 1.0f - evaluateMap(scene, material.metallic, false, triangleIndex, barycentrics).x;

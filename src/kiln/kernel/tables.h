@@ -52,7 +52,8 @@ struct PackedMaterial {
     float alpha;
     vec3 emissionNits;
     float alphaCutoff;
-    float alphaGain;  // Multiplies the alpha texture.
+    float alphaGain;       // Multiplies the alpha texture.
+    float specularAlbedo;  // Of a non-metal's gloss, over all directions.
     uint flags;
     uint group;
     PackedTexture colourTexture;

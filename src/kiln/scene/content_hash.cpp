@@ -15,8 +15,8 @@ uint64_t hashMaterial(const Material& m) {
                 : hashValues(hash, false);
     }
     return hashValues(hash, m.baseColour, m.emissionNits, m.alphaMode, m.alphaCutoff, m.doubleSided, m.metallic,
-                      m.transmission, m.diffuseTransmission, m.diffuseTransmissionColour, m.thickness,
-                      m.absorptionPerMetre);
+                      m.roughness, m.specular, m.transmission, m.diffuseTransmission, m.diffuseTransmissionColour,
+                      m.thickness, m.absorptionPerMetre);
 }
 
 // A sum over the triangles, so that it does not change when they are reordered or split among pages.

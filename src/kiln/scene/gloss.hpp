@@ -17,6 +17,15 @@ inline float glossOf(const Material* material) {
                      material->specular * ofDielectric(roughness), ofDielectric(material->coatRoughness), 0.0f});
 }
 
+/// The fraction of light from all sides that a non-metal's gloss reflects: the mean of Schlick's Fresnel term when it
+/// is smooth, and falling to nothing for a matte surface. Textures are left out, which can only lower it.
+inline float specularAlbedoOf(const Material& material) {
+    constexpr float kF0 = 0.04f, kMeanFresnel = kF0 + (1 - kF0) / 21;
+    return material.unlit ? 0
+                          : kMeanFresnel * material.specular * (1 - material.metallic) *
+                                (1 - material.roughness * material.roughness);
+}
+
 inline float leastRoughnessOf(const Material& material) {
     return std::min(material.roughness * (material.metallicRoughnessTexture.texture ? 0.25f : 1),
                     material.coatRoughness);

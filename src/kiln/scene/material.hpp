@@ -55,9 +55,9 @@ struct Material {
     float metallic = 0;  ///< Metal transmits nothing.
     float roughness = 1;
     TextureUse metallicRoughnessTexture;  ///< Roughness in green, and metal in blue.
+    float specular = 1;                   ///< Scales what a non-metal reflects.
 
-    // The rest, like roughness, changes no diffuse light.
-    float specular = 1;  ///< Scales what a non-metal reflects.
+    // The rest changes no diffuse light.
     TextureUse normalTexture;
     float normalScale = 1;
     TextureUse occlusionTexture;  ///< Darkens the light of probes and of the sky.

@@ -2,6 +2,7 @@
 
 #include "kiln/core/bytes.hpp"
 #include "kiln/core/parallel.hpp"
+#include "kiln/scene/gloss.hpp"
 #include "kiln/scene/packed_lights.hpp"
 
 namespace kiln {
@@ -117,6 +118,7 @@ kernel::PackedMaterial MaterialPacker::describe(const GatheredInstance& caster, 
     const bool unmapped = material.baseColourTexture.texture && !isMapped(caster, TextureRole::Colour);
     kernel::PackedMaterial packed{};
     packed.colour = unmapped ? caster.attributes.albedo : vec3(material.baseColour);
+    packed.specularAlbedo = specularAlbedoOf(material);
     packed.alpha = material.baseColour.a;
     packed.alphaGain = 1;
     packed.alphaCutoff = material.alphaCutoff;
