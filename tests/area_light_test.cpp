@@ -32,7 +32,8 @@ TEST_P(AreaLights, GiveTheClosedFormsFromOneSide) {
     EXPECT_TRUE(isNear(stage.lux({0, 2, 0}, kDown), 0, 0, 1e-4f));
 }
 
-TEST_P(AreaLights, LightProbesAsAGlowingSheetDoes) {
+TEST(AreaLight, LightsProbesAsAGlowingSheetDoes) {
+    Stage stage;
     stage.put(shapes::box({0, -3, 0}, vec3(2)), matte(0));
     stage.put(shapes::floor(0.1f, {0, 3, 0}), matte(0));
     stage.settings = {.samples = 256, .probeSpacingMetres = 1};

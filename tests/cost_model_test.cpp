@@ -32,7 +32,7 @@ TEST(CostModel, CountsSampledLightsOnceAndMasksAtTexelsOnly) {
     stage.sun(kUp, 1).mode = LightMode::Mixed;
     EXPECT_EQ(traced(), std::pair(3u, 2u));
     stage.scene.sky.radianceNits = vec3(1);
-    EXPECT_EQ(traced(), std::pair(4u, 3u));
+    EXPECT_EQ(traced(), std::pair(5u, 4u));
 }
 
 TEST(Chunks, CoverEachPairOnceWithinTheLimits) {

@@ -32,7 +32,7 @@ struct Comparison {
 Comparison againstReference(const std::vector<vec3>& lux) {
     static const std::vector<vec3> kReference = bakeRoom([](BakeSettings& s) {
         s.reference = true;
-        s.samples = 2048;
+        s.samples = 4096;
     });
     double sum = 0, referenceSum = 0, squares = 0;
     for (size_t i = 0; i < lux.size(); ++i) {
@@ -44,7 +44,9 @@ Comparison againstReference(const std::vector<vec3>& lux) {
 }
 
 Comparison withDenoiser(Denoiser denoiser) {
-    return againstReference(bakeRoom([denoiser](BakeSettings& s) { s.denoiser = denoiser; }));
+    // So few that the noise is well above the reference's own.
+    return againstReference(
+        bakeRoom([denoiser](BakeSettings& s) { std::tie(s.denoiser, s.samples) = std::pair(denoiser, 8u); }));
 }
 
 TEST(Denoiser, CutsTheErrorAndKeepsTheMean) {

@@ -37,6 +37,8 @@ protected:
     /// A bake that writes every kind of file.
     void bakeEverything() {
         file.light({{"type", "directional"}, {"extras", {{"kiln_mode", "mixed"}, {"kiln_group", "sun"}}}}, vec3(0));
+        for (const double x : {-1, 1}) file.light({{"type", "point"}}, {x, 1, 0});
+        file.json()["materials"][0]["pbrMetallicRoughness"]["roughnessFactor"] = 0.5;
         file.node({{"translation", {0, 0.5, 0}}, {"extras", {{"kiln_fire", "torch"}}}});
         file.save(path("in.glb"));
         ASSERT_EQ(bake("--samples 8 --probe-spacing 1 --directional --contact-occlusion 0.3 --export maps"), 0) << err;

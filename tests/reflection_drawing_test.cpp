@@ -45,7 +45,7 @@ TEST_F(GpuDrawingReflections, ARoomTakesNoOutdoorProbeThroughItsWindow) {
         stage.put(shapes::placed(shapes::box({0, 1, 2.05f}, {2, 1, 0.05f}), vec3(0), turns), chalk(vec3(0)));
     stage.scene.sky.radianceNits = vec3(1);
     stage.scene.reflectionMarkers = {{{-8, 1, 0}}};
-    stage.settings = {.samples = 8};
+    stage.settings = {.quality = Quality::Draft, .samples = 8};
     frame.camera.lookAt({0, 1.5, 0}, dvec3(0));
     bakeAndDraw();
     for (const float x : {-0.5f, 0.5f, 1.5f}) EXPECT_LT(nitsAt({x, 0, 0}).g, 0.02f) << x;
@@ -55,7 +55,7 @@ TEST_F(GpuDrawingReflections, ADarkCornerDoesNotShine) {
     stage.put(room({0, 1, 0}, {3, 1.01f, 3}), glowing(vec3(1)));
     stage.put(shapes::floor(2), steel(0.6f));
     stage.put(shapes::box({1, 0.2f, 0}, {0.9f, 0.05f, 0.9f}), chalk(vec3(0))).drawn = false;
-    stage.settings = {.samples = 32};
+    stage.settings = {.quality = Quality::Draft, .samples = 32};
     frame.camera.lookAt({0, 1.5, 0}, dvec3(0));
     bakeAndDraw(128);
     EXPECT_GT(nitsAt({-1.5f, 0, 0}).g, 0.7f);
@@ -95,7 +95,7 @@ TEST_F(GpuDrawingReflections, FollowLightGroups) {
     stage.put(shapes::floor(2), steel(0.4f));
     stage.lamp({0, 1.9f, 0}, 0).intensity = kGreen;
     stage.scene.lights[0].group = "lamp";
-    stage.settings = {.samples = 16};
+    stage.settings = {.quality = Quality::Draft, .samples = 16};
     frame.camera.lookAt({0, 1.5, 0}, dvec3(0));
     bakeAndDraw();
     const vec3 full = nitsAt(vec3(0));

@@ -27,6 +27,7 @@ TEST_P(Reflections, ShowLitWallsEmittersTheSkyGlassAndMetal) {
     stage.scene.reflectionMarkers = {{{0, 1, 0}}};
     stage.settings.samples = 16;
     stage.settings.reflections = 1;
+    stage.settings.quality = Quality::Draft;
     stage.bake(64);
     EXPECT_TRUE(isNear(seenFromProbe(stage, {-1, 0, 0}), {1.6f, 0.8f, 0.4f}, 0.03f));
     EXPECT_TRUE(isNear(seenFromProbe(stage, {0, 1, -30}), kGreen, 0.02f, 1e-3f));
@@ -43,6 +44,7 @@ TEST_P(Reflections, ShowAnAreaLightButNotWhatOnlyCastsShadows) {
     stage.scene.reflectionMarkers = {{{0, 1, 0}}};
     stage.settings.samples = 8;
     stage.settings.reflections = 1;
+    stage.settings.quality = Quality::Draft;
     stage.bake(16);
     EXPECT_TRUE(isNear(seenFromProbe(stage, {0, 3, 0}), 8, 0.02f));
     EXPECT_TRUE(isNear(seenFromProbe(stage, {3, 1, 0}), 1, 0.02f));

@@ -77,7 +77,7 @@ TEST_P(Portals, MakeARoomWithOneWindowConvergeWithFewSamples) {
     putRoomWithSkylight(stage);
     stage.settings.samples = 16;
     stage.settings.denoiser = Denoiser::None;
-    stage.bake(128);
+    stage.bake(96);
     double squares = 0, count = 0;
     for (const float x : steps(-1.5f, 1.5f, 0.3f)) {
         for (const float z : steps(-1.5f, 1.5f, 0.3f)) {

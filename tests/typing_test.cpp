@@ -61,7 +61,7 @@ TEST_F(Typing, ShellsAreToldWhatAWordCouldBecome) {
                                        {"bake --quality=f", "--quality=final\n"},
                                        {"bake --quality =", "draft\nnormal\nfinal\n"},
                                        {"bake --reference --see", "--seed\n"},
-                                       {"bake --sky ''", ""},
+                                       {"bake --sky ''", "daylight\n"},
                                        {"render ''", ""}}) {
         EXPECT_EQ(run(fmt::format("__complete {}", words)), 0);
         EXPECT_EQ(out, lines) << words;

@@ -27,7 +27,7 @@ inline void putTwoRooms(Stage& stage, bool withDoor) {
         }
         stage.put(shapes::join(walls), glowing(side < 0 ? kRed : kGreen));
     }
-    stage.settings = {.samples = 8};
+    stage.settings = {.quality = Quality::Draft, .samples = 8};
 }
 
 }  // namespace kiln::test

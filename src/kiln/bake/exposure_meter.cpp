@@ -40,7 +40,8 @@ Reading readAt(const GatherPoint& point, float lux, float area, const kernel::Ta
     const std::optional<RayHit> hit = geometry.closest(from, direction, kernel::kFar);
     const bool seen =
         lengthAtEyeLevel(geometry, from, direction, hit ? hit->distance : kInfinity, kernel::sample1D(rng, 1)) > 0;
-    return {lux, area * (!seen ? kUnseenWeight : hit ? 1 : kOutdoorWeight)};
+    const bool indoors = geometry.blocked(from, {direction.x, std::abs(direction.y), direction.z}, kernel::kFar);
+    return {lux, area * (!seen ? kUnseenWeight : indoors ? 1 : kOutdoorWeight)};
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <bit>
 #include <numeric>
 
+#include "kiln/atlas/open_space.hpp"
 #include "kiln/scene/gloss.hpp"
 
 namespace kiln {
@@ -57,6 +58,33 @@ std::vector<kernel::SurfacePoint> sampleDemand(const Scene& scene, const Atlas& 
     return demand;
 }
 
+struct Demand {
+    kernel::SurfacePoint point;
+    float skyFraction;
+    float weight;  // 1 on average.
+};
+
+// What no one can stand near, such as the outside of a stage set, counts only if that is all there is.
+BulkVector<Demand> weighDemand(std::span<const kernel::SurfacePoint> points, const GeometryIndex& geometry) {
+    constexpr uint32_t kLooks = 16;
+    constexpr float kUnseenWeight = 0.01f;
+    BulkVector<Demand> demand = tabulate(points.size(), [&](size_t d) {
+        const vec3 from = points[d].position;
+        bool seen = false;
+        for (uint32_t look = 0; look < kLooks && !seen; ++look) {
+            const kernel::Sampler rng = kernel::makeSampler(uint32_t(d), look);
+            const vec3 direction = kernel::sampleCosine(points[d].normal, kernel::sample2D(rng, 0));
+            const float range = geometry.closest(from, direction, kernel::kFar).value_or(RayHit{kInfinity}).distance;
+            seen = lengthAtEyeLevel(geometry, from, direction, range, kernel::sample1D(rng, 1)) > 0;
+        }
+        return Demand{points[d], skyFractionAt(geometry, from), seen ? 1 : kUnseenWeight};
+    });
+    float total = 0;
+    for (const Demand& each : demand) total += each.weight;
+    for (Demand& each : demand) each.weight *= float(demand.size()) / total;
+    return demand;
+}
+
 // Out from the surface, and then a part of the way to the middle of the room that is found there.
 ProbeSpace candidateFor(const GeometryIndex& geometry, const kernel::SurfacePoint& surface, uint32_t number) {
     const float metre = geometry.scene().metre;
@@ -69,20 +97,19 @@ ProbeSpace candidateFor(const GeometryIndex& geometry, const kernel::SurfacePoin
 }
 
 // How well the probe would serve each point.
-std::vector<float> serviceOf(const GeometryIndex& geometry, const ProbeSpace& space,
-                             std::span<const kernel::SurfacePoint> demand, std::span<const float> skies) {
+std::vector<float> serviceOf(const GeometryIndex& geometry, const ProbeSpace& space, std::span<const Demand> demand) {
     constexpr float kNegligible = 0.03f;
     std::vector<float> service(demand.size());
     for (size_t d = 0; d < demand.size(); ++d) {
-        const auto& [position, normal, unused] = demand[d];
-        const float fit = space.fitFor(position, skies[d], geometry.scene().metre);
+        const auto& [position, normal, unused] = demand[d].point;
+        const float fit = space.fitFor(position, demand[d].skyFraction, geometry.scene().metre);
         if (fit < kNegligible) continue;
         // A face that is turned from the probe may still be in its room, so the air before it is asked.
         const float step = 0.3f * geometry.scene().metre;
         const bool turnedAway = glm::dot(space.position - position, normal) <= 0;
         const vec3 from = turnedAway ? position + normal * step : position;
         if (canSee(geometry, from, space.position) && canSee(geometry, position, from))
-            service[d] = fit * space.clearFraction * space.clearFraction;
+            service[d] = demand[d].weight * fit * space.clearFraction * space.clearFraction;
     }
     return service;
 }
@@ -125,18 +152,17 @@ std::vector<ProbeSpace> chooseReflectionProbes(const Scene& scene, const BakeSet
     constexpr size_t kUsualMost = 32;
     constexpr float kLeastGain = 0.004f * kDemands, kLeastNewFraction = 0.25f, kGlossOfMatte = 1e-3f;
     const bool asked = settings.reflections.has_value();
-    const std::vector<kernel::SurfacePoint> demand =
-        sampleDemand(scene, atlas, texels, asked ? kGlossOfMatte : 0, geometry.origin());
-    const BulkVector<float> skies =
-        tabulate(demand.size(), [&](size_t d) { return skyFractionAt(geometry, demand[d].position); });
+    const BulkVector<Demand> demand =
+        weighDemand(sampleDemand(scene, atlas, texels, asked ? kGlossOfMatte : 0, geometry.origin()), geometry);
 
     const size_t byHand = scene.reflectionMarkers.size();
     std::vector<ProbeSpace> spaces(byHand + (demand.empty() ? 0 : kCandidates)), chosen;
     std::vector<std::vector<float>> services(spaces.size());
     parallelFor(spaces.size(), 1, [&](size_t s) {
-        spaces[s] = s < byHand ? placedByHand(geometry, scene.reflectionMarkers[s])
-                               : candidateFor(geometry, demand[(s - byHand) * kDemands / kCandidates], uint32_t(s));
-        services[s] = serviceOf(geometry, spaces[s], demand, skies);
+        spaces[s] = s < byHand
+                        ? placedByHand(geometry, scene.reflectionMarkers[s])
+                        : candidateFor(geometry, demand[(s - byHand) * kDemands / kCandidates].point, uint32_t(s));
+        services[s] = serviceOf(geometry, spaces[s], demand);
     });
 
     std::vector<float> served(demand.size());
