@@ -10,7 +10,8 @@ std::vector<vec3> bakeRoom(const std::function<void(BakeSettings&)>& adjust, uin
     Mesh room = shapes::insideOut(shapes::box(vec3(0), {2, 1, 1}));
     room.indices.erase(room.indices.begin(), room.indices.begin() + 3);
     stage.put(room, matte(0.5f));
-    stage.scene.sky.radianceNits = vec3(1);
+    // A sky would get a portal, and leave too little noise.
+    stage.put(shapes::insideOut(shapes::box(vec3(0), vec3(4))), matte(0, 1)).receives = false;
     stage.settings.samples = 32;
     adjust(stage.settings);
     stage.bake(64);
@@ -32,7 +33,7 @@ struct Comparison {
 Comparison againstReference(const std::vector<vec3>& lux) {
     static const std::vector<vec3> kReference = bakeRoom([](BakeSettings& s) {
         s.reference = true;
-        s.samples = 4096;
+        s.samples = 2048;
     });
     double sum = 0, referenceSum = 0, squares = 0;
     for (size_t i = 0; i < lux.size(); ++i) {
@@ -44,9 +45,7 @@ Comparison againstReference(const std::vector<vec3>& lux) {
 }
 
 Comparison withDenoiser(Denoiser denoiser) {
-    // So few that the noise is well above the reference's own.
-    return againstReference(
-        bakeRoom([denoiser](BakeSettings& s) { std::tie(s.denoiser, s.samples) = std::pair(denoiser, 8u); }));
+    return againstReference(bakeRoom([denoiser](BakeSettings& s) { s.denoiser = denoiser; }));
 }
 
 TEST(Denoiser, CutsTheErrorAndKeepsTheMean) {

@@ -176,9 +176,9 @@ Manifest exportReflections(const std::filesystem::path& folder, const BakedRefle
             side == BakedReflections::kLargestSide ? 0 : std::sqrt(BakedReflections::alphaOfSide(side)));
     }
     for (size_t p = 0; p < reflections.probes.size(); ++p) {
-        std::vector<Image<uint32_t>> levels;
-        for (int level = 0; level < reflections.levelCount(); ++level)
-            levels.push_back(encodeHdr(cubeOf(reflections, p, level), reflections.probes[p].scale).image);
+        std::vector<Image<uint32_t>> levels(size_t(reflections.levelCount()));
+        for (size_t level = 0; level < levels.size(); ++level)
+            levels[level] = encodeHdr(cubeOf(reflections, p, int(level)), reflections.probes[p].scale).image;
         Manifest entry =
             writeEntry(folder, fmt::format(kReflectionCube, p), encodeKtx2Cube(levels, Ktx2Format::Rgb9e5));
         entry.update(describeReflectionProbe(reflections.probes[p]));

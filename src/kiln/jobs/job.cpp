@@ -70,7 +70,7 @@ private:
     void load(JobStep /*from*/, Atlas* /*atlas*/) {}
 
     void save(Portals* portals) { job_.portals = *portals; }
-    void load(JobStep /*from*/, Portals* portals) { *portals = job_.portals; }
+    void load(JobStep /*from*/, Portals* portals) const { *portals = job_.portals; }
 
     // A shard gets its own run of points, and a margin of those that decide how many samples they get.
     void save(PreparedBake* prepared) {

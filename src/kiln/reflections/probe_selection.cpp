@@ -118,7 +118,7 @@ ProbeSpace placedByHand(const GeometryIndex& geometry, const ReflectionMarker& m
     ProbeSpace space = fitBox(geometry, marker.position - geometry.origin(), kFinalRays);
     if (marker.sizeMetres)
         std::tie(space.axes, space.box) =
-            std::pair(marker.axes, Bounds{*marker.sizeMetres / -2.0f, *marker.sizeMetres / 2.0f});
+            std::pair(marker.axes, Bounds<vec3>{*marker.sizeMetres / -2.0f, *marker.sizeMetres / 2.0f});
     space.clearFraction = 1;
     if (marker.sizeMetres) space.skyFraction = 0;
     space.rangeMetres *= 4;
