@@ -70,7 +70,8 @@ private:
     void load(JobStep /*from*/, Atlas* /*atlas*/) {}
 
     void save(Portals* portals) { job_.portals = *portals; }
-    void load(JobStep /*from*/, Portals* portals) const { *portals = job_.portals; }
+    // NOLINTNEXTLINE(readability-make-member-function-const): the template below would then be the better match.
+    void load(JobStep /*from*/, Portals* portals) { *portals = job_.portals; }
 
     // A shard gets its own run of points, and a margin of those that decide how many samples they get.
     void save(PreparedBake* prepared) {
