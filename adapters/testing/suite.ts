@@ -140,13 +140,17 @@ export function showsBakedLight(engine) {
         },
       },
       'half metal': { pbr: { metallicFactor: 0.5 } },
-      'half glass': { extensions: { KHR_materials_transmission: { transmissionFactor: 0.5 } } },
     };
-    for (const flags of ['--reflections 0', '']) {
-      const [file, points] = bakeRow(Object.values(cases), flags);
+    // In three.js, rough glass would blur its neighbours' highlights into itself.
+    const glass = { 'half glass': { extensions: { KHR_materials_transmission: { transmissionFactor: 0.5 } } } };
+    for (const [flags, row] of [
+      ['--reflections 0', { ...cases, ...glass }],
+      ['', cases],
+    ]) {
+      const [file, points] = bakeRow(Object.values(row), flags);
       const [seen, wanted] = [await engine.radiance(file, points), await engine.radianceInKiln(file, points)];
       assertNear(wanted[0], 0.49);
-      for (const [i, name] of Object.keys(cases).entries()) assertNear(seen[i], wanted[i], 0, `${name} ${flags}`);
+      for (const [i, name] of Object.keys(row).entries()) assertNear(seen[i], wanted[i], 0, `${name} ${flags}`);
     }
   });
 
