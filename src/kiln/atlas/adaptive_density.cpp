@@ -60,7 +60,8 @@ public:
              bool divisible)
         : geometry_(geometry), side_(piece, scene, geometry.origin()), density_(density), divisible_(divisible) {
         const float finest = kFinestTexelsPerMetre / geometry.scene().metre;
-        maxLevel_ = std::clamp(int(kLevelsPerOctave * std::log2(finest / density)), 2 * kLevelsPerOctave, kMaxLevel);
+        maxLevel_ =
+            int(std::clamp<float>(kLevelsPerOctave * std::log2(finest / density), 2 * kLevelsPerOctave, kMaxLevel));
         // Some are too small ever to have a second texel.
         const float longest = std::max(side_.sizeMetres.x, side_.sizeMetres.y);
         if (piece.side == VisibleSide::None || !(longest > texelMetresAt(maxLevel_ - 2 * kLevelsPerOctave)) ||

@@ -43,7 +43,7 @@ public:
     TileSurvey(const GeometryIndex& geometry, const ChartSide& side, const Bounds<vec2>& box, float spacingMetres)
         : geometry_(geometry), tables_(geometry.scene().tables), side_(side), box_(box) {
         const vec2 size = box.size() * side.sizeMetres;
-        steps_ = glm::clamp(ivec2(glm::ceil(size / spacingMetres - 0.01f)), 1, kSurveySteps);
+        steps_ = glm::clamp(glm::ceil(size / spacingMetres - 0.01f), 1.0f, float(kSurveySteps));
         stepMetres_ = glm::max(size / vec2(steps_), 1e-3f * spacingMetres);
         points_ = {steps_.x + 3, steps_.y + 3, SurveyPoint()};
     }
