@@ -41,6 +41,12 @@ KilnLighting* lightingOf(GltfDocument document, const std::filesystem::path& fil
         {std::move(*contents.lighting)}, true);
 }
 
+const ReceiverLayout& receiverAt(const KilnLighting* lighting, uint32_t index) {
+    const std::vector<ReceiverLayout>& receivers = needed(lighting, "lighting").lighting.layout.receivers;
+    require(index < receivers.size(), "receiver {} but only {}", index, receivers.size());
+    return receivers[index];
+}
+
 }  // namespace
 
 KilnLighting::KilnLighting(BakeInput from, BakeOutcome baked, bool inDocument)
@@ -141,9 +147,7 @@ KilnStatus kilnGetPage(const KilnLighting* lighting, uint32_t index, KilnPage* p
 
 KilnStatus kilnGetReceiver(const KilnLighting* lighting, uint32_t index, KilnReceiver* receiver) {
     return guard([&] {
-        const std::vector<ReceiverLayout>& receivers = needed(lighting, "lighting").lighting.layout.receivers;
-        require(index < receivers.size(), "receiver {} but only {}", index, receivers.size());
-        const ReceiverLayout& found = receivers[index];
+        const ReceiverLayout& found = receiverAt(lighting, index);
         const InstanceId id = lighting->input.scene.instances[found.instance].id;
         require(!found.subdivision,
                 "receiver {} has new triangles: read it with kilnGetSurface, or bake with KILN_BAKE_KEEP_TRIANGLES",
@@ -162,9 +166,7 @@ KilnStatus kilnGetReceiver(const KilnLighting* lighting, uint32_t index, KilnRec
 
 KilnStatus kilnGetSurface(const KilnLighting* lighting, uint32_t receiver, KilnSurface* surface) {
     return guard([&] {
-        const std::vector<ReceiverLayout>& receivers = needed(lighting, "lighting").lighting.layout.receivers;
-        require(receiver < receivers.size(), "receiver {} but only {}", receiver, receivers.size());
-        const ReceiverLayout& found = receivers[receiver];
+        const ReceiverLayout& found = receiverAt(lighting, receiver);
         const InstanceId id = lighting->input.scene.instances[found.instance].id;
         const KilnLighting::Vertices& vertices = lighting->verticesOfCut.at(found.cut.get());
         giveStruct({.node = id.object + 1,
