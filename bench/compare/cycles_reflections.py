@@ -184,7 +184,8 @@ def mark_probe(position: list[float]) -> Callable[[Json, bytes], None]:
 def keep_diffuse(document: Json, _: bytes) -> None:
     """A black occlusion texture takes reflections off a lightmapped surface, and nothing else."""
     reflections = document["extensions"]["KILN_lighting"]["reflections"]
-    reflections["lights"], reflections["probes"][0]["lights"] = [], []
+    for holder in (reflections, *reflections["probes"]):
+        holder["lights"] = []
     document["images"].append({"uri": png_uri(Image.new("RGB", (1, 1)))})
     document["textures"].append({"source": len(document["images"]) - 1})
     for material in document["materials"]:

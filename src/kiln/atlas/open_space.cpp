@@ -139,6 +139,11 @@ float lengthAtEyeLevel(const GeometryIndex& geometry, vec3 from, vec3 direction,
     return u * length / ((kHighestEye - kLowestEye) * metre);
 }
 
+bool passesEyeLevel(const GeometryIndex& geometry, vec3 from, vec3 direction, float u) {
+    const std::optional<RayHit> hit = geometry.closest(from, direction, kernel::kFar);
+    return lengthAtEyeLevel(geometry, from, direction, hit ? hit->distance : kInfinity, u) > 0;
+}
+
 bool isCramped(const GeometryIndex& geometry, vec3 from, vec3 normal, uint32_t key, float reach) {
     uint32_t escaped = 0;
     for (uint32_t ray = 0; ray < kQuickTestRays && escaped < 2; ++ray)

@@ -34,6 +34,9 @@ inline float coverHeight(const GeometryIndex& geometry, float texelMetres) {
 /// estimates that length from the point `u` of one ray, as a multiple of what an open floor has.
 float lengthAtEyeLevel(const GeometryIndex& geometry, vec3 from, vec3 direction, float distance, float u);
 
+/// Whether lengthAtEyeLevel finds any, along a ray that this traces.
+bool passesEyeLevel(const GeometryIndex& geometry, vec3 from, vec3 direction, float u);
+
 /// Whether nearly every ray is blocked within `reach`.
 bool isCramped(const GeometryIndex& geometry, vec3 from, vec3 normal, uint32_t key, float reach);
 

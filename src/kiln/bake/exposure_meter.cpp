@@ -37,9 +37,7 @@ Reading readAt(const GatherPoint& point, float lux, float area, const kernel::Ta
     }
     const kernel::Sampler rng = kernel::makeSampler(point.key, 0);
     const vec3 direction = kernel::sampleCosine(point.faceNormal, kernel::sample2D(rng, 0));
-    const std::optional<RayHit> hit = geometry.closest(from, direction, kernel::kFar);
-    const bool seen =
-        lengthAtEyeLevel(geometry, from, direction, hit ? hit->distance : kInfinity, kernel::sample1D(rng, 1)) > 0;
+    const bool seen = passesEyeLevel(geometry, from, direction, kernel::sample1D(rng, 1));
     const bool indoors = geometry.blocked(from, {direction.x, std::abs(direction.y), direction.z}, kernel::kFar);
     return {lux, area * (!seen ? kUnseenWeight : indoors ? 1 : kOutdoorWeight)};
 }

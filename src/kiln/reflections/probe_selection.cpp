@@ -74,8 +74,7 @@ BulkVector<Demand> weighDemand(std::span<const kernel::SurfacePoint> points, con
         for (uint32_t look = 0; look < kLooks && !seen; ++look) {
             const kernel::Sampler rng = kernel::makeSampler(uint32_t(d), look);
             const vec3 direction = kernel::sampleCosine(points[d].normal, kernel::sample2D(rng, 0));
-            const float range = geometry.closest(from, direction, kernel::kFar).value_or(RayHit{kInfinity}).distance;
-            seen = lengthAtEyeLevel(geometry, from, direction, range, kernel::sample1D(rng, 1)) > 0;
+            seen = passesEyeLevel(geometry, from, direction, kernel::sample1D(rng, 1));
         }
         return Demand{points[d], skyFractionAt(geometry, from), seen ? 1 : kUnseenWeight};
     });

@@ -153,10 +153,12 @@ vec3 kilnReadProbe(int probe, vec3 position, vec3 direction, vec3 normal, float 
     vec3 way = from + along * range;
     float fromProbe = max(length(way), 1e-9);
     float alpha = roughness * roughness;
-    vec3 seen = mix(kilnRotate(kilnSpecularRecord(5 * probe + 3), way / fromProbe), direction, alpha);
+    vec3 seen = mix(kilnRotate(kilnSpecularRecord(5 * probe + 3), way / fromProbe), direction, alpha * alpha);
     // A wall that is nearer to the surface than to the probe is less blurred (Lagarde and de Rousiers, "Moving
     // Frostbite to Physically Based Rendering", 2014).
-    alpha *= mix(clamp(range / fromProbe, 0.5, 2.0), 1.0, alpha);
+    alpha *= mix(clamp(range / fromProbe, 0.15, 2.0), 1.0, alpha * alpha);
+    // Across the plane of incidence the lobe narrows with the cosine. This is the round lobe of the same solid angle.
+    alpha *= sqrt(max(dot(normal, direction), 0.1));
     float last = round(log2(float(kilnSpecularCounts().x) / 8.0));
     float level = clamp(log2(max(alpha, 1e-6)) / 1.5 + last, 0.0, last);
     vec3 gain = kilnSpecularRecord(5 * probe + 4).rgb;
@@ -168,8 +170,9 @@ vec3 kilnReadProbe(int probe, vec3 position, vec3 direction, vec3 normal, float 
 // The radiance that the specular lobe gathers. `bakedLux` is the point's own irradiance, or negative if it has none.
 //
 // A probe stands in brighter or dimmer light than the point does, so rough reflections are scaled by the ratio of their
-// irradiances (Lazarov, "Getting More Physical in Call of Duty: Black Ops II", 2013). Where a space has no probe, its
-// light is taken to be the same from all sides.
+// irradiances (Lazarov, "Getting More Physical in Call of Duty: Black Ops II", 2013). The box already dims what is
+// far from the light, so a small shortfall does not count. Where a space has no probe, its light is taken to be the
+// same from all sides.
 vec3 kilnReflectedNits(KilnSpecular specular, vec3 normal, vec3 towardsEye, float roughness, vec3 bakedLux) {
     vec3 withoutLights = max(bakedLux - specular.lux * max(normal * specular.towards, 0.0), 0.0);
     vec3 direction = normalize(mix(reflect(-towardsEye, normal), normal, roughness * roughness * roughness));
@@ -181,7 +184,7 @@ vec3 kilnReflectedNits(KilnSpecular specular, vec3 normal, vec3 towardsEye, floa
             vec3 probeLux;
             own = kilnReadProbe(specular.probes[k], specular.position, direction, normal, roughness, probeLux);
             probeLux = max(probeLux, 1e-30);
-            vec3 dimmer = mix(vec3(1.0), min(bakedLux, probeLux) / probeLux, smoothstep(0.0, 0.4, roughness));
+            vec3 dimmer = mix(vec3(1.0), min(1.5 * bakedLux, probeLux) / probeLux, smoothstep(0.0, 0.4, roughness));
             vec3 brighter = clamp(withoutLights, probeLux, 4.0 * probeLux) / probeLux;
             if (bakedLux.g >= 0.0) own *= dimmer * mix(vec3(1.0), brighter, roughness * roughness);
         }
