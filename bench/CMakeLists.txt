@@ -31,3 +31,8 @@ add_dependencies(kiln-bench-rebake kiln)
 add_executable(kiln-bench-eye-level eye_level.cpp baked_reader.cpp)
 target_link_libraries(kiln-bench-eye-level PRIVATE kiln::bake kiln::io)
 kiln_compile_options(kiln-bench-eye-level)
+
+add_executable(kiln-bench-file-size file_size.cpp)
+target_link_libraries(kiln-bench-file-size PRIVATE kiln::session nlohmann_json::nlohmann_json astcenc::astcenc
+                                                   PkgConfig::kiln_avif PkgConfig::kiln_webp)
+kiln_compile_options(kiln-bench-file-size)

@@ -14,7 +14,7 @@ kiln_install_part(effects kiln_effects kiln_component_effects)
 kiln_install_part(bake kiln_fire kiln_trace kiln_atlas kiln_gather kiln_gather_cpu kiln_gather_vulkan kiln_texels
                   kiln_filter kiln_probes kiln_reflections kiln_bake kiln_component_bake)
 kiln_install_part(render kiln_draw kiln_render kiln_component_render)
-kiln_install_part(io kiln_io_image kiln_io_gltf kiln_io_scene kiln_io_lighting kiln_io kiln_component_io)
+kiln_install_part(io kiln_io_image kiln_io_gltf kiln_io_scene kiln_io_compress kiln_unlit kiln_io_lighting kiln_io kiln_component_io)
 kiln_install_part(session kiln_rebake kiln_jobs kiln_session kiln_component_session)
 kiln_install_part(c kiln_c)
 
@@ -58,7 +58,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libvulkan1, mesa-vulkan-drivers | vulkan-icd")
   # For the C++ components. The program and the C API need none of them.
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libavif-dev, libdraco-dev, libembree-dev, libfmt-dev, libglm-dev, \
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libastcenc-dev, libavif-dev, libdraco-dev, libembree-dev, libfmt-dev, libglm-dev, \
 libmeshoptimizer-dev, libopenexr-dev, libpng-dev, libtbb-dev, libturbojpeg0-dev, libvulkan-dev, libwebp-dev, \
 libxxhash-dev, libzstd-dev, pkg-config")
   include(CPack)

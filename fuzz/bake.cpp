@@ -18,6 +18,7 @@ void kiln::fuzz::exercise(ByteSpan input) {
             if (!std::ranges::all_of(page.irradianceLux.pixels, isFinite<vec3>))
                 throw std::logic_error("a texel is not finite");
         }
-        expectToReadBack(withLighting(file, lighting));
+        for (const WriteOptions options : {WriteOptions(), {.compress = true}, {.unlit = true}})
+            expectToReadBack(withLighting(file, lighting, options));
     });
 }

@@ -4,6 +4,7 @@
 #include "kiln/gather/cpu/cpu_gatherer.hpp"
 #include "kiln/io/gltf_steps.hpp"
 #include "kiln/io/image/image_codecs.hpp"
+#include "kiln/io/image/predictive_codec.hpp"
 #include "samples/samples.hpp"
 #include "scenegen/shapes.hpp"
 
@@ -53,9 +54,10 @@ void writeBakes(const fs::path& scene, const fs::path& folder) {
         input.scene.lights.push_back({.type = LightType::Sun});
         Progress silent;
         const fs::path file = folder / fmt::format("{}.glb", number++);
-        writeBaked(file, input, bake(input.scene, settings, *makeCpuGatherer(), silent).value()).value();
+        const WriteOptions options{.compress = atlas.texelsPerMetre.has_value()};
+        writeBaked(file, input, bake(input.scene, settings, *makeCpuGatherer(), silent).value(), options).value();
         for (const SharedBytes& view : openDocument(file, {}).views) {
-            if (imageMimeType(view.span()) == "image/ktx2")
+            if (imageMimeType(view.span()) == "image/ktx2" || texelsOfPlanes(view.span()) > 0)
                 writeFile(folder / fmt::format("{}.ktx2", number++), view.span()).value();
         }
     }

@@ -233,6 +233,15 @@ KilnStatus kilnSave(const KilnLighting* lighting, const char* path);
 KilnStatus kilnSaveToMemory(const KilnLighting* lighting, void (*write)(void* user, const void* bytes, size_t size),
                             void* user);
 
+enum {
+    KILN_SAVE_COMPRESS = 1, /* As --compress, */
+    KILN_SAVE_UNLIT = 2,    /* --unlit */
+    KILN_SAVE_OMIT_SKY = 4  /* and --omit-sky. */
+};
+
+/* Sets how the two functions above store a lighting that kilnBake made. */
+KilnStatus kilnSetSaveFlags(KilnLighting* lighting, uint32_t flags);
+
 /* Takes null too. */
 void kilnFreeLighting(KilnLighting* lighting);
 

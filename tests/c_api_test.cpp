@@ -125,6 +125,21 @@ TEST_F(CApi, ALoadedSceneGivesTheProgramsBytes) {
     EXPECT_TRUE(textIn("c.glb") == textIn("out.glb"));
 }
 
+TEST_F(CApi, SavesAsTheProgramsFlagsDo) {
+    load("in.glb");
+    setSky(1);
+    ok(bakeScene());
+    for (const auto& [flags, text] :
+         {std::pair<uint32_t, const char*>(KILN_SAVE_COMPRESS | KILN_SAVE_OMIT_SKY, "predictive"),
+          {KILN_SAVE_UNLIT, "KHR_materials_unlit"}}) {
+        ok(kilnSetSaveFlags(lighting, flags));
+        ok(kilnSave(lighting, path("c.glb").c_str()));
+        EXPECT_THAT(textIn("c.glb"), testing::HasSubstr(text));
+        expectError(kilnSave(lighting, path("in.glb").c_str()), KILN_FAILED, "would lose");
+    }
+    EXPECT_NE(kilnSetSaveFlags(lighting, 8), KILN_OK);
+}
+
 TEST_F(CApi, BakesAreaLightsDaylightAndReflections) {
     const KilnMaterial metal{.size = sizeof metal, .baseColour = {1, 1, 1, 1}, .metallic = 1, .smoothness = 0.5f};
     KilnId material = 0;

@@ -165,7 +165,7 @@ TEST_F(Extensions, APointerAnimatesEveryCloneOfItsMaterial) {
         UnorderedElementsAre(fmt::format("/materials/0/{}", kRoughness), fmt::format("/materials/3/{}", kRoughness)));
 }
 
-TEST_F(Extensions, AnimatedWeightsFollowClonedMeshesAndExpandedInstances) {
+TEST_F(Extensions, AnimatedWeightsFollowClonedMeshesAndSplitInstances) {
     const Json still{{"kiln_static", true}};
     file.put(shapes::floor(1), {}, {{"extras", still}});
     primitive()["targets"][0]["POSITION"] = file.accessor(bytesOf(std::vector(4, kUp)), "VEC3");
@@ -174,6 +174,7 @@ TEST_F(Extensions, AnimatedWeightsFollowClonedMeshesAndExpandedInstances) {
         {{"mesh", 0}, {"extras", still}, {"extensions", {{kInstancing, {{"attributes", {{"TRANSLATION", places}}}}}}}});
     animate("/meshes/0/weights", keys(0, 1, 0));
     animate("/nodes/1/weights", keys(0, 1, 0));
+    settings.atlas = {.texelsPerMetre = 6, .maxPageSize = 16};
     for (const GltfDocument& out : bakeTwice()) {
         EXPECT_THAT(pointersOf(out.json["animations"][0]),
                     ElementsAre("/meshes/0/weights", "/meshes/1/weights", "/meshes/2/weights"));
@@ -343,9 +344,10 @@ TEST_F(Extensions, InstancesKeepTheirAttributesAndBounceTheirColour) {
              file.material(vec3(0.5f), {{"emissiveFactor", {1, 1, 1}}}),
              {{"extensions", {{kInstancing, {{"attributes", attributes}}}, {"EXT_instance_features", features}}}});
     settings.samples = 128;
+    // A page each, so that they are split.
+    settings.atlas = {.texelsPerMetre = 2, .maxPageSize = 16};
     for (const GltfDocument& out : bakeTwice()) {
         ASSERT_EQ(out.json["nodes"].size(), 3u);
-        EXPECT_FALSE(out.json.contains("extensionsRequired"));
         EXPECT_THAT(out.json["extensionsUsed"], testing::Contains(kInstancing));
         for (const size_t i : {0, 1}) {
             const Field child = out.root()["nodes"].at(i + 1), own = child.extension(kInstancing)["attributes"];

@@ -242,6 +242,14 @@ TEST_F(Writing, AFileOfFormatTwoStillOpensAndIsUndone) {
     }
 }
 
+TEST_F(Writing, ACompressedFileOfFormatTwoStillOpens) {
+    std::filesystem::copy(KILN_TEST_DATA "/format-2-compressed.glb", path("old.glb"));
+    EXPECT_TRUE(isNear(luxIn("old.glb", {30, 0, 30}, kUp), kPi + 2, 0.02f));
+    EXPECT_TRUE(isNear(luxIn("old.glb", {30, 0, 30}, kDown), kPi, 0.02f));
+    const ProbeGrid probes = readGltf(path("old.glb")).value().lighting.value().probes;
+    EXPECT_TRUE(isNear(irradiance(sampleProbes(probes, {30, 1, 30}), kUp), kPi + 2, 0.15f));
+}
+
 TEST_F(Writing, StoredGroupsAndFiresStillReadAndDamagedOnesAreRefused) {
     GltfContents old = readGltf(KILN_TEST_DATA "/format-1-groups.glb").value();
     BakedLighting& lighting = old.lighting.value();

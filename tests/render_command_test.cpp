@@ -24,6 +24,18 @@ TEST_F(GpuDrawingProgram, WritesPngExrAndNumberedFrames) {
     EXPECT_EQ(textIn("b_0000.png"), textIn("b_0001.png"));
 }
 
+TEST_F(GpuDrawingProgram, ShowsWhereTheReflectionProbesAre) {
+    file.node({{"translation", {0, 1, 0}}, {"extras", {{"kiln_reflection", {1, 1, 1}}}}});
+    file.save(path("in.glb"));
+    ASSERT_EQ(bake("--sky 1 --reflections 1"), 0) << err;
+    const auto centreWith = [&](const char* flags) {
+        EXPECT_EQ(run(fmt::format("render out.glb -o a.png --size 64x64 --eye=0,2,0.01 --target=0,1,0 {}", flags)), 0)
+            << err;
+        return decodeImage(bytesOf(textIn("a.png")))->at(32, 32);
+    };
+    EXPECT_NE(centreWith("--show reflections"), centreWith(""));
+}
+
 TEST_F(Program, DrawingSaysWhatIsWrongOrWhatToInstall) {
     for (const char* command : {"render in.glb -o a.png", "view in.glb"}) {
         EXPECT_EQ(run(command, "VK_DRIVER_FILES=none.json VK_ICD_FILENAMES=none.json"), 1);

@@ -296,7 +296,8 @@ TEST_F(Chains, NothingIsKeptOfAnotherBuild) {
         const std::string full = textIn("out.glb");
         editOutput([&](Json& json) { edit(json["extensions"]["KILN_lighting"]); });
         rebake();
-        EXPECT_THAT(err, HasSubstr("another build of Kiln baked it"));
+        EXPECT_THAT(err,
+                    HasSubstr(&edit == edits.data() ? "it lacks what --from needs" : "another build of Kiln baked it"));
         EXPECT_TRUE(textIn("out.glb") == full);
     }
     ASSERT_EQ(run(fmt::format("bake in.glb -o out.glb --device cpu {} --from {}/format-1.glb", flags, KILN_TEST_DATA)),
@@ -323,7 +324,7 @@ TEST_F(Chains, DamagedStalenessIsNamed) {
     editOutput(
         [](Json& json) { json["extensions"]["KILN_lighting"]["provenance"]["texelStaleness"]["bufferView"] = 0; });
     EXPECT_EQ(run("bake in.glb -o new.glb --from out.glb --device cpu " + flags), 1);
-    EXPECT_THAT(err, HasSubstr("provenance.texelStaleness: expected a Zstandard frame of 1024 bytes"));
+    EXPECT_THAT(err, HasSubstr("provenance.texelStaleness: expected a Zstandard frame of at most 1024 bytes"));
 }
 
 class RandomChains : public Chains, public testing::WithParamInterface<int> {};

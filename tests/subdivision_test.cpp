@@ -224,7 +224,7 @@ TEST_F(Program, SaysWhatItAssumesAndATagOverrulesIt) {
     EXPECT_EQ(sample(), vec3(0));
 }
 
-TEST_F(SubdividedFile, KeepsQuantisedVerticesExactly) {
+TEST_F(SubdividedFile, KeepsCoarselyQuantisedVerticesExactly) {
     Json& attributes = file.json()["meshes"][0]["primitives"][0]["attributes"];
     const std::vector<float> positions = Accessor(file.document(), Field(attributes)["POSITION"]).floats();
     const Json shorts{{"type", "VEC3"}, {"componentType", ComponentType::Int16}, {"min", 0}, {"max", 0}};

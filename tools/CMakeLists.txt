@@ -12,6 +12,10 @@ add_executable(kiln-town-scene town/main.cpp)
 target_link_libraries(kiln-town-scene PRIVATE kiln_scenegen)
 kiln_compile_options(kiln-town-scene)
 
+add_executable(kiln-forest-scene forest/main.cpp)
+target_link_libraries(kiln-forest-scene PRIVATE kiln_scenegen)
+kiln_compile_options(kiln-forest-scene)
+
 add_executable(kiln-bathroom-scene bathroom/main.cpp)
 target_link_libraries(kiln-bathroom-scene PRIVATE kiln_scenegen)
 kiln_compile_options(kiln-bathroom-scene)

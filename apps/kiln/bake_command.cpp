@@ -54,12 +54,12 @@ void bakeAndWrite(const BakeCommand& command, const std::function<void(const Bak
     if (machine.memoryBytes) closing.join();
 
     const Stopwatch writing;
-    writeOutputs(command, input, baked.lighting, progress);
+    runStatistics.sizes = writeOutputs(command, input, baked.lighting, progress);
     session.discardCheckpoint();
     runStatistics.writeSeconds = writing.seconds();
     runStatistics.totalSeconds = total.seconds();
     if (!command.report.empty()) writeFile(command.report, bytesOf(formatReport(runStatistics, baked))).value();
-    sayWritten(command.output, baked.lighting, runStatistics.totalSeconds);
+    sayWritten(command.output, runStatistics.sizes, baked.lighting, runStatistics.totalSeconds);
 }
 
 // If a bake fails, this reports the error and waits for the next save.
@@ -83,7 +83,8 @@ void bakeAndWrite(const BakeCommand& command, const std::function<void(const Bak
         const Status baked = attempt([&] {
             command = first.reread();
             checkOutputIsNotScene(*command);
-            if (std::error_code ignored; fs::exists(lastOutput, ignored)) command->from = lastOutput;
+            const bool canServe = !command->writing.compress && !command->writing.unlit;
+            if (std::error_code ignored; canServe && fs::exists(lastOutput, ignored)) command->from = lastOutput;
             runProcessOnThreads(command->machine.threads, [&] { bakeAndWrite(*command, watchSources); });
             lastOutput = command->output;
         });

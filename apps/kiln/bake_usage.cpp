@@ -74,6 +74,11 @@ BakeCommand readBake(const std::string& scene, const Values& values) {
     for (const BakeFlag& flag : bakeFlags()) {
         for (const std::string& value : values.at(flag.name)) forFlag(flag.name, [&] { flag.apply(command, value); });
     }
+    if (command.writing.unlit && command.exportFolder.empty()) {
+        // An unlit file holds neither.
+        if (!command.settings.probeSpacingMetres) command.settings.probeSpacingMetres = 0;
+        if (!command.settings.reflections) command.settings.reflections = 0;
+    }
     validate(command.settings).value();
     checkSky(command.sky);
     command.machine.exportsFiles = !command.exportFolder.empty();
@@ -103,8 +108,9 @@ void declareBakes(CLI::App& app) {
     declareOnScene(app, "bake", "Bake lightmaps and probes into a glTF scene", {}).footer(kBakeExamples);
     declareOnScene(app, "plan", "Show what a bake with these flags would take, and write nothing", {"from", "watch"});
 
-    CLI::App& prepare = declareOnScene(app, "prepare", "Begin a job: a bake in shards, for many machines",
-                                       {"from", "watch", "export", "report", "device", "traversal"});
+    CLI::App& prepare =
+        declareOnScene(app, "prepare", "Begin a job: a bake in shards, for many machines",
+                       {"from", "watch", "compress", "unlit", "omit-sky", "export", "report", "device", "traversal"});
     prepare.get_option("--output")->description("The job's folder")->type_name("JOB")->required();
     prepare.add_option("--shards", "How many to cut each of the two rounds into")->required()->type_name("N");
     prepare.footer(kJobExample);
@@ -113,7 +119,7 @@ void declareBakes(CLI::App& app) {
     gather.add_option("--shard", "Counted from 0")->required()->type_name("N");
     declareOnJob(app, "merge", "Make a job's first round into the radiance cache for its second", {});
     declareOnJob(app, "finish", "Make a job's second round into the baked file",
-                 {"output", "export", "device", "traversal"});
+                 {"output", "compress", "unlit", "omit-sky", "export", "device", "traversal"});
 }
 
 std::optional<Command> readBakes(const CLI::App& app) {

@@ -36,6 +36,7 @@ struct BakeCommand {
     std::vector<Light> suns;
     SkyOptions sky;
     ReadOptions reading;
+    WriteOptions writing;
     std::filesystem::path settingsFile;
     std::function<BakeCommand()> reread;  ///< Applies the same flags to the settings file's current contents.
 };

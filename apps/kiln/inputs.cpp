@@ -42,6 +42,10 @@ BakeInput readInput(const BakeCommand& command, const std::function<void(const B
     if (afterRead) afterRead(input);
     sayWarnings(input.warnings);
     addLights(command.suns, command.sky, hasLight(input.scene), input.scene);
+    // No engine will add a mixed light's direct part.
+    for (Light& light : input.scene.lights) {
+        if (command.writing.unlit && light.mode == LightMode::Mixed) light.mode = LightMode::Baked;
+    }
     return input;
 }
 

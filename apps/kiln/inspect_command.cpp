@@ -58,8 +58,8 @@ void describeLighting(const GltfContents& file, const BakedLighting& lighting) {
             std::ranges::count(grid.probes, false, &Probe::valid));
     }
     if (const BakedReflections& baked = lighting.reflections; !baked.empty())
-        row("Reflections", "{0} probes of {1}x{1}; highlights of {2} lights", baked.probes.size(), baked.side,
-            baked.lights.size());
+        row("Reflections", "{0} probe{3} of {1}x{1}; highlights of {2} light{4}", baked.probes.size(), baked.side,
+            baked.lights.size(), baked.probes.size() == 1 ? "" : "s", baked.lights.size() == 1 ? "" : "s");
     if (lighting.exposure > 0) row("Exposure", "{:.3g}", lighting.exposure);
     for (size_t page = 0; page < lighting.pages.size(); ++page) {
         double sum = 0, brightest = 0;
@@ -69,6 +69,15 @@ void describeLighting(const GltfContents& file, const BakedLighting& lighting) {
         }
         row(fmt::format("Page {}", page), "{0}x{0}, mean {1:.4g} lux, brightest {2:.4g}", layout.pageSize,
             sum / double(layout.texelsPerPage()), brightest);
+    }
+}
+
+void describeSizes(FileSizes sizes) {
+    sizes.push_back(totalOf(sizes));
+    row("Bytes", "{:<12}{:>12}{:>12}", "", "in the file", "on the GPU");
+    for (const PartSize& part : sizes) {
+        if (part.fileBytes > 0)
+            row("", "{:<12}{:>12}{:>12}", part.name, formatMegabytes(part.fileBytes), formatMegabytes(part.gpuBytes));
     }
 }
 
@@ -82,6 +91,7 @@ void run(const InspectCommand& command) {
     } else {
         row("Baked", "no");
     }
+    describeSizes(file.sizes);
     SuspectRows suspects;
     for (const std::string& warning : file.warnings) suspects.warn(warning);
     if (!hasLight(file.scene) && !file.lighting)

@@ -36,8 +36,8 @@ void runStep(const JobCommand& command) {
     if (step == JobStep::Merge) return say(fmt::format("merged round 1 in {}", took));
     if (step != JobStep::Finish)
         return say(fmt::format("gathered round {} of shard {} in {} on {}", numberOf(step), shard, took, done.device));
-    writeOutputs(bake, job.input, done.lighting, progress);
-    sayWritten(bake.output, done.lighting, clock.seconds());
+    const FileSizes sizes = writeOutputs(bake, job.input, done.lighting, progress);
+    sayWritten(bake.output, sizes, done.lighting, clock.seconds());
 }
 
 }  // namespace

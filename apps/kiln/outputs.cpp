@@ -38,22 +38,30 @@ void checkOutputs(const BakeCommand& command, const BakeInput& input, FileLedger
         makeFolder(command.exportFolder).value();
         OutputFile::create(command.exportFolder / "lightmap_0.exr").value();
     }
-    checkOutput(command.output, input).value();
+    checkOutput(command.output, input, command.writing).value();
     if (!command.report.empty()) OutputFile::create(command.report).value();
 }
 
-void writeOutputs(const BakeCommand& command, const BakeInput& input, const BakedLighting& lighting,
-                  Progress& progress) {
+FileSizes writeOutputs(const BakeCommand& command, const BakeInput& input, const BakedLighting& lighting,
+                       Progress& progress) {
     progress.advance("writing", 0);
-    writeBaked(command.output, input, lighting).value();
+    const auto [sizes, colourDetail] = writeBaked(command.output, input, lighting, command.writing).value();
+    if (colourDetail < 1)
+        progress.note(
+            fmt::format("colour textures keep {:.0f}% of their resolution, since every repeat needs pixels of its own",
+                        100 * colourDetail));
+    const auto isLeftToEngine = [](const Light& light) { return light.mode != LightMode::Baked; };
+    if (command.writing.unlit && std::ranges::any_of(input.scene.lights, isLeftToEngine))
+        progress.warn("some lights are not baked, and an unlit surface does not show those");
     if (!command.exportFolder.empty()) exportLighting(command.exportFolder, input.scene, lighting).value();
+    return sizes;
 }
 
-void sayWritten(const fs::path& output, const BakedLighting& lighting, double seconds) {
+void sayWritten(const fs::path& output, const FileSizes& sizes, const BakedLighting& lighting, double seconds) {
     const LightmapLayout& layout = lighting.layout;
-    say(fmt::format("wrote {} in {}: {}, {} probes", output.string(), formatDuration(seconds),
+    say(fmt::format("wrote {} in {}: {}, {} probes, {}", output.string(), formatDuration(seconds),
                     describePages(layout.pageCount, layout.pageSize, layout.texelsPerMetre),
-                    lighting.probes.probes.size()));
+                    lighting.probes.probes.size(), formatMegabytes(totalOf(sizes).fileBytes)));
 }
 
 }  // namespace kiln::cli

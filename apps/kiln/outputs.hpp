@@ -14,10 +14,11 @@ namespace kiln::cli {
 void checkOutputs(const BakeCommand& command, const BakeInput& input, FileLedger& ledger);
 
 /// Writes the baked file, and the files of --export.
-void writeOutputs(const BakeCommand& command, const BakeInput& input, const BakedLighting& lighting,
-                  Progress& progress);
+FileSizes writeOutputs(const BakeCommand& command, const BakeInput& input, const BakedLighting& lighting,
+                       Progress& progress);
 
-void sayWritten(const std::filesystem::path& output, const BakedLighting& lighting, double seconds);
+void sayWritten(const std::filesystem::path& output, const FileSizes& sizes, const BakedLighting& lighting,
+                double seconds);
 
 /// What the command knows of a bake, beyond the baker's own statistics.
 struct RunStatistics {
@@ -25,6 +26,7 @@ struct RunStatistics {
     double loadSeconds = 0;
     double writeSeconds = 0;
     double totalSeconds = 0;
+    FileSizes sizes;
 };
 
 /// The JSON that --report writes.

@@ -11,6 +11,13 @@ std::string formatReport(const RunStatistics& runStatistics, const BakeOutcome& 
     const BakedLighting& lighting = baked.lighting;
     const BakeStatistics& statistics = lighting.statistics;
     const GatherStatistics& gathering = baked.gathering;
+    nlohmann::ordered_json fileBytes, gpuBytes;
+    FileSizes sizes = runStatistics.sizes;
+    sizes.push_back(totalOf(sizes));
+    for (const PartSize& part : sizes) {
+        fileBytes[part.name] = part.fileBytes;
+        gpuBytes[part.name] = part.gpuBytes;
+    }
     const nlohmann::ordered_json report{
         {"kiln", version()},
         {"device", baked.device},
@@ -23,6 +30,8 @@ std::string formatReport(const RunStatistics& runStatistics, const BakeOutcome& 
         {"rays", statistics.rays},
         {"resumedRays", baked.resumedRays},
         {"kept", {{"texels", baked.keptTexels}, {"probes", baked.keptProbes}}},
+        {"fileBytes", fileBytes},
+        {"gpuBytes", gpuBytes},
         {"peakMemoryBytes", platform::peakResidentBytes()},
         {"deviceMemoryBytes",
          {{"triangles", gathering.triangleBytes}, {"texels", gathering.texelBytes}, {"total", gathering.deviceBytes}}},

@@ -31,6 +31,9 @@ std::string describePages(uint32_t count, int size, float texelsPerMetre);
 /// Such as "480 (10x4x12), 1 m apart".
 std::string describeGrid(ivec3 counts, float spacingMetres);
 
+/// Such as "0.25 MB", in millions of bytes, as downloads are counted.
+inline std::string formatMegabytes(uint64_t bytes) { return fmt::format("{:.2f} MB", double(bytes) / 1e6); }
+
 /// Such as "4.2 s" or "3 min 20 s".
 std::string formatDuration(double seconds);
 

@@ -22,6 +22,7 @@ struct KilnLighting {
     kiln::BakeOutcome outcome;
     const kiln::BakedLighting& lighting = outcome.lighting;
     bool isInDocument;  ///< As in a file that was baked before.
+    kiln::WriteOptions writing;
 
     // What the C structs point into.
     struct Vertices {

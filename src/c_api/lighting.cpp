@@ -4,6 +4,7 @@
 #include "edge.hpp"
 #include "handles.hpp"
 #include "kiln/atlas/lookup.hpp"
+#include "kiln/io/compress/geometry_compression.hpp"
 #include "kiln/io/gltf/container_writer.hpp"
 #include "kiln/io/gltf_steps.hpp"
 
@@ -76,7 +77,22 @@ KilnLighting::KilnLighting(BakeInput from, BakeOutcome baked, bool inDocument)
 }
 
 GltfDocument KilnLighting::document() const {
-    return isInDocument ? *input.document : onDocument([&] { return withLighting(input, lighting); });
+    return onDocument([&] {
+        if (!isInDocument) return withLighting(input, lighting, writing);
+        GltfDocument loaded = *input.document;
+        compressGeometry(loaded);
+        return loaded;
+    });
+}
+
+KilnStatus kilnSetSaveFlags(KilnLighting* lighting, uint32_t flags) {
+    return guard([&] {
+        KilnLighting& baked = needed(lighting, "lighting");
+        require(flags < 2 * KILN_SAVE_OMIT_SKY, "flags is not a set of KILN_SAVE_ flags");
+        require(flags == 0 || !baked.isInDocument, "a lighting that was loaded is saved as it is");
+        baked.writing = {(flags & KILN_SAVE_COMPRESS) != 0, (flags & KILN_SAVE_UNLIT) != 0,
+                         (flags & KILN_SAVE_OMIT_SKY) != 0};
+    });
 }
 
 KilnStatus kilnLoadLighting(const char* path, uint32_t flags, KilnLighting** lighting) {
@@ -96,7 +112,7 @@ KilnStatus kilnLoadLightingFromMemory(const void* bytes, size_t size, const char
 KilnStatus kilnSave(const KilnLighting* lighting, const char* path) {
     return guard([&] {
         const KilnLighting& baked = needed(lighting, "lighting");
-        checkOutput(pathOf(path), baked.input).value();
+        checkOutput(pathOf(path), baked.input, baked.writing).value();
         writeDocument(baked.document(), pathOf(path));
     });
 }

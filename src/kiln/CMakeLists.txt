@@ -22,6 +22,7 @@ kiln_layer(probes ON trace)
 kiln_layer(reflections ON texels probes)
 kiln_layer(bake ON filter reflections
   HEADERS bake.hpp cost_model.hpp fallback_gatherer.hpp instance_list.hpp plan.hpp progressive_bake.hpp)
+kiln_layer(unlit ON baked)
 
 # The runtime, which never links the baker.
 kiln_layer(draw ON scene HEADERS draw_list.hpp order.hpp)
@@ -30,11 +31,12 @@ kiln_layer(render ON draw baked effects gpu HEADERS frame.hpp renderer.hpp)
 
 set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 kiln_layer(io/image ON core PRIVATE PkgConfig::kiln_openexr PNG::PNG PkgConfig::kiln_avif PkgConfig::kiln_turbojpeg
-                                    PkgConfig::kiln_webp PkgConfig::kiln_zstd ZLIB::ZLIB)
+                                    PkgConfig::kiln_webp PkgConfig::kiln_zstd ZLIB::ZLIB astcenc::astcenc)
 kiln_layer(io/gltf ON core PRIVATE ${json} draco::draco meshoptimizer::meshoptimizer)
 kiln_layer(io/scene ON io_gltf io_image effects PRIVATE ${json} HEADERS tag_rule.hpp)
-kiln_layer(io/lighting ON io_scene baked PRIVATE ${json} PkgConfig::kiln_zstd)
-kiln_layer(io ON io_lighting PRIVATE ${json} HEADERS export.hpp gltf.hpp images.hpp)
+kiln_layer(io/compress ON io_scene PRIVATE ${json} draco::draco meshoptimizer::meshoptimizer)
+kiln_layer(io/lighting ON io_scene baked unlit PRIVATE ${json} HEADERS write_options.hpp)
+kiln_layer(io ON io_compress io_lighting PRIVATE ${json} HEADERS export.hpp file_sizes.hpp gltf.hpp images.hpp)
 
 kiln_layer(rebake ON bake)
 kiln_layer(jobs ON bake io PRIVATE ${json})

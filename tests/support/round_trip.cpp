@@ -5,7 +5,9 @@
 #include <numeric>
 
 #include "kiln/io/gltf/accessor.hpp"
+#include "kiln/io/gltf/grids.hpp"
 #include "kiln/io/lighting/geometry_writer.hpp"
+#include "kiln/io/lighting/lighting.hpp"
 #include "kiln/io/scene/gpu_instancing.hpp"
 #include "kiln/io/scene/mesh_reader.hpp"
 
@@ -26,13 +28,31 @@ std::vector<uint32_t> cornersOf(const GltfDocument& document, const Field& primi
     return all;
 }
 
+// Compression reorders triangles, and turns their corners.
+void sortTriangles(Bytes& corners, size_t cornerBytes) {
+    std::vector<Bytes> triangles;
+    for (size_t at = 0; at + 3 * cornerBytes <= corners.size(); at += 3 * cornerBytes) {
+        Bytes turned = copyBytes(std::span(corners).subspan(at, 3 * cornerBytes));
+        Bytes& least = triangles.emplace_back(turned);
+        for (int turn = 1; turn < 3; ++turn) {
+            std::ranges::rotate(turned, turned.begin() + std::ptrdiff_t(cornerBytes));
+            least = std::min(least, turned);
+        }
+    }
+    std::ranges::sort(triangles);
+    corners.clear();
+    for (const Bytes& triangle : triangles) append(corners, triangle);
+}
+
 class RoundTripComparison {
 public:
     RoundTripComparison(const GltfDocument& input, const GltfDocument& baked) : input_(input), baked_(baked) {}
 
     void run() const {
         const auto outline = [](const GltfDocument& document) {
-            return without(document.json,
+            GltfDocument unmarked = document;
+            removeBakedMark(unmarked);
+            return without(unmarked.json,
                            {"accessors", "buffers", "bufferViews", "extensionsRequired", "extensionsUsed", "images",
                             "materials", "meshes", "nodes", "samplers", "textures"});
         };
@@ -66,24 +86,16 @@ private:
 
     void compareNode(const Field& before, const Field& after) const {
         const Field root = baked_.root();
-        std::vector<Field> holders{after};
-        if (before.extension(kGpuInstancing) && !after["mesh"]) {
-            holders.clear();
-            for (size_t c = before["children"].size(); c < after["children"].size(); ++c)
-                holders.push_back(after["children"].at(c).follow(root["nodes"]));
-            EXPECT_EQ(holders.size(), countGpuInstances(input_, before));
-        } else {
-            EXPECT_EQ(without(after.json(), {"mesh"}), without(before.json(), {"mesh"}));
-        }
+        Json node = without(after.json(), {"mesh"});
+        removeInstanceAttribute(node, kInstanceRectangle);
+        EXPECT_EQ(node, without(before.json(), {"mesh"}));
         if (!before["mesh"]) return;
         const Field mesh = before["mesh"].follow(input_.root()["meshes"]);
-        for (const Field& holder : holders) {
-            const Field kept = holder["mesh"].follow(root["meshes"]);
-            EXPECT_EQ(without(kept.json(), {"primitives"}), without(mesh.json(), {"primitives"}));
-            ASSERT_EQ(kept["primitives"].size(), mesh["primitives"].size());
-            for (size_t p = 0; p < mesh["primitives"].size(); ++p)
-                comparePrimitive(mesh["primitives"].at(p), kept["primitives"].at(p));
-        }
+        const Field kept = after["mesh"].follow(root["meshes"]);
+        EXPECT_EQ(without(kept.json(), {"primitives"}), without(mesh.json(), {"primitives"}));
+        ASSERT_EQ(kept["primitives"].size(), mesh["primitives"].size());
+        for (size_t p = 0; p < mesh["primitives"].size(); ++p)
+            comparePrimitive(mesh["primitives"].at(p), kept["primitives"].at(p));
     }
 
     void comparePrimitive(const Field& before, const Field& after) const {
@@ -100,8 +112,11 @@ private:
         const auto compare = [&](const Field& attributes, const Field& kept) {
             for (const std::string& name : attributes.keys()) {
                 const Field now = kept[displacedName(name)] ? kept[displacedName(name)] : kept[name];
-                EXPECT_TRUE(Accessor(baked_, now).pick(cut) == Accessor(input_, attributes[name]).pick(corners))
-                    << name;
+                Bytes got = Accessor(baked_, now).pick(cut), want = Accessor(input_, attributes[name]).pick(corners);
+                if (input_.meshopt || input_.accessor(attributes[name])[kDracoGrid]) {
+                    for (Bytes* bytes : {&got, &want}) sortTriangles(*bytes, bytes->size() / corners.size());
+                }
+                EXPECT_TRUE(got == want) << name;
             }
         };
         compare(before["attributes"], after["attributes"]);

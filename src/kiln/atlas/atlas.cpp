@@ -3,6 +3,7 @@
 #include <map>
 
 #include "kiln/atlas/assembly.hpp"
+#include "kiln/atlas/rectangles.hpp"
 
 namespace kiln {
 namespace {
@@ -41,17 +42,11 @@ void warnOfShrunkenCharts(const Scene& scene, std::span<const ChartInstance> pie
 Atlas packAtlas(ChartSet charts, const Scene& scene, const AtlasSettings& settings, Progress& progress) {
     const float density = charts.plan.texelsPerMetre;
     warnOfFlippedCharts(scene, charts.pieces, progress);
-    if (settings.shareMeshes) {
-        const SharedPacking shared = packInRectangles(scene, charts.pieces, settings, density);
-        Atlas atlas = assemble(std::move(charts), shared.packing);
-        for (ReceiverLayout& receiver : atlas.layout.receivers)
-            receiver.rectangle = shared.rectangles.at(scene.instances[receiver.instance].id.object);
-        return atlas;
-    }
-    const Packing packing = settings.pageSize ? packOnOnePage(charts.pieces, *settings.pageSize)
-                                              : packAtDensity(charts.pieces, density, settings.maxPageSize);
+    Rectangles rectangles(charts, scene, settings);
+    Packing packing = settings.pageSize ? packOnOnePage(rectangles, *settings.pageSize, density)
+                                        : packAtDensity(rectangles.layOut(density), density, settings.maxPageSize);
     if (!settings.pageSize) warnOfShrunkenCharts(scene, charts.pieces, packing, progress);
-    return assemble(std::move(charts), packing);
+    return rectangles.assemble(std::move(charts), std::move(packing));
 }
 
 Result<Atlas> buildAtlas(const Scene& scene, const BakeSettings& settings, const GeometryIndex& geometry,

@@ -28,7 +28,7 @@ struct PlacedChart {
     ivec2 pageOrigin = ivec2(0);  ///< The page's texel at (0, 0) of the grid, and the steps from there.
     ivec2 stepX = ivec2(1, 0);
     ivec2 stepY = ivec2(0, 1);
-    VisibleSide side = VisibleSide::Front;  ///< A hidden chart has four texels at most. Both is lit from the front.
+    VisibleSide side = VisibleSide::Front;  ///< A hidden chart has few texels. Both is lit from the front.
 
     Triangle2 onGrid(size_t slot) const {
         const Triangle2& corners = chart->corners[slot];

@@ -1,8 +1,11 @@
 #include "kiln/atlas/chart_set.hpp"
 
+#include <set>
+
 #include "kiln/atlas/adaptive_density.hpp"
 #include "kiln/atlas/density.hpp"
 #include "kiln/atlas/mesh_subdivision.hpp"
+#include "kiln/atlas/sharing.hpp"
 #include "kiln/atlas/thin_walls.hpp"
 #include "kiln/core/parallel.hpp"
 
@@ -10,21 +13,31 @@ namespace kiln {
 namespace {
 
 bool isDivisible(const Instance& instance, const AtlasSettings& settings) {
-    return instance.divisible && !settings.keepTriangles && !settings.shareMeshes;
+    return instance.divisible && !settings.keepTriangles;
 }
 
-// Each piece whose back shows becomes two: its front, and then a copy of its back.
+// Each piece whose back shows becomes two: its front, and then a copy of its back. Instances that share their vertices
+// must all have the same backs, so there it is enough that one shows.
 std::vector<SplitPiece> separateSides(std::span<const ChartInstance> pieces, const Scene& scene,
-                                      const AtlasSettings& settings) {
+                                      const AtlasSettings& settings, std::span<const Sharing> sharing) {
+    const auto backShows = [](const ChartInstance& piece) {
+        return piece.side == VisibleSide::Both || piece.side == VisibleSide::Back;
+    };
+    std::set<const Chart*> sharedBacks;
+    for (const ChartInstance& piece : pieces) {
+        if (backShows(piece) && sharing[piece.instance] != Sharing::Nothing) sharedBacks.insert(piece.chart);
+    }
     std::vector<SplitPiece> sides;
     for (const ChartInstance& piece : pieces) {
         const Instance& instance = scene.instances[piece.instance];
-        const bool backShows = piece.side == VisibleSide::Both || piece.side == VisibleSide::Back;
-        sides.push_back({piece, backShows && mayCopyBack(instance, settings)});
+        const bool wanted =
+            sharing[piece.instance] == Sharing::Nothing ? backShows(piece) : sharedBacks.contains(piece.chart);
+        sides.push_back({piece, wanted && mayCopyBack(instance, settings) && instance.material->doubleSided});
         if (!sides.back().oneSided) continue;
-        sides.back().piece.side = piece.side == VisibleSide::Both ? VisibleSide::Front : VisibleSide::None;
-        sides.push_back({piece, true});
-        sides.back().piece.side = VisibleSide::Back;
+        const bool frontShows = piece.side == VisibleSide::Both || piece.side == VisibleSide::Front;
+        sides.back().piece.side = frontShows ? VisibleSide::Front : VisibleSide::None;
+        sides.push_back({piece, true, true});
+        sides.back().piece.side = backShows(piece) ? VisibleSide::Back : VisibleSide::None;
     }
     return sides;
 }
@@ -32,12 +45,13 @@ std::vector<SplitPiece> separateSides(std::span<const ChartInstance> pieces, con
 class PieceSplitter {
 public:
     PieceSplitter(const SplitPiece& side, const Scene& scene, const GeometryIndex& geometry, float density,
-                  DensityTree tree)
+                  DensityTree tree, Sharing sharing)
         : geometry_(geometry),
           side_(side.piece, scene, geometry.origin()),
           density_(density * side_.instance.densityScale),
           tree_(std::move(tree)),
-          splitter_(side.piece.chart->triangles.size()) {}
+          splitter_(side.piece.chart->triangles.size()),
+          sharing_(sharing) {}
 
     // Null if it stays whole.
     std::unique_ptr<ChartRegions> split(float maxTexels) {
@@ -73,8 +87,8 @@ private:
         const float texelMetres = 1 / (density_ * node.detail);
         if (region.empty()) return;
         if (node.children == kNone) {
-            for (ChartSplitter::Region& part :
-                 cutAlongThinWalls(geometry_, side_, texelMetres, splitter_, std::move(region)))
+            for (ChartSplitter::Region& part : cutAlongThinWalls(geometry_, side_, texelMetres, splitter_,
+                                                                 std::move(region), sharing_ == Sharing::Vertices))
                 regions_.push_back({std::move(part), node.detail, finestTouching(tree_[0], node.box)});
             return;
         }
@@ -93,13 +107,15 @@ private:
     float density_;
     DensityTree tree_;
     ChartSplitter splitter_;
+    Sharing sharing_;
     std::vector<ChartRegions::Region> regions_;
 };
 
 // Refuses too high a density before charts are split to fit its pages.
 void checkSize(std::span<const SplitPiece> sides, float density, float pageTexels) {
     double texels = 0;
-    for (const auto& [piece, oneSided, regions] : sides) {
+    for (const SplitPiece& side : sides) {
+        const ChartInstance& piece = side.piece;
         const dvec2 size = dvec2(piece.sizeMetres) * double(density) + 1.0;
         if (piece.side != VisibleSide::None) texels += size.x * size.y;
     }
@@ -109,16 +125,31 @@ void checkSize(std::span<const SplitPiece> sides, float density, float pageTexel
 }
 
 DensityPlan planDensitiesOf(std::span<const SplitPiece> sides, const Scene& scene, const GeometryIndex& geometry,
-                            const AtlasSettings& settings, const LayoutPlan& plan) {
+                            const AtlasSettings& settings, std::span<const Sharing> sharing, const LayoutPlan& plan) {
     if (!isAdaptive(settings)) return {std::vector(sides.size(), DensityTree(1)), 0};
     std::vector<ChartInstance> pieces;
     std::vector<PieceRole> roles;
     for (const SplitPiece& side : sides) {
-        const bool second = side.isBackCopy() && pieces.back().side != VisibleSide::None;
-        roles.push_back({isDivisible(scene.instances[side.piece.instance], settings), !second});
+        const bool second = side.isBackCopy && pieces.back().side != VisibleSide::None;
+        const uint32_t i = side.piece.instance;
+        roles.push_back({isDivisible(scene.instances[i], settings) && sharing[i] == Sharing::Nothing, !second});
         pieces.push_back(side.piece);
     }
     return planDensities(scene, geometry, pieces, roles, {plan.texelsPerMetre, settings.pageSize, plan.texelPrice});
+}
+
+// Pages are square, so one long chart would leave most of its page empty. The limit is a power of the square root of
+// 2, so that a small edit seldom changes it.
+float longestThatFillsAPage(std::span<const SplitPiece> sides, const DensityPlan& densities, float density) {
+    constexpr double kNotWorthSplitting = 512;
+    double texels = 0;
+    for (size_t s = 0; s < sides.size(); ++s) {
+        for (const DensityNode& node : densities.trees[s]) {
+            const dvec2 size = node.box.size() * sides[s].piece.sizeMetres * (density * node.detail) + 1.0f;
+            if (node.children == kNone && sides[s].piece.side != VisibleSide::None) texels += size.x * size.y;
+        }
+    }
+    return float(std::max(std::exp2(std::ceil(std::log2(texels + 1)) / 2), kNotWorthSplitting));
 }
 
 }  // namespace
@@ -138,29 +169,36 @@ ChartSet makeCharts(const Scene& scene, const BakeSettings& settings, const Geom
     if (ratio < kToleratedRatio && ratio > 1 / kToleratedRatio) plan = earlier;
 
     std::vector<UnwrappedMesh> meshes = unwrapMeshes(scene, geometry, 1 / plan.texelsPerMetre);
+    const std::vector<Sharing> sharing = chooseSharing(scene, atlas, plan.texelsPerMetre);
     std::vector<SplitPiece> sides =
-        separateSides(measureCharts(meshes, scene, geometry, 1 / plan.texelsPerMetre), scene, atlas);
-    DensityPlan densities = planDensitiesOf(sides, scene, geometry, atlas, plan);
+        separateSides(measureCharts(meshes, scene, geometry, 1 / plan.texelsPerMetre), scene, atlas, sharing);
+    DensityPlan densities = planDensitiesOf(sides, scene, geometry, atlas, sharing, plan);
     plan.texelPrice = densities.texelPrice;
 
     // The density that fits a given page is not yet known, so there is room left for it to rise.
     constexpr float kMinLimit = 16;
-    const float maxTexels =
+    float maxTexels =
         std::max(atlas.pageSize ? 0.7f * float(*atlas.pageSize) : float(atlas.maxPageSize - 1), kMinLimit);
     if (atlas.texelsPerMetre) checkSize(sides, plan.texelsPerMetre, maxTexels);
+    if (!atlas.pageSize) maxTexels = std::min(maxTexels, longestThatFillsAPage(sides, densities, plan.texelsPerMetre));
     parallelFor(sides.size(), 8, [&](size_t s) {
         ChartInstance& piece = sides[s].piece;
         piece.detail = densities.trees[s][0].detail;
         // No wall divides a chart that is this small, both in texels and in the world.
         const bool tiny = densities.trees[s].size() == 1 && piece.longestSide() * plan.texelsPerMetre < 2 &&
                           piece.longestSide() < piece.detail * geometry.scene().metre;
-        if (tiny || piece.side == VisibleSide::None || !isDivisible(scene.instances[piece.instance], atlas)) return;
-        PieceSplitter splitter(sides[s], scene, geometry, plan.texelsPerMetre, std::move(densities.trees[s]));
+        if (tiny || piece.side == VisibleSide::None || !isDivisible(scene.instances[piece.instance], atlas) ||
+            sharing[piece.instance] == Sharing::Uvs)
+            return;
+        PieceSplitter splitter(sides[s], scene, geometry, plan.texelsPerMetre, std::move(densities.trees[s]),
+                               sharing[piece.instance]);
         sides[s].regions = splitter.split(maxTexels);
         piece.detail = splitter.wholeDetail;
     });
-    ChartSet charts = subdivideMeshes(scene, geometry.origin(), std::move(meshes), sides);
+    shareCuts(sides, scene, sharing);
+    ChartSet charts = subdivideMeshes(scene, geometry.origin(), std::move(meshes), sides, sharing);
     charts.plan = plan;
+    for (const Sharing own : sharing) charts.sharesUvs.push_back(own == Sharing::Uvs);
     return charts;
 }
 

@@ -10,6 +10,7 @@ struct ChartSet {
     std::vector<UnwrappedMesh> meshes;
     std::vector<ChartInstance> pieces;  ///< Ordered by mesh, then by instance, then by chart.
     LayoutPlan plan;
+    std::vector<bool> sharesUvs;  ///< For each instance of the scene.
 };
 
 /// Whether texels follow the light.

@@ -6,16 +6,18 @@
 
 namespace kiln {
 
+double receivingArea(const Instance& instance) {
+    if (!instance.getsLightmap()) return 0;
+    const Placement placement(dmat4(dmat3(instance.worldFromMesh) * double(instance.densityScale)));
+    double area = 0;
+    for (size_t t = 0; t < instance.mesh->triangleCount(); ++t)
+        area += glm::length(areaVector(placement.triangle(*instance.mesh, t)));
+    return area;
+}
+
 double receivingArea(const Scene& scene) {
     std::vector<double> areas(scene.instances.size());
-    parallelFor(areas.size(), 1, [&](size_t i) {
-        const Instance& instance = scene.instances[i];
-        if (!instance.getsLightmap()) return;
-        const Placement placement(dmat4(dmat3(instance.worldFromMesh) * double(instance.densityScale)));
-        for (size_t t = 0; t < instance.mesh->triangleCount(); ++t) {
-            areas[i] += glm::length(areaVector(placement.triangle(*instance.mesh, t)));
-        }
-    });
+    parallelFor(areas.size(), 1, [&](size_t i) { areas[i] = receivingArea(scene.instances[i]); });
     return std::accumulate(areas.begin(), areas.end(), 0.0);
 }
 

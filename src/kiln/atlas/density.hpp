@@ -7,6 +7,7 @@ namespace kiln {
 
 /// The area that gets a lightmap, with each instance's counted by the square of its density scale.
 double receivingArea(const Scene& scene);
+double receivingArea(const Instance& instance);
 
 /// The uniform density whose texels a default bake has to spend: the preset's own, unless that would make the atlas
 /// tiny or the bake very long.

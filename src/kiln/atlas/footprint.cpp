@@ -74,6 +74,14 @@ Footprint solidFootprint(ivec2 size) {
     return footprint;
 }
 
+Footprint blocksOf(const Footprint& footprint, int side) {
+    const ivec2 size = (footprint.size + side - 1) / side;
+    Image<uint8_t> mask(size.x, size.y);
+    for (const auto& [row, begin, end] : footprint.runs)
+        std::fill_n(&mask.at(begin / side, row / side), (end - 1) / side - begin / side + 1, 1);
+    return footprintOfMask(mask);
+}
+
 std::vector<Footprint> footprintsOf(const Chart& chart, ivec2 cells) {
     const bool solid = std::min(cells.x, cells.y) <= 1;
     Image<uint8_t> mask(cells.x + 1, cells.y + 1, solid);

@@ -4,6 +4,7 @@
 
 #include "kiln/atlas/chart_side.hpp"
 #include "kiln/atlas/edge_points.hpp"
+#include "kiln/core/hash.hpp"
 #include "kiln/core/parallel.hpp"
 
 namespace kiln {
@@ -19,7 +20,7 @@ int edgeUnder(dvec3 weights) {
 
 EdgePoints collectEdgePoints(const Scene& scene, dvec3 origin, Sides sides) {
     EdgePoints points(scene, origin);
-    for (const auto& [piece, oneSided, split] : sides) {
+    for (const auto& [piece, oneSided, isBackCopy, split, borrowed] : sides) {
         for (size_t r = 0; split && r < split->regions.size(); ++r) {
             for (const ChartSplitter::Polygon& polygon : split->regions[r].polygons) {
                 if (polygon.node == polygon.slot) continue;  // Still at its root, so it is uncut.
@@ -148,11 +149,11 @@ private:
         std::vector<SplitNode>& tree = subdivision_.tree;
         std::vector<uint32_t> places = side.piece.chart->triangles;
         for (uint32_t& root : places) {
-            if (side.oneSided && !side.isBackCopy()) {
+            if (side.oneSided && !side.isBackCopy) {
                 tree[root] = {SplitNode::Kind::Sides, uint32_t(tree.size())};
                 tree.resize(tree.size() + 2);
             }
-            if (side.oneSided) root = tree[root].link + side.isBackCopy();
+            if (side.oneSided) root = tree[root].link + side.isBackCopy;
         }
         if (!side.regions) return places;
         while (places.size() < side.regions->tree.size()) {
@@ -167,7 +168,7 @@ private:
     }
 
     uint32_t indexOf(const std::array<uint32_t, 3>& corners, vec2 weights) {
-        const uint32_t onBack = sides_[side_].isBackCopy();
+        const uint32_t onBack = sides_[side_].isBackCopy;
         if (!onBack && weights == vec2(0)) return corners[0];
         const BlendedVertex vertex{corners, weights, onBack};
         const auto next = uint32_t(source_.positions.size() + subdivision_.addedVertices.size());
@@ -227,10 +228,10 @@ private:
         const vec2 scale = side.regions ? side.piece.sizeMetres : vec2(1);
         triangulate(ringOf(slot, polygon), source_.triangle(triangle), [&](std::array<RingVertex, 3> v) {
             const double area = glm::determinant(dmat3(v[0].weights, v[1].weights, v[2].weights));
-            if (side.isBackCopy()) std::swap(v[1], v[2]);
-            parts_.push_back({side.isBackCopy() ? Part::Set::Back
-                              : side.oneSided   ? Part::Set::Front
-                                                : Part::Set::AsGiven,
+            if (side.isBackCopy) std::swap(v[1], v[2]);
+            parts_.push_back({side.isBackCopy ? Part::Set::Back
+                              : side.oneSided ? Part::Set::Front
+                                              : Part::Set::AsGiven,
                               triangle,
                               uint32_t(origins.size() - 1),
                               leaf,
@@ -254,40 +255,50 @@ private:
 struct Variant {
     UnwrappedMesh* source;
     std::vector<Sides> instances;
-    bool subdivided;
+    bool subdivided, hasNewVertices;
     UnwrappedMesh result;
     std::vector<ChartInstance> pieces;
 };
 
-bool needsNewVertices(const Instance& instance, const EdgePoints& edgePoints, Sides sides) {
-    if (std::ranges::any_of(sides, [](const SplitPiece& side) { return bool(side.regions); })) return true;
+// A hash of the instance's cuts and of the points on its edges, or 0 if it needs no new vertex.
+uint64_t hashOfNewVertices(const Instance& instance, const EdgePoints& edgePoints, Sides sides) {
+    constexpr double kStepsAlongAnEdge = 1 << 14;
+    uint64_t hash = 0;
+    for (size_t s = 0; s < sides.size(); ++s) {
+        if (sides[s].regions) hash = hashValues(hash, s, sides[s].regions.get());
+    }
     for (uint32_t t = 0; instance.divisible && !edgePoints.empty() && t < instance.mesh->triangleCount(); ++t) {
         for (const EdgePoints::Edge& edge : edgePoints.edgesOf(instance, t)) {
-            if (!edgePoints.on(edge).empty()) return true;
+            // Which end of an edge is first depends on how the instance is turned.
+            for (const float along : edgePoints.on(edge))
+                hash += hashValues(t, edge.first + edge.last,
+                                   std::lround(kStepsAlongAnEdge * (edge.first < edge.last ? along : 1 - along)));
         }
     }
-    return false;
+    return hash;
 }
 
 std::vector<Variant> findVariants(const Scene& scene, const EdgePoints& edgePoints, std::span<UnwrappedMesh> meshes,
-                                  Sides sides) {
+                                  Sides sides, std::span<const Sharing> sharing) {
     std::vector<Sides> ofInstance(scene.instances.size());
     for (size_t begin = 0, end = 0; begin < sides.size(); begin = end) {
         while (end < sides.size() && sides[end].piece.instance == sides[begin].piece.instance) ++end;
         ofInstance[sides[begin].piece.instance] = sides.subspan(begin, end - begin);
     }
-    std::vector<uint8_t> unique(ofInstance.size());
-    parallelFor(unique.size(), 1, [&](size_t i) {
-        unique[i] = !ofInstance[i].empty() && needsNewVertices(scene.instances[i], edgePoints, ofInstance[i]);
+    std::vector<uint64_t> hashes(ofInstance.size());
+    parallelFor(hashes.size(), 1, [&](size_t i) {
+        if (!ofInstance[i].empty() && sharing[i] != Sharing::Uvs)
+            hashes[i] = hashOfNewVertices(scene.instances[i], edgePoints, ofInstance[i]);
     });
     std::vector<Variant> variants;
     for (UnwrappedMesh& mesh : meshes) {
-        std::map<std::vector<bool>, size_t> byBacks;
+        std::map<std::pair<std::vector<bool>, uint64_t>, size_t> known;
         for (const uint32_t i : mesh.instances) {
             std::vector<bool> backs;
             for (const SplitPiece& side : ofInstance[i]) backs.push_back(side.oneSided);
-            const size_t v = unique[i] ? variants.size() : byBacks.try_emplace(backs, variants.size()).first->second;
-            if (v == variants.size()) variants.push_back({&mesh, {}, unique[i] || backs.size() > mesh.charts->size()});
+            const size_t v = known.try_emplace({backs, hashes[i]}, variants.size()).first->second;
+            if (v == variants.size())
+                variants.push_back({&mesh, {}, hashes[i] != 0 || backs.size() > mesh.charts->size(), hashes[i] != 0});
             variants[v].instances.push_back(ofInstance[i]);
         }
     }
@@ -308,8 +319,9 @@ float sourceRayOffset(const SplitPiece& side, uint32_t region, const Scene& scen
 void build(Variant& variant, const Scene& scene, dvec3 origin, const EdgePoints& edgePoints) {
     std::vector<ChartOrigin> origins;
     if (variant.subdivided) {
-        MeshSubdivider subdivider(scene.instances[variant.instances[0][0].piece.instance], edgePoints,
-                                  variant.instances[0]);
+        const EdgePoints none(scene, origin);
+        MeshSubdivider subdivider(scene.instances[variant.instances[0][0].piece.instance],
+                                  variant.hasNewVertices ? edgePoints : none, variant.instances[0]);
         variant.result = subdivider.finish();
         origins = std::move(subdivider.origins);
     }
@@ -321,10 +333,12 @@ void build(Variant& variant, const Scene& scene, dvec3 origin, const EdgePoints&
             ChartInstance& piece = variant.pieces.emplace_back(side.piece);
             piece.chart = &(*variant.result.charts)[c];
             piece.minRayOffset = sourceRayOffset(side, origins[c].region, scene, origin);
-            if (side.isBackCopy()) piece.side = VisibleSide::Front;
+            if (side.isBackCopy && piece.side == VisibleSide::Back) piece.side = VisibleSide::Front;
             if (origins[c].region == kNone) continue;
             const Placement metric((dmat4(metricOf(scene.instances[piece.instance]))));
             piece.sizeMetres = chartSizeMetres(*piece.chart, *variant.result.mesh, metric);
+            piece.finestNeighbour = std::max(piece.detail, 1.0f);
+            if (side.borrowsRegions) continue;
             piece.detail = side.regions->regions[origins[c].region].detail;
             piece.finestNeighbour = side.regions->regions[origins[c].region].finestNeighbour;
         }
@@ -333,9 +347,10 @@ void build(Variant& variant, const Scene& scene, dvec3 origin, const EdgePoints&
 
 }  // namespace
 
-ChartSet subdivideMeshes(const Scene& scene, dvec3 origin, std::vector<UnwrappedMesh> meshes, Sides sides) {
+ChartSet subdivideMeshes(const Scene& scene, dvec3 origin, std::vector<UnwrappedMesh> meshes, Sides sides,
+                         std::span<const Sharing> sharing) {
     const EdgePoints edgePoints = collectEdgePoints(scene, origin, sides);
-    std::vector<Variant> variants = findVariants(scene, edgePoints, meshes, sides);
+    std::vector<Variant> variants = findVariants(scene, edgePoints, meshes, sides, sharing);
     parallelFor(variants.size(), 1, [&](size_t v) { build(variants[v], scene, origin, edgePoints); });
     ChartSet charts;
     for (Variant& variant : variants) {

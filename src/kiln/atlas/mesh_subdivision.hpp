@@ -4,6 +4,7 @@
 
 #include "kiln/atlas/chart_set.hpp"
 #include "kiln/atlas/chart_splitter.hpp"
+#include "kiln/atlas/sharing.hpp"
 
 namespace kiln {
 
@@ -21,15 +22,19 @@ struct ChartRegions {
 /// One side of a piece.
 struct SplitPiece {
     ChartInstance piece;
-    bool oneSided = false;                  ///< Its two sides are apart. The back comes straight after the front.
-    std::unique_ptr<ChartRegions> regions;  ///< Null if it stays whole.
-
-    bool isBackCopy() const { return oneSided && piece.side == VisibleSide::Back; }
+    bool oneSided = false;  ///< Its two sides are apart. The back comes straight after the front.
+    bool isBackCopy = false;
+    std::shared_ptr<const ChartRegions> regions;  ///< Null if it stays whole.
+    bool borrowsRegions = false;                  ///< They are another copy's, so they say nothing of its detail.
 };
 
+/// Where many copies that share their vertices need the same cut through a chart, gives that to all but those which
+/// need another. A part of the mesh itself is the usual cause, and a cut does no harm where it is not needed.
+void shareCuts(std::span<SplitPiece> sides, const Scene& scene, std::span<const Sharing> sharing);
+
 /// `sides` are ordered as measureCharts orders the pieces of `meshes`. Instances that need no new triangles keep their
-/// mesh, and those that need only the same backs share a new one.
+/// mesh, and those that need the same backs and cuts share a new one.
 ChartSet subdivideMeshes(const Scene& scene, dvec3 origin, std::vector<UnwrappedMesh> meshes,
-                         std::span<const SplitPiece> sides);
+                         std::span<const SplitPiece> sides, std::span<const Sharing> sharing);
 
 }  // namespace kiln

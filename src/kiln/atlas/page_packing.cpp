@@ -15,22 +15,38 @@ constexpr double kExpectedFill = 0.92, kTightestFill = 0.99;  // Fractions of a 
 // Density goes as this power of the texel count: a little over 1/2, since gutters and slivers grow only linearly.
 constexpr float kDensityPower = 0.54f;
 
-// The pieces' footprints at one density. Instances of the same size share theirs.
+int blockSideOf(std::span<const ChartInstance> pieces) { return pieces.empty() ? 1 : pieces[0].blockSide; }
+
+// The pieces' footprints at one density, in blocks. Instances of the same size share theirs.
 class Shapes {
 public:
-    Shapes(std::span<const ChartInstance> pieces, float density, int pageSize) : shapeOfPiece_(pieces.size()) {
-        std::map<std::tuple<const Chart*, int, int>, uint32_t> known;
+    Shapes(std::span<const ChartInstance> pieces, float density, int pageSize)
+        : block_(blockSideOf(pieces)), shapeOfPiece_(pieces.size()) {
+        std::map<std::tuple<const Chart*, bool, int, int>, uint32_t> known;
         for (size_t p = 0; p < pieces.size(); ++p) {
             const ivec2 cells = cellsOf(pieces[p], density, pageSize);
             const Chart* outline = std::min(cells.x, cells.y) > 1 ? pieces[p].chart : nullptr;
-            const auto [entry, added] = known.try_emplace({outline, cells.x, cells.y}, uint32_t(shapes_.size()));
+            const auto [entry, added] =
+                known.try_emplace({outline, !pieces[p].chart, cells.x, cells.y}, uint32_t(shapes_.size()));
             if (added) shapes_.push_back({pieces[p].chart, cells});
             shapeOfPiece_[p] = entry->second;
         }
         parallelFor(shapes_.size(), 8, [&](size_t s) {
-            shapes_[s].turns = footprintsOf(*shapes_[s].chart, shapes_[s].cells);
-            shapes_[s].texels = shapes_[s].turns.front().texelCount();
+            auto& [chart, cells, turns, texels] = shapes_[s];
+            turns = chart ? footprintsOf(*chart, cells) : std::vector{solidFootprint(cells + 1)};
+            for (size_t t = 0; block_ > 1 && t < turns.size(); ++t) turns[t] = blocksOf(turns[t], block_);
+            texels = turns.front().texelCount() * size_t(block_) * size_t(block_);
         });
+    }
+
+    Packer emptyPage(ivec2 size) const { return Packer(size / block_); }
+
+    Packer pageAround(const Image<uint8_t>& taken) const {
+        Image<uint8_t> blocks(taken.width / block_, taken.height / block_);
+        for (int y = 0; y < blocks.height * block_; ++y) {
+            for (int x = 0; x < blocks.width * block_; ++x) blocks.at(x / block_, y / block_) |= taken.at(x, y);
+        }
+        return Packer::around(blocks);
     }
 
     size_t texels(uint32_t piece) const { return shapeOf(piece).texels; }
@@ -43,7 +59,7 @@ public:
         std::vector<uint32_t> left;
         for (const uint32_t piece : pieces) {
             if (const auto fit = packer.place(shapeOf(piece).turns)) {
-                rects[piece] = {page, fit->corner, fit->choice, shapeOf(piece).cells};
+                rects[piece] = {page, fit->corner * block_, fit->choice, shapeOf(piece).cells};
             } else {
                 left.push_back(piece);
             }
@@ -55,8 +71,8 @@ public:
     int packStrip(int width, int maxHeight, std::vector<PackedRect>& rects) const {
         std::vector<uint32_t> all(shapeOfPiece_.size());
         std::iota(all.begin(), all.end(), 0u);
-        Packer packer({width, maxHeight});
-        return pack(std::move(all), packer, 0, rects).empty() ? packer.usedHeight() : maxHeight + 1;
+        Packer packer = emptyPage({width, maxHeight});
+        return pack(std::move(all), packer, 0, rects).empty() ? packer.usedHeight() * block_ : maxHeight + 1;
     }
 
 private:
@@ -68,6 +84,7 @@ private:
     };
     const Shape& shapeOf(uint32_t piece) const { return shapes_[shapeOfPiece_[piece]]; }
 
+    int block_;
     std::vector<Shape> shapes_;
     std::vector<uint32_t> shapeOfPiece_;
 };
@@ -75,7 +92,7 @@ private:
 double texelsOfBoxes(std::span<const ChartInstance> pieces, float density, int pageSize) {
     double texels = 0;
     for (const ChartInstance& piece : pieces) {
-        const dvec2 size = cellsOf(piece, density, pageSize) + 1;
+        const dvec2 size = (cellsOf(piece, density, pageSize) / piece.blockSide + 1) * piece.blockSide;
         texels += size.x * size.y;
     }
     return texels;
@@ -133,7 +150,7 @@ void spreadOverPages(std::span<const ChartInstance> pieces, const Shapes& shapes
             }
         }
         waiting = std::move(later);
-        Packer packer(ivec2(result.pageSize));
+        Packer packer = shapes.emptyPage(ivec2(result.pageSize));
         batch = shapes.pack(std::move(batch), packer, result.pageCount, result.rects);
     }
 }
@@ -164,9 +181,9 @@ void checkTexelLimit(double texels, float texelsPerMetre) {
 }
 
 Packing packOnOnePage(std::span<const ChartInstance> pieces, int pageSize) {
-    if (pieces.size() > size_t(pageSize) * size_t(pageSize)) {
+    if (const int block = blockSideOf(pieces); pieces.size() > size_t(pageSize / block) * size_t(pageSize / block)) {
         refuse("{} charts do not fit a page of {}x{}, even at one texel each: the size must be at least {}",
-               pieces.size(), pageSize, pageSize, std::ceil(std::sqrt(double(pieces.size()))));
+               pieces.size(), pageSize, pageSize, block * std::ceil(std::sqrt(double(pieces.size()))));
     }
     float longest = 0;
     for (const ChartInstance& piece : pieces)
@@ -207,13 +224,13 @@ Packing packAtDensity(std::span<const ChartInstance> pieces, float texelsPerMetr
     checkTexelLimit(texelsOfBoxes(pieces, texelsPerMetre, maxPageSize), texelsPerMetre);
     const Shapes shapes(pieces, texelsPerMetre, maxPageSize);
     Packing result{0, 1, texelsPerMetre, std::vector<PackedRect>(pieces.size())};
-    double texels = 0, side = 1;
+    double texels = 0, longest = 1;
     for (uint32_t p = 0; p < pieces.size(); ++p) {
         const ivec2 cells = cellsOf(pieces[p], texelsPerMetre, maxPageSize);
         texels += double(shapes.texels(p));
-        side = std::max({side, cells.x + 1.0, cells.y + 1.0});
+        longest = std::max({longest, cells.x + 1.0, cells.y + 1.0});
     }
-    side = std::max(side, std::sqrt(texels / kExpectedFill));
+    double side = std::max(longest, std::sqrt(texels / kExpectedFill));
     while (result.pageSize < maxPageSize && texels <= double(maxPageSize) * maxPageSize) {
         // A multiple of 4 suits block compression.
         result.pageSize = std::min(int(roundUp(size_t(std::ceil(side)), 4)), maxPageSize);
@@ -223,6 +240,16 @@ Packing packAtDensity(std::span<const ChartInstance> pieces, float texelsPerMetr
     }
     result.pageSize = maxPageSize;
     spreadOverPages(pieces, shapes, result);
+
+    // Pages are all alike, so in place of one that is half empty, all become smaller.
+    constexpr double kHalfEmpty = 0.6, kGrowth = 1.04;
+    if (texels > (result.pageCount - 1 + kHalfEmpty) * kExpectedFill * maxPageSize * maxPageSize) return result;
+    Packing smaller = result;
+    smaller.pageSize = int(std::max(longest, std::sqrt(texels / (kExpectedFill * result.pageCount))));
+    while ((smaller.pageSize = int(roundUp(size_t(kGrowth * smaller.pageSize) + 1, 4))) < maxPageSize) {
+        spreadOverPages(pieces, shapes, smaller);
+        if (smaller.pageCount <= result.pageCount) return smaller;
+    }
     return result;
 }
 
@@ -236,7 +263,7 @@ std::optional<Packing> packInGaps(std::span<const ChartInstance> pieces, float t
     std::iota(left.begin(), left.end(), 0u);
     for (uint32_t page = 0; !left.empty(); ++page) {
         if (page == maxPages) return std::nullopt;
-        Packer packer = page < taken.size() ? Packer::around(taken[page]) : Packer(ivec2(size));
+        Packer packer = page < taken.size() ? shapes.pageAround(taken[page]) : shapes.emptyPage(ivec2(size));
         left = shapes.pack(std::move(left), packer, page, result.rects);
         result.pageCount = std::max(result.pageCount, page + 1);
     }

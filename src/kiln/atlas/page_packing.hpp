@@ -15,13 +15,14 @@ namespace kiln {
 /// One instance's copy of a chart. The packing code calls it a piece.
 struct ChartInstance {
     uint32_t instance = 0;
-    const Chart* chart = nullptr;  ///< Fitted to the unit square.
+    const Chart* chart = nullptr;  ///< Fitted to the unit square. Null for a solid box, which is never turned.
     vec2 sizeMetres = vec2(0);     ///< Times the instance's density scale.
     VisibleSide side = VisibleSide::Front;
     float detail = 1;                             ///< Multiplies its density, by how much detail its light has.
     float finestNeighbour = 1, minRayOffset = 0;  ///< See PlacedChart.
     bool isSheet = false;
     std::optional<ivec2> fixedCells;  ///< Its size at any density: see PackedRect.
+    int blockSide = 1;  ///< It takes whole blocks of this many texels a side, as must all that are packed with it.
 
     float longestSide() const { return detail * std::max(sizeMetres.x, sizeMetres.y); }
 };
@@ -32,6 +33,9 @@ struct PackedRect {
     ivec2 corner = ivec2(0);
     int turns = 0;
     ivec2 cells = ivec2(0);  ///< Steps between centres that it spans, before turning. 0 where it has collapsed.
+
+    ivec2 end() const { return corner + 1 + (turns % 2 ? ivec2(cells.y, cells.x) : cells); }
+    bool operator==(const PackedRect&) const = default;
 };
 
 struct Packing {
@@ -52,23 +56,12 @@ void checkTexelLimit(double texels, float texelsPerMetre);
 /// Packs at the highest density that fits one page. If none does, throws a Failure that names the size needed.
 Packing packOnOnePage(std::span<const ChartInstance> pieces, int pageSize);
 
-/// Packs on one page that is just large enough or, failing that, on several of `maxPageSize`. An instance stays on one
-/// page where it can. A piece that is longer than a page gets a lower density.
+/// Packs on one page that is just large enough or, failing that, on several of up to `maxPageSize`. An instance stays
+/// on one page where it can. A piece that is longer than a page gets a lower density.
 Packing packAtDensity(std::span<const ChartInstance> pieces, float texelsPerMetre, int maxPageSize);
 
 /// Packs into the texels that are 0 in `taken`, and then on new pages. Returns nothing if `maxPages` are too few.
 std::optional<Packing> packInGaps(std::span<const ChartInstance> pieces, float texelsPerMetre,
                                   std::span<const Image<uint8_t>> taken, uint32_t maxPages);
-
-struct SharedPacking {
-    Packing packing;
-    std::map<uint32_t, SharedRectangle> rectangles;  ///< For each object.
-};
-
-/// Gives each object one rectangle of a page. Objects with the same meshes get the same layout within their rectangles,
-/// sized for the largest of them, so that they can share UVs. With a fixed page size, `texelsPerMetre` is only a first
-/// guess.
-SharedPacking packInRectangles(const Scene& scene, std::span<const ChartInstance> pieces, const AtlasSettings& settings,
-                               float texelsPerMetre);
 
 }  // namespace kiln

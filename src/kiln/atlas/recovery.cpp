@@ -2,13 +2,12 @@
 
 #include "kiln/atlas/footprint.hpp"
 #include "kiln/core/bulk.hpp"
-#include "kiln/core/hash.hpp"
 
 namespace kiln {
 namespace {
 
 bool liesOn(const PlacedChart& placed, std::span<const OldPlace> places, int pageSize) {
-    constexpr float kRoundingTexels = 0.02f;
+    constexpr float kRoundingTexels = 0.06f;
     for (size_t c = 0; c < 3 * placed.chart->triangles.size(); ++c) {
         const OldPlace& old = places[placed.chart->triangles[c / 3]];
         if (old.page != placed.page ||
@@ -39,6 +38,68 @@ std::optional<PackedRect> fitToPlaces(const ChartInstance& piece, std::span<cons
     return std::nullopt;
 }
 
+// Where `inner` must be moved to for the piece to have the UVs that its triangles had, if there is such a place.
+std::optional<PackedRect> moveToPlaces(const ChartInstance& piece, PackedRect inner, std::span<const OldPlace> places,
+                                       int pageSize) {
+    const OldPlace& first = places[piece.chart->triangles[0]];
+    inner.page = first.page;
+    inner.corner += ivec2(glm::round(first.uvs[0] * float(pageSize) - placedChart(piece, inner).cornerOnPage(0, 0)));
+    const bool found = inner.page != kNone && liesOn(placedChart(piece, inner), places, pageSize);
+    return found ? std::optional(inner) : std::nullopt;
+}
+
+// Old triangles, sorted by a projection of their corners that does not depend on which corner is first.
+class TriangleIndex {
+public:
+    void add(const Triangle3& corners, const OldPlace& place) {
+        entries_.push_back({keyOf(corners), corners, place});
+        for (const vec3 corner : corners) bounds_.add(corner);
+    }
+
+    void sort() { std::ranges::stable_sort(entries_, {}, &Entry::key); }
+
+    // The place of the nearest that is not yet claimed, if that is within rounding.
+    OldPlace claim(const Triangle3& corners) {
+        constexpr float kRounding = 1.0f / 8192;
+        if (entries_.empty()) return {};
+        const float key = keyOf(corners);
+        for (const float tolerance : {0.0f, kRounding * largest(bounds_.size())}) {
+            std::tuple<float, Entry*, size_t> best(kInfinity, nullptr, 0);
+            auto entry = std::ranges::lower_bound(entries_, key - 2 * tolerance, {}, &Entry::key);
+            for (; entry != entries_.end() && entry->key <= key + 2 * tolerance && get<0>(best) > 0; ++entry) {
+                for (size_t turn = 0; turn < 3 && entry->place.page != kNone; ++turn) {
+                    float apart = 0;
+                    for (size_t k = 0; k < 3; ++k)
+                        apart = std::max(apart, largest(glm::abs(corners[k] - entry->corners[(k + turn) % 3])));
+                    if (apart <= tolerance && apart < get<0>(best)) best = {apart, &*entry, turn};
+                }
+            }
+            if (const auto [apart, found, turn] = best; found) {
+                OldPlace place = std::exchange(found->place, {});
+                std::ranges::rotate(place.uvs, place.uvs.begin() + turn);
+                return place;
+            }
+        }
+        return {};
+    }
+
+private:
+    struct Entry {
+        float key;
+        Triangle3 corners;
+        OldPlace place;
+    };
+
+    static float keyOf(const Triangle3& corners) {
+        const auto along = [&](size_t k) { return glm::dot(corners[k], vec3(0.2247f, 0.3183f, 0.457f)); };
+        const auto [low, high] = std::minmax({along(0), along(1), along(2)});
+        return low + high;
+    }
+
+    std::vector<Entry> entries_;
+    Bounds<vec3> bounds_;
+};
+
 // One instance's charts, as a run of a longer list.
 struct ChartRun {
     const Mesh* mesh;
@@ -47,7 +108,7 @@ struct ChartRun {
 
 // Calls `visit(chart, places)` for each chart of each object's runs, in parallel.
 template <class Visit>
-void forEachChart(const OldLayout& old, const std::map<uint32_t, std::vector<ChartRun>>& runsByObject,
+void forEachChart(const OldLayout& old, const std::map<CopyId, std::vector<ChartRun>>& runsByObject,
                   const Visit& visit) {
     const std::vector objects(runsByObject.begin(), runsByObject.end());
     parallelFor(objects.size(), 1, [&](size_t o) {
@@ -69,54 +130,52 @@ OldLayout::OldLayout(const Scene& oldScene, const LightmapLayout& oldLayout,
     std::map<uint32_t, uint32_t> successors;
     for (const auto& [now, before] : predecessors) successors[before] = now;
     for (const ReceiverLayout& receiver : layout.receivers) {
-        const auto found = successors.find(oldScene.instances[receiver.instance].id.object);
-        if (found != successors.end()) receivers_[found->second].push_back(&receiver);
+        const auto [object, copy] = oldScene.instances[receiver.instance].copyId();
+        if (const auto found = successors.find(object); found != successors.end())
+            receivers_[{found->second, copy}].push_back(&receiver);
     }
 }
 
-std::vector<std::vector<OldPlace>> OldLayout::placesOf(uint32_t object, std::span<const Mesh* const> meshes) const {
-    std::multimap<uint64_t, OldPlace> unclaimed;
-    for (size_t r = 0; receivers_.contains(object) && r < receivers_.at(object).size(); ++r) {
-        const ReceiverLayout& receiver = *receivers_.at(object)[r];
+std::vector<std::vector<OldPlace>> OldLayout::placesOf(CopyId copy, std::span<const Mesh* const> meshes) const {
+    TriangleIndex old;
+    for (size_t r = 0; receivers_.contains(copy) && r < receivers_.at(copy).size(); ++r) {
+        const ReceiverLayout& receiver = *receivers_.at(copy)[r];
         const std::shared_ptr<const Mesh> mesh = receiver.meshFrom(oldScene_.instances[receiver.instance].mesh);
         for (size_t t = 0; t < receiver.pages.size(); ++t)
-            unclaimed.emplace(hashValues(0, mesh->triangle(t)), OldPlace{receiver.triangleUvs(t), receiver.pages[t]});
+            old.add(mesh->triangle(t), {receiver.triangleUvs(t), receiver.pages[t]});
     }
+    old.sort();
     std::vector<std::vector<OldPlace>> all;
     for (const Mesh* mesh : meshes) {
         std::vector<OldPlace>& places = all.emplace_back(mesh->triangleCount());
-        for (size_t t = 0; t < places.size(); ++t) {
-            const uint64_t key = hashValues(0, mesh->triangle(t));
-            const auto found = unclaimed.lower_bound(key);
-            if (found == unclaimed.end() || found->first != key) continue;
-            places[t] = found->second;
-            unclaimed.erase(found);
-        }
+        for (size_t t = 0; t < places.size(); ++t) places[t] = old.claim(mesh->triangle(t));
     }
     return all;
 }
 
-std::vector<std::optional<PackedRect>> OldLayout::find(const ChartSet& charts, const Scene& scene) const {
-    std::map<uint32_t, std::vector<ChartRun>> runs;
+std::vector<std::optional<PackedRect>> OldLayout::find(const ChartSet& charts, const Scene& scene,
+                                                       std::span<const std::optional<PackedRect>> within) const {
+    std::map<CopyId, std::vector<ChartRun>> runs;
     size_t next = 0;
     for (const UnwrappedMesh& mesh : charts.meshes) {
         for (const uint32_t i : mesh.instances) {
-            runs[scene.instances[i].id.object].push_back({mesh.mesh.get(), next, next + mesh.charts->size()});
+            runs[scene.instances[i].copyId()].push_back({mesh.mesh.get(), next, next + mesh.charts->size()});
             next += mesh.charts->size();
         }
     }
     std::vector<std::optional<PackedRect>> rects(charts.pieces.size());
     forEachChart(*this, runs, [&](size_t p, std::span<const OldPlace> places) {
-        rects[p] = fitToPlaces(charts.pieces[p], places, layout);
+        rects[p] = within[p] ? moveToPlaces(charts.pieces[p], *within[p], places, layout.pageSize)
+                             : fitToPlaces(charts.pieces[p], places, layout);
     });
     return rects;
 }
 
 std::vector<bool> OldLayout::findUnmoved(const Atlas& atlas, const Scene& scene) const {
-    std::map<uint32_t, std::vector<ChartRun>> runs;
+    std::map<CopyId, std::vector<ChartRun>> runs;
     for (size_t c = 0; c < atlas.charts.size(); ++c) {
         const PlacedChart& chart = atlas.charts[c];
-        std::vector<ChartRun>& own = runs[scene.instances[chart.instance].id.object];
+        std::vector<ChartRun>& own = runs[scene.instances[chart.instance].copyId()];
         if (chart.number == 0) own.push_back({chart.mesh, c, c});
         ++own.back().end;
     }
@@ -134,8 +193,16 @@ std::optional<Packing> packAroundOld(std::span<const ChartInstance> pieces,
     std::vector taken(oldLayout.pageCount, Image<uint8_t>(size, size));
     std::vector<ChartInstance> fresh;
     for (size_t p = 0; p < pieces.size(); ++p) {
+        // A shared rectangle cannot shrink to fit, and a damaged file may put one off its page.
+        const PackedRect own = old[p].value_or(PackedRect{.cells = pieces[p].fixedCells.value_or(ivec2(0))});
+        if (std::min(own.corner.x, own.corner.y) < 0 || std::max(own.end().x, own.end().y) > size) return std::nullopt;
         if (!old[p]) {
             fresh.push_back(pieces[p]);
+            continue;
+        }
+        if (!pieces[p].chart) {
+            for (int y = old[p]->corner.y; y < old[p]->end().y; ++y)
+                std::fill_n(&taken[old[p]->page].at(old[p]->corner.x, y), old[p]->cells.x + 1, 1);
             continue;
         }
         const PlacedChart placed = placedChart(pieces[p], *old[p]);

@@ -13,17 +13,20 @@ struct OldPlace {
     uint32_t page = kNone;  ///< kNone if it was not there.
 };
 
-/// Looks up triangles by their positions in their mesh, since a file holds them in another order.
+/// Looks up triangles by their positions in their mesh, since a file holds them in another order, and compression
+/// turns their corners and rounds those that a bake added.
 class OldLayout {
 public:
     /// `predecessors` leads from an object's id to the one that it had in `oldScene`, which `layout` is of.
     OldLayout(const Scene& oldScene, const LightmapLayout& layout, const std::map<uint32_t, uint32_t>& predecessors);
 
-    /// For each of `meshes`, which are all of one object, the place of each triangle. No old one is given twice.
-    std::vector<std::vector<OldPlace>> placesOf(uint32_t object, std::span<const Mesh* const> meshes) const;
+    /// For each of `meshes`, which are all of one copy, the place of each triangle. No old one is given twice.
+    std::vector<std::vector<OldPlace>> placesOf(CopyId copy, std::span<const Mesh* const> meshes) const;
 
-    /// For each piece, its old rectangle, if it has the same triangles and about as many texels as it now needs.
-    std::vector<std::optional<PackedRect>> find(const ChartSet& charts, const Scene& scene) const;
+    /// For each piece, its old rectangle, if it has the same triangles and about as many texels as it now needs. A
+    /// piece that has a place `within` a shared rectangle must have had just that size and turn.
+    std::vector<std::optional<PackedRect>> find(const ChartSet& charts, const Scene& scene,
+                                                std::span<const std::optional<PackedRect>> within) const;
 
     /// For each chart, whether it lies just where it did.
     std::vector<bool> findUnmoved(const Atlas& atlas, const Scene& scene) const;
@@ -32,7 +35,7 @@ public:
 
 private:
     const Scene& oldScene_;
-    std::map<uint32_t, std::vector<const ReceiverLayout*>> receivers_;  // By the id that their object has now.
+    std::map<CopyId, std::vector<const ReceiverLayout*>> receivers_;  // By the id that their object has now.
 };
 
 /// Keeps the pieces that have an old rectangle on it, and puts the rest in the gaps, and then on new pages. Nothing if

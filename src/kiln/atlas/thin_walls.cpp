@@ -37,11 +37,12 @@ struct Crossing {
 
 class WallFinder {
 public:
-    WallFinder(const GeometryIndex& geometry, const ChartSide& side, float texelMetres)
+    WallFinder(const GeometryIndex& geometry, const ChartSide& side, float texelMetres, bool onlyRooms)
         : geometry_(geometry),
           side_(side),
           texel_(texelMetres),
-          lowWall_(std::min(kLowWallTexels * texel_, kLowWallMetres * geometry.scene().metre)),
+          onlyRooms_(onlyRooms),
+          lowWall_(std::min(onlyRooms ? kInfinity : kLowWallTexels * texel_, kLowWallMetres * geometry.scene().metre)),
           spacing_(std::clamp(lowWall_, texel_ / 8, texel_)) {}
 
     std::vector<Crossing> find(const ChartSplitter& splitter, const Region& region) {
@@ -155,8 +156,10 @@ private:
         for (uint32_t i = 0; i < crossings_.size(); ++i) boxes[walls.find(i)].add(crossings_[i].flat);
         // A wall that spans a narrow chart is long enough.
         const float shortest =
-            std::min({kShortWallTexels * texel_, kShortWallMetres * geometry_.scene().metre,
-                      std::max(std::min(side_.sizeMetres.x, side_.sizeMetres.y) - 2 * spacing_, 2 * spacing_)});
+            onlyRooms_
+                ? kShortWallMetres * geometry_.scene().metre
+                : std::min({kShortWallTexels * texel_, kShortWallMetres * geometry_.scene().metre,
+                            std::max(std::min(side_.sizeMetres.x, side_.sizeMetres.y) - 2 * spacing_, 2 * spacing_)});
         std::vector<Crossing> kept;
         for (uint32_t i = 0; i < crossings_.size(); ++i) {
             if (glm::length(boxes[walls.find(i)].size()) >= shortest) kept.push_back(crossings_[i]);
@@ -166,7 +169,9 @@ private:
 
     const GeometryIndex& geometry_;
     const ChartSide& side_;
-    float texel_, lowWall_, spacing_;
+    float texel_;
+    bool onlyRooms_;
+    float lowWall_, spacing_;
     // By triangle, with its count of hits. A long face may change, so it is judged again every kHitsPerVerdict.
     std::map<uint32_t, std::pair<uint32_t, std::optional<Wall>>> verdicts_;
     std::vector<Crossing> crossings_;
@@ -239,8 +244,8 @@ private:
 }  // namespace
 
 std::vector<Region> cutAlongThinWalls(const GeometryIndex& geometry, const ChartSide& side, float texelMetres,
-                                      ChartSplitter& splitter, Region region) {
-    std::vector<Crossing> crossings = WallFinder(geometry, side, texelMetres).find(splitter, region);
+                                      ChartSplitter& splitter, Region region, bool onlyRooms) {
+    std::vector<Crossing> crossings = WallFinder(geometry, side, texelMetres, onlyRooms).find(splitter, region);
     WallCutter cutter(side, texelMetres, splitter);
     cutter.cut(std::move(region), std::move(crossings));
     return std::move(cutter.regions);

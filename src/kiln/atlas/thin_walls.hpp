@@ -7,9 +7,10 @@
 
 namespace kiln {
 
-/// Divides `region` until no thin wall has open surface on both sides within one part.
+/// Divides `region` until no thin wall has open surface on both sides within one part. With `onlyRooms`, a wall
+/// must be large enough to divide two rooms, however small the texels are.
 std::vector<ChartSplitter::Region> cutAlongThinWalls(const GeometryIndex& geometry, const ChartSide& side,
                                                      float texelMetres, ChartSplitter& splitter,
-                                                     ChartSplitter::Region region);
+                                                     ChartSplitter::Region region, bool onlyRooms);
 
 }  // namespace kiln

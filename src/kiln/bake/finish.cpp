@@ -9,8 +9,9 @@ namespace {
 
 Rgba8 toUnorm8(vec4 value) { return glm::clamp(value, 0.0f, 1.0f) * 255.0f + 0.5f; }
 
-LightmapPage makePage(const BakeContext& bake, const Dilation& dilation, size_t number, const GatheredLight& light,
+LightmapPage makePage(const BakeContext& bake, const PreparedBake& prepared, size_t number, const GatheredLight& light,
                       std::span<const FireShares> fires) {
+    const Dilation& dilation = prepared.dilation;
     const auto mapOf = [&](auto pixelOf) { return dilation.makePage(number, pixelOf); };
     LightmapPage page{mapOf([&](uint32_t i) { return light.texels.totalAt(i).lux; })};
     for (const BulkVector<LightSum>& group : light.texels.groups) {
@@ -29,6 +30,9 @@ LightmapPage makePage(const BakeContext& bake, const Dilation& dilation, size_t 
         page.fireShares = mapOf([&](uint32_t i) { return fires[i].shares; });
         page.fireNumbers = mapOf([&](uint32_t i) { return fires[i].numbers; });
     }
+    page.used = {dilation.pageSize, dilation.pageSize};
+    const uint32_t* charts = &prepared.texels.chartAt[number * page.used.pixels.size()];
+    for (size_t i = 0; i < page.used.pixels.size(); ++i) page.used.pixels[i] = charts[i] != kNone;
     return page;
 }
 
@@ -55,8 +59,7 @@ BakedLighting finishLighting(const BakeContext& bake, const WorkSet& work, Gathe
                         .provenance = {bake.options.leftOut.empty() ? sourceHash() : 0}};
     for (const MaskedLight& mask : prepared.masks)
         baked.shadowMaskChannels[flat.lightSources[mask.light]] = mask.channel;
-    parallelFor(baked.pages.size(), 1,
-                [&](size_t p) { baked.pages[p] = makePage(bake, prepared.dilation, p, light, fires); });
+    parallelFor(baked.pages.size(), 1, [&](size_t p) { baked.pages[p] = makePage(bake, prepared, p, light, fires); });
     if (work.kept) work.kept->restore(baked);
     return baked;
 }

@@ -23,6 +23,9 @@ struct LightmapPage {
     Image<Rgba8> shadowMask;                ///< The visibility of each channel's mixed light.
     Image<Rgba8> fireShares, fireNumbers;   ///< See FireShares.
     Image<Rgba8> specular, moreHighlights;  ///< Two 16-bit codes each: a blend of probes, and three highlights.
+
+    /// 0 for a texel that no chart reads, which a codec need not keep. Files do not store it, and empty means all 1.
+    Image<uint8_t> used;
 };
 
 /// The maps besides irradiance, with the names that files give them.
@@ -54,6 +57,11 @@ struct Provenance {
 
     std::map<uint32_t, uint64_t> objectHashes;  ///< Each object's content hash at the time of the bake, from the file.
     bool hasSameNodes = true;                   ///< False if the file has lost or gained baked nodes since.
+
+    uint64_t skyHash = 0;  ///< From a file, which holds only a likeness of the sky's picture. See hashOfSky.
+    bool isUnedited =
+        false;  ///< A file with compressed geometry, which `objectHashes` cannot check, is as it was written.
+    bool isLeftOut = false;  ///< The file has no provenance at all.
 };
 
 struct BakedLighting {

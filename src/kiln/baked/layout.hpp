@@ -31,7 +31,7 @@ struct ReceiverLayout {
     std::shared_ptr<const CutMesh> cut;              ///< Of its mesh, or of the subdivided one. Instances may share it.
     std::vector<vec2> uvs;                           ///< For each vertex of `cut`. The top row is at v = 0.
     std::vector<uint16_t> pages;                     ///< For each triangle.
-    std::optional<SharedRectangle> rectangle;        ///< Set if meshes are shared. `uvs` are in page space even so.
+    std::optional<SharedRectangle> rectangle;        ///< Set if it shares its UVs. `uvs` are in page space even so.
     std::shared_ptr<const Subdivision> subdivision;  ///< Null if the mesh keeps its own triangles.
 
     /// The mesh that `cut` is of, given the instance's own.

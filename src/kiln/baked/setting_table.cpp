@@ -49,6 +49,8 @@ std::span<const Setting> settingTable() {
          "Keep repeated meshes shared, for a smaller file. The engine must offset each one's UVs"},
         {"keep-triangles", nullptr, "Resolution", Layout, KILN_MEMBER(atlas.keepTriangles), 0, 1,
          "Add no triangles. Thin walls may then leak, and both sides of a face show one light"},
+        {"gpu-pages", nullptr, "Resolution", Layout, KILN_MEMBER(atlas.gpuPages), 0, 2,
+         "Also store the lightmap in a form that takes a quarter of the GPU memory: for desktops, phones or both"},
         {"quality", nullptr, "Quality", Light, KILN_MEMBER(quality), 0, 2,
          "Trade time for less noise and sharper shadows. Default: normal"},
         {"samples", "N", "Quality", Light, KILN_MEMBER(samples), 1, BakeSettings::kMaxSamples,
@@ -99,6 +101,10 @@ Status validate(const BakeSettings& settings) {
     const AtlasSettings& atlas = settings.atlas;
     if (atlas.pageSize && atlas.texelsPerMetre) return fail(kWrong, "give a page size or texels a metre, not both");
     if (atlas.keepUvs && atlas.shareMeshes) return fail(kWrong, "UVs can be kept, or meshes shared, but not both");
+    if (atlas.gpuPages && atlas.keepUvs)
+        return fail(kWrong, "gpu-pages needs charts that share no block of texels, so it cannot keep UVs");
+    if (const int side = atlas.pageSize.value_or(atlas.maxPageSize); atlas.gpuPages && side % kBlockSide != 0)
+        return fail(kWrong, "gpu-pages needs a page size that is a multiple of {}, not {}", kBlockSide, side);
     if (settings.reference && settings.denoiser == Denoiser::Oidn)
         return fail(kWrong, "a reference bake has no denoiser");
     return {};

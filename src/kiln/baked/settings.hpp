@@ -9,10 +9,15 @@ namespace kiln {
 
 enum class Quality { Draft, Normal, Final };
 enum class Denoiser { Builtin, Oidn, None };
+enum class GpuPages { Bc6h, Astc, Both };
+
+/// Of the blocks of BC6H and ASTC, in texels.
+inline constexpr int kBlockSide = 4;
 
 /// The names of the values, in order, as flags and files spell them.
 constexpr std::array<const char*, 3> namesOf(Quality /*any*/) { return {"draft", "normal", "final"}; }
 constexpr std::array<const char*, 3> namesOf(Denoiser /*any*/) { return {"builtin", "oidn", "none"}; }
+constexpr std::array<const char*, 3> namesOf(GpuPages /*any*/) { return {"bc6h", "astc", "both"}; }
 
 /// How texels are laid out. They go where the light has detail, unless `texelsPerMetre`, `keepUvs` or `shareMeshes` is
 /// set.
@@ -22,7 +27,8 @@ struct AtlasSettings {
     int maxPageSize = 2048;               ///< Applies if `pageSize` is unset.
     bool keepUvs = false;                 ///< Bake into each mesh's own second UV set, on one page.
     bool shareMeshes = false;             ///< Keep instances on one mesh, and give each object a rectangle of a page.
-    bool keepTriangles = false;           ///< Subdivide no mesh. `keepUvs` and `shareMeshes` imply it.
+    bool keepTriangles = false;           ///< Subdivide no mesh. `keepUvs` implies it.
+    std::optional<GpuPages> gpuPages;     ///< Also store pages in these formats. No two charts then share a block.
 };
 
 /// Everything that affects the result of a bake, and nothing that does not. Each has a row in setting_table.cpp.

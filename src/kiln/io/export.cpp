@@ -21,6 +21,8 @@ using Manifest = nlohmann::ordered_json;
 constexpr std::string_view kManifest = "lightmaps.json";
 constexpr std::string_view kPageExr = "lightmap_{}.exr";
 constexpr std::string_view kPageKtx2 = "lightmap_{}.ktx2";
+constexpr std::string_view kPageBc6h = "lightmap_{}.bc6h.ktx2";
+constexpr std::string_view kPageAstc = "lightmap_{}.astc.ktx2";
 constexpr std::string_view kPagePng = "lightmap_{}.png";
 constexpr std::string_view kGroupExr = "lightmap_{}.group{}.exr";
 constexpr std::string_view kGroupKtx2 = "lightmap_{}.group{}.ktx2";
@@ -31,9 +33,9 @@ constexpr std::string_view kProbeFires = "probe_fires.bin";
 constexpr std::string_view kProbeTree = "probe_tree.bin";
 constexpr std::string_view kAmbientCubes = "ambient_cubes.ktx2";
 constexpr std::string_view kReflectionCube = "reflection_{}.ktx2";
-constexpr std::array kNames{kReflectionCube, kManifest,  kPageExr,     kPageKtx2,    kPagePng,
-                            kGroupExr,       kGroupKtx2, kProbes,      kGroupProbes, kProbeVisibility,
-                            kProbeFires,     kProbeTree, kAmbientCubes};
+constexpr std::array kNames{kReflectionCube, kManifest,  kPageExr,      kPageKtx2,    kPagePng,
+                            kGroupExr,       kGroupKtx2, kProbes,       kGroupProbes, kProbeVisibility,
+                            kProbeFires,     kProbeTree, kAmbientCubes, kPageBc6h,    kPageAstc};
 
 std::string extraMapPattern(const char* map) { return std::string(map) + "_{}.png"; }
 
@@ -74,7 +76,8 @@ Scales scalesOf(const BakedLighting& lighting) {
     return {hdrScaleOf(sums), ldrScaleOf(sums)};
 }
 
-Manifest exportPage(const std::filesystem::path& folder, size_t number, const LightmapPage& page, Scales scales) {
+Manifest exportPage(const std::filesystem::path& folder, size_t number, const BakedLighting& lighting, Scales scales) {
+    const LightmapPage& page = lighting.pages[number];
     const auto write = [&](const std::string& name, const Bytes& bytes, float scale) {
         Manifest entry = writeEntry(folder, name, bytes);
         entry.update({{"lux", scale}, {"radiance", scale / kPi}});
@@ -88,6 +91,11 @@ Manifest exportPage(const std::filesystem::path& folder, size_t number, const Li
     Manifest files = writeHdr(fmt::format(kPageExr, number), fmt::format(kPageKtx2, number), page.irradianceLux);
     files["png"] =
         write(fmt::format(kPagePng, number), encodePng(encodeLdr(page.irradianceLux, scales.ldr).image), scales.ldr);
+    for (const auto& [name, format] : gpuFormatsOf(lighting.settings)) {
+        const std::string file =
+            format == Ktx2Format::Bc6h ? fmt::format(kPageBc6h, number) : fmt::format(kPageAstc, number);
+        files[name] = write(file, encodeGpuPage(page, format, scales.hdr, usualLuxOf(lighting)), scales.hdr);
+    }
     for (const auto& [name, map] : kExtraMaps) {
         if ((page.*map).empty()) continue;
         files[name] =
@@ -188,9 +196,9 @@ Manifest exportReflections(const std::filesystem::path& folder, const BakedRefle
 }
 
 Manifest listNodes(const Scene& scene, const LightmapLayout& layout) {
-    std::map<uint32_t, std::pair<const ReceiverLayout*, std::set<uint16_t>>> objects;
+    std::map<CopyId, std::pair<const ReceiverLayout*, std::set<uint16_t>>> objects;
     for (const ReceiverLayout& receiver : layout.receivers) {
-        auto& [any, pages] = objects[scene.instances[receiver.instance].id.object];
+        auto& [any, pages] = objects[scene.instances[receiver.instance].copyId()];
         any = &receiver;
         pages.insert(receiver.pages.begin(), receiver.pages.end());
     }
@@ -199,11 +207,12 @@ Manifest listNodes(const Scene& scene, const LightmapLayout& layout) {
         const auto& [receiver, pages] = entry;
         const SharedRectangle area = receiver->rectangle.value_or(SharedRectangle{0, ivec2(0), ivec2(layout.pageSize)});
         const vec2 offset = area.uvOffset(layout.pageSize), scale = area.uvScale(layout.pageSize);
-        nodes.push_back({{"node", object},
+        nodes.push_back({{"node", object.first},
                          {"name", scene.instances[receiver->instance].name},
                          {"pages", pages},
                          {"offset", {offset.x, offset.y}},
                          {"scale", {scale.x, scale.y}}});
+        if (object.second != kNone) nodes.back()["instance"] = object.second;
     }
     return nodes;
 }
@@ -214,7 +223,7 @@ Status exportLighting(const std::filesystem::path& folder, const Scene& scene, c
     return attempt([&] {
         const Scales scales = scalesOf(lighting);
         std::vector<Manifest> pages(lighting.pages.size());
-        parallelFor(pages.size(), 1, [&](size_t p) { pages[p] = exportPage(folder, p, lighting.pages[p], scales); });
+        parallelFor(pages.size(), 1, [&](size_t p) { pages[p] = exportPage(folder, p, lighting, scales); });
         Manifest manifest{{"version", kFormatVersion},
                           {"pageSize", lighting.layout.pageSize},
                           {"pages", pages},

@@ -28,8 +28,11 @@ Result<BakeInput> readForBaking(const fs::path& path, const BakeSettings& settin
     });
 }
 
-Status checkOutput(const fs::path& path, const BakeInput& input) {
+Status checkOutput(const fs::path& path, const BakeInput& input, const WriteOptions& options) {
     return attempt([&] {
+        if ((options.compress || options.unlit) && !input.path.empty() && isSameFile(path, input.path))
+            refuse("'{}' is the scene itself, and {} would lose some of it: write to another file", path.string(),
+                   options.unlit ? "an unlit bake" : "compression");
         FileLedger ledger = ledgerOf(input);
         ledger.writesGltf(path);
         OutputFile::create(path).value();
@@ -38,9 +41,19 @@ Status checkOutput(const fs::path& path, const BakeInput& input) {
 }
 
 Status writeBaked(const fs::path& path, const BakeInput& input, const BakedLighting& lighting) {
+    return attempt([&] { writeBaked(path, input, lighting, {}).value(); });
+}
+
+Result<WrittenFile> writeBaked(const fs::path& path, const BakeInput& input, const BakedLighting& lighting,
+                               const WriteOptions& options) {
     return attempt([&] {
-        checkOutput(path, input).value();
-        writeDocument(aboutFile(path, [&] { return withLighting(input, lighting); }), path);
+        checkOutput(path, input, options).value();
+        WrittenFile written;
+        GltfDocument document =
+            aboutFile(path, [&] { return withLighting(input, lighting, options, &written.colourDetail); });
+        written.sizes = aboutFile(path, [&] { return sizesOf(document, options.unlit ? nullptr : &lighting); });
+        addRestOfFile(written.sizes, writeDocument(std::move(document), path));
+        return written;
     });
 }
 

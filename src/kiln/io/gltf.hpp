@@ -4,6 +4,8 @@
 #include <filesystem>
 
 #include "kiln/baked/baked_lighting.hpp"
+#include "kiln/io/file_sizes.hpp"
+#include "kiln/io/lighting/write_options.hpp"
 #include "kiln/io/scene/tag_rule.hpp"
 #include "kiln/scene/model.hpp"
 
@@ -39,12 +41,20 @@ Result<BakeInput> readForBaking(const std::filesystem::path& path, const BakeSet
                                 const ReadOptions& options = {});
 
 /// Fails if writeBaked could not write there, or would overwrite a file that the input needs. The input itself
-/// may be overwritten. Call this before a long bake.
-Status checkOutput(const std::filesystem::path& path, const BakeInput& input);
+/// may be overwritten, unless the options would lose some of it. Call this before a long bake.
+Status checkOutput(const std::filesystem::path& path, const BakeInput& input, const WriteOptions& options = {});
 
 /// Writes the input, whole, with `lighting` added: NAME.gltf with a NAME.bin beside it, and any other name as one GLB.
 /// Older files are replaced only when that has succeeded.
 Status writeBaked(const std::filesystem::path& path, const BakeInput& input, const BakedLighting& lighting);
+
+struct WrittenFile {
+    FileSizes sizes;
+    float colourDetail = 1;  ///< In an unlit file, the fraction of the colour textures' resolution that was kept.
+};
+
+Result<WrittenFile> writeBaked(const std::filesystem::path& path, const BakeInput& input, const BakedLighting& lighting,
+                               const WriteOptions& options);
 
 /// A file's scene and any baked lighting, unmodified.
 struct GltfContents {
@@ -53,6 +63,7 @@ struct GltfContents {
     uint32_t formatVersion = 0;  ///< The version of its KILN_lighting.
     std::vector<std::string> warnings;
     Scene bakedFrom;  ///< In a baked file, `scene` as it was before the bake split and subdivided its meshes.
+    FileSizes sizes;
 };
 
 Result<GltfContents> readGltf(const std::filesystem::path& path, const ReadOptions& options = {});

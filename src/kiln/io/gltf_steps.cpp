@@ -1,13 +1,14 @@
 #include "kiln/io/gltf_steps.hpp"
 
 #include "kiln/core/file.hpp"
+#include "kiln/io/compress/geometry_compression.hpp"
+#include "kiln/io/gltf/container_writer.hpp"
 #include "kiln/io/gltf/unused_objects.hpp"
 #include "kiln/io/lighting/animated_clones.hpp"
 #include "kiln/io/lighting/lighting.hpp"
 #include "kiln/io/lighting/sections.hpp"
 #include "kiln/io/lighting/subdivided_primitives.hpp"
 #include "kiln/io/scene/document_loader.hpp"
-#include "kiln/io/scene/gpu_instancing.hpp"
 #include "kiln/io/scene/scene_reader.hpp"
 
 namespace kiln {
@@ -15,7 +16,14 @@ namespace {
 
 GltfContents storedContentsOf(const GltfDocument& document) {
     GltfContents contents{.scene = readScene(document), .warnings = warningsAbout(document)};
-    if (!hasLighting(document)) return contents;
+    if (!hasLighting(document)) {
+        const Field extras = document.root()["asset"]["extras"];
+        if (extras.isObject() && extras[kBakedMark])
+            contents.warnings.emplace_back(
+                "it was baked, but a tool has since removed the light: run gltfpack and other optimisers first, and "
+                "kiln bake last");
+        return contents;
+    }
     contents.lighting = readLighting(document, contents.scene);
     contents.formatVersion = uint32_t(document.root().extension(kKilnLighting)["version"].whole());
     return contents;
@@ -38,13 +46,16 @@ BakeInput bakeInputOf(GltfDocument document, const BakeSettings& settings) {
     std::vector<std::string> warnings = warningsAbout(document);
     if (hasLighting(document)) removeLighting(document, settings.atlas.keepUvs);
     keepWhatUnknownExtensionsMayName(document);
-    expandGpuInstances(document);
+    removeBakedMark(document);
+    document.storedBytes.clear();
     Scene scene = readScene(document);
     return {std::move(scene), std::make_shared<const GltfDocument>(std::move(document)), std::move(warnings)};
 }
 
 GltfContents contentsOf(const GltfDocument& document) {
     GltfContents contents = storedContentsOf(document);
+    contents.sizes = sizesOf(document, contents.lighting ? &*contents.lighting : nullptr);
+    addRestOfFile(contents.sizes, document.fileBytes);
     if (!contents.lighting) return contents;
     contents.bakedFrom = contents.scene;
     GltfDocument whole = document;
@@ -69,12 +80,28 @@ FileLedger ledgerOf(const BakeInput& input) {
     return ledger;
 }
 
-GltfDocument withLighting(const BakeInput& input, const BakedLighting& lighting) {
+GltfDocument withLighting(const BakeInput& input, const BakedLighting& lighting, const WriteOptions& options,
+                          float* colourDetail) {
+    // Far less than the gap at which a decal lies over its wall.
+    constexpr float kToleranceMetres = 1.25e-4f;
     GltfDocument document = *input.document;
     storeMovedLights(document, input.scene);
-    writeLighting(document, input.scene, lighting);
+    if (options.unlit) {
+        const float detail = writeUnlit(document, input.scene, lighting, options.compress);
+        if (colourDetail) *colourDetail = detail;
+    } else {
+        writeLighting(document, input.scene, lighting, options);
+    }
     removeUnusedObjects(document);
     animateClones(document);
+    const bool reordered = compressGeometry(
+        document,
+        options.compress ? std::optional(kToleranceMetres * std::min(nominalMetre(input.scene), 1.0f)) : std::nullopt);
+    if (reordered && document.root().extension(kKilnLighting)["provenance"]) {
+        GltfDocument stored = parseDocument(encodeGlb(document), {});
+        stored.tagRules = document.tagRules;
+        document.json["extensions"][kKilnLighting]["provenance"]["stored"] = hashOfStoredScene(readScene(stored));
+    }
     return document;
 }
 

@@ -32,7 +32,15 @@ DrawInput drawInputOf(const GltfDocument& document);
 /// A ledger that lists every file that `input` was read from.
 FileLedger ledgerOf(const BakeInput& input);
 
-/// The input's document with the lighting added, ready to be written.
-GltfDocument withLighting(const BakeInput& input, const BakedLighting& lighting);
+/// The input's document with the lighting added, which can be written but no longer read. See WrittenFile for
+/// `colourDetail`.
+GltfDocument withLighting(const BakeInput& input, const BakedLighting& lighting, const WriteOptions& options = {},
+                          float* colourDetail = nullptr);
+
+/// Without the JSON. `lighting` may be null.
+FileSizes sizesOf(const GltfDocument& document, const BakedLighting* lighting);
+
+/// Counts as "other" whatever of a file's bytes no part has.
+void addRestOfFile(FileSizes& sizes, uint64_t fileBytes);
 
 }  // namespace kiln

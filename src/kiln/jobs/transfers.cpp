@@ -28,6 +28,7 @@ void transferDocument(Archive& archive, GltfDocument& document) {
     Json census = document.referencedAtLoad;
     for (Json* json : {&document.json, &document.tagRules, &census}) transferJson(archive, *json);
     census.get_to(document.referencedAtLoad);
+    archive(document.meshopt);
     archive.list(document.sourceFiles, [&](std::filesystem::path& file) { transferPath(archive, file); });
     archive.list(document.views, [&](SharedBytes& view) {
         Bytes bytes(view.span().begin(), view.span().end());

@@ -1,9 +1,7 @@
 #include "kiln/rebake/edit.hpp"
 
-#include "kiln/baked/encoding.hpp"
 #include "kiln/core/hash.hpp"
 #include "kiln/scene/content_hash.hpp"
-#include "kiln/scene/sky_picture.hpp"
 #include "kiln/scene/transform.hpp"
 
 namespace kiln {
@@ -18,15 +16,15 @@ std::vector<Light> looseLightsOf(const Scene& scene) {
     return lights;
 }
 
-// The old sky has been saved and loaded, so the comparison allows for rounding and encoding.
-bool hasSameSky(const Scene& scene, const Scene& old) {
+// The old suns have been saved and loaded, so the comparison allows for rounding.
+bool hasSameSky(const Scene& scene, const EarlierBake& earlier) {
     const auto isSame = [](const Light& a, const Light& b) {
         return a.type == b.type && a.mode == b.mode && a.intensity == b.intensity && a.radius == b.radius &&
                a.group == b.group && glm::distance(a.direction, b.direction) < kRounding;
     };
-    if (!std::ranges::equal(looseLightsOf(scene), looseLightsOf(old), isSame)) return false;
-    if (scene.sky.radianceNits != old.sky.radianceNits || !scene.sky.picture != !old.sky.picture) return false;
-    return !scene.sky.picture || decodeHdr(encodeHdr(reduceSkyPicture(*scene.sky.picture))) == *old.sky.picture;
+    const uint64_t stored = earlier.lighting.provenance.skyHash;
+    return std::ranges::equal(looseLightsOf(scene), looseLightsOf(earlier.scene), isSame) &&
+           hashOfSky(scene.sky) == (stored != 0 ? stored : hashOfSky(earlier.scene.sky));
 }
 
 // Whether both want texels of one size on the same triangles, however they are turned.
@@ -124,7 +122,7 @@ MaskChannels maskChannelsOf(const EarlierBake& earlier) {
 }
 
 Edit findEdit(const Scene& scene, const EarlierBake& earlier) {
-    Edit edit{.sameSky = hasSameSky(scene, earlier.scene)};
+    Edit edit{.sameSky = hasSameSky(scene, earlier)};
     const std::map<uint32_t, uint64_t>& oldHashes = earlier.lighting.provenance.objectHashes;
     std::multimap<uint64_t, uint32_t> unmatched;
     for (const auto& [object, hash] : oldHashes) {
@@ -144,9 +142,13 @@ Edit findEdit(const Scene& scene, const EarlierBake& earlier) {
     Scene asItIs = earlier.scene;
     std::erase_if(asItIs.instances, [&](const Instance& instance) { return !edit.gone.contains(instance.id.object); });
     const std::map<uint32_t, uint64_t> hashes = contentHashes(asItIs);
-    edit.isKnown = earlier.lighting.provenance.hasSameNodes && std::ranges::all_of(edit.gone, [&](uint32_t object) {
-                       return hashes.contains(object) && hashes.at(object) == oldHashes.at(object);
-                   });
+    const auto isAsBaked = [&](uint32_t object) {
+        return hashes.contains(object) && hashes.at(object) == oldHashes.at(object);
+    };
+    const Provenance& provenance = earlier.lighting.provenance;
+    const bool lacksSky = provenance.skyHash != 0 && !earlier.scene.sky.picture;
+    edit.isKnown = provenance.hasSameNodes && (edit.sameSky || !lacksSky) &&
+                   (provenance.isUnedited || std::ranges::all_of(edit.gone, isAsBaked));
     findPredecessors(scene, earlier.scene, edit);
     return edit;
 }

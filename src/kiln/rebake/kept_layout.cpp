@@ -1,6 +1,7 @@
 #include "kiln/rebake/kept_layout.hpp"
 
 #include "kiln/atlas/recovery.hpp"
+#include "kiln/atlas/rectangles.hpp"
 #include "kiln/bake/flatten.hpp"
 
 namespace kiln {
@@ -8,7 +9,7 @@ namespace {
 
 constexpr const char* kNoPlace = "nothing could keep its place on the pages";
 
-// Kept UVs and shared meshes choose their own layout, so a chart is kept only if it lands where it was.
+// With kept UVs, a chart is kept only if it lands where it was.
 KeptLayout keepWhatIsUnmoved(const BakeContext& bake, const OldLayout& old) {
     KeptLayout kept{unwrap(bake)};
     const std::vector<bool> unmoved = old.findUnmoved(kept.atlas, bake.scene);
@@ -18,29 +19,34 @@ KeptLayout keepWhatIsUnmoved(const BakeContext& bake, const OldLayout& old) {
 }
 
 // Only packing tells what density fits a page, and a page that is still full has no room for more.
-bool leavesPageTooEmpty(const ChartSet& charts, const LightmapLayout& old) {
+bool leavesPageTooEmpty(Rectangles& rectangles, const LightmapLayout& old) {
     constexpr float kToleratedRatio = 1.1f;
-    return packOnOnePage(charts.pieces, old.pageSize).texelsPerMetre > kToleratedRatio * old.texelsPerMetre;
+    return packOnOnePage(rectangles, old.pageSize, old.plan.texelsPerMetre).texelsPerMetre >
+           kToleratedRatio * old.texelsPerMetre;
 }
 
 KeptLayout repack(const BakeContext& bake, const OldLayout& old) {
     const AtlasSettings& settings = bake.settings.atlas;
     ChartSet charts = makeCharts(bake.scene, bake.settings, bake.geometry(), old.layout.plan);
+    Rectangles rectangles(charts, bake.scene, settings);
     if (charts.plan.texelsPerMetre != old.layout.plan.texelsPerMetre ||
-        (settings.pageSize && leavesPageTooEmpty(charts, old.layout)))
+        (settings.pageSize && leavesPageTooEmpty(rectangles, old.layout)))
         return {unwrap(bake), {}, "the scene's size now calls for another density"};
 
+    const std::vector<ChartInstance> pieces = rectangles.layOut(old.layout.texelsPerMetre);
+    std::vector<std::optional<PackedRect>> rects = old.find(charts, bake.scene, rectangles.placesWithin());
+    const std::vector<std::optional<PackedRect>> places = rectangles.gather(rects);
+
     // A uniform density promises stable UVs, so it takes a new page where another would take a larger one.
-    const std::vector<std::optional<PackedRect>> rects = old.find(charts, bake.scene);
-    std::optional<Packing> packing = packAroundOld(charts.pieces, rects, old.layout, settings,
-                                                   isAdaptive(settings) ? old.layout.pageCount : kMaxPages);
-    if (!packing) packing = repackWithOldSizes(charts.pieces, rects, old.layout, settings);
+    std::optional<Packing> packing =
+        packAroundOld(pieces, places, old.layout, settings, isAdaptive(settings) ? old.layout.pageCount : kMaxPages);
+    if (!packing) packing = repackWithOldSizes(pieces, places, old.layout, settings);
     if (!packing) return {unwrap(bake), {}, "its pages have no room for what is new"};
     OldCharts oldCharts(rects.size());
     for (size_t p = 0; p < rects.size(); ++p) {
         if (rects[p]) oldCharts[p] = placedChart(charts.pieces[p], *rects[p]);
     }
-    return {assemble(std::move(charts), *packing), std::move(oldCharts)};
+    return {rectangles.assemble(std::move(charts), std::move(*packing)), std::move(oldCharts)};
 }
 
 // A double-sided chart that has no copy of its back may now be lit from its other side. Visibility is sampled, so it is
@@ -69,7 +75,7 @@ void dropTurnedCharts(const BakeContext& bake, const EarlierBake& earlier, const
 KeptLayout keepLayout(const BakeContext& bake, const EarlierBake& earlier, const Edit& edit) {
     const AtlasSettings& settings = bake.settings.atlas;
     const OldLayout old(earlier.stored, earlier.lighting.layout, edit.predecessors);
-    KeptLayout kept = settings.keepUvs || settings.shareMeshes ? keepWhatIsUnmoved(bake, old) : repack(bake, old);
+    KeptLayout kept = settings.keepUvs ? keepWhatIsUnmoved(bake, old) : repack(bake, old);
     for (size_t c = 0; c < kept.oldCharts.size(); ++c) {
         if (!edit.unchanged.contains(bake.scene.instances[kept.atlas.charts[c].instance].id.object))
             kept.oldCharts[c].reset();

@@ -12,6 +12,7 @@ namespace {
 const char* whyLayoutIsLost(const BakeContext& bake, const BakedLighting& old) {
     const BakeSettings& now = bake.settings;
     const bool densityFollowsQuality = !now.atlas.pageSize && !now.atlas.texelsPerMetre;
+    if (old.provenance.isLeftOut) return "it lacks what --from needs, which --compress leaves out";
     if (old.provenance.build != sourceHash()) return "another build of Kiln baked it";
     if (!haveSame(Setting::Affects::Layout, now, old.settings) ||
         (densityFollowsQuality && now.quality != old.settings.quality))
@@ -34,7 +35,7 @@ const char* whyLightIsLost(const BakeContext& bake, const EarlierBake& earlier, 
                            const MaskChannels& channels) {
     const BakedLighting& old = earlier.lighting;
     if (!haveSame(Setting::Affects::Light, bake.settings, old.settings)) return "it was baked with other settings";
-    if (!edit.isKnown) return "it has been edited since, or was baked with other tags";
+    if (!edit.isKnown) return "it has been edited since, was baked with other tags, or lacks the picture of its sky";
     if (bake.flat->groups != (old.groups.empty() ? std::vector<std::string>{""} : old.groups))
         return "it has other light groups";
     if (!keepsFireNumbers(bake.flat->fires.ids(), old.fires, edit.unchanged) ||

@@ -68,11 +68,13 @@ std::map<uint32_t, uint64_t> contentHashes(const Scene& scene) {
     return hashes;
 }
 
+uint64_t hashOfSky(const Sky& sky) {
+    const uint64_t hash = hashValues(0, sky.radianceNits);
+    return sky.picture ? hashBytes(bytesOf(sky.picture->pixels), hashValues(hash, sky.picture->width)) : hash;
+}
+
 uint64_t hashOfScene(const Scene& scene) {
-    uint64_t hash = hashValues(0, scene.sky.radianceNits);
-    if (scene.sky.picture)
-        hash = hashBytes(bytesOf(scene.sky.picture->pixels), hashValues(hash, scene.sky.picture->width));
-    hash = hashBytes(bytesOf(scene.viewpoints), hash);
+    uint64_t hash = hashBytes(bytesOf(scene.viewpoints), hashOfSky(scene.sky));
     for (const auto& [object, content] : contentHashes(scene)) hash = hashValues(hash, object, content);
     for (const Light& l : scene.lights) {
         if (l.object == kNone) hash = hashValues(hash, l.type, l.position, l.direction, l.intensity, l.radius);

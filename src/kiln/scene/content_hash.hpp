@@ -13,4 +13,6 @@ std::map<uint32_t, uint64_t> contentHashes(const Scene& scene);
 /// A hash of every object with its id, of the sky, and of the suns that belong to no object.
 uint64_t hashOfScene(const Scene& scene);
 
+uint64_t hashOfSky(const Sky& sky);
+
 }  // namespace kiln

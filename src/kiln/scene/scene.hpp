@@ -10,6 +10,9 @@ namespace kiln {
 
 inline constexpr uint64_t kMaxPlacedTriangles = 200'000'000;
 
+/// An object's id, and the number of one of its GPU instances, or kNone.
+using CopyId = std::pair<uint32_t, uint32_t>;
+
 /// A mesh placed in the world. Meshes and materials are immutable and shared.
 struct Instance : Caster {
     std::string name;
@@ -18,6 +21,10 @@ struct Instance : Caster {
     float densityScale = 1;  ///< Multiplies its texels a metre.
     bool divisible = true;   ///< Whether a bake may add triangles to it. See Subdivision.
 
+    /// Its number among the GPU instances of its object, which share their lightmap UVs. kNone if there is only one.
+    uint32_t copy = kNone;
+
+    CopyId copyId() const { return {id.object, copy}; }
     bool glows() const { return material && largest(material->emissionNits) > 0; }
     bool getsLightmap() const { return receives && still && mesh->triangleCount() > 0; }
 };

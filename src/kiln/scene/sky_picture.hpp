@@ -13,4 +13,10 @@ double skyTexelSteradians(int row, const Image<vec3>& picture);
 /// Downsamples to at most 2048 × 1024, weighting by solid angle so that power is conserved.
 Image<vec3> reduceSkyPicture(const Image<vec3>& picture);
 
+/// The smallest picture, by halving, that looks the same when it is enlarged bilinearly. It has the same power.
+Image<vec3> smallestLikenessOfSky(const Image<vec3>& picture);
+
+/// The mean over all directions.
+vec3 meanOfSky(const Image<vec3>& picture);
+
 }  // namespace kiln

@@ -186,7 +186,8 @@ Bytes packComponents(std::span<const float> values, const ElementType& type) {
     Bytes packed(values.size() * size);
     for (size_t i = 0; i < values.size(); ++i) {
         // Little-endian, so the low bytes come first.
-        const auto whole = int64_t(std::llround(std::clamp(values[i], -1.0f, 1.0f) * largestValue(type.component)));
+        const auto whole = int64_t(std::llround(
+            type.normalised ? std::clamp(values[i], -1.0f, 1.0f) * largestValue(type.component) : values[i]));
         std::memcpy(&packed[i * size], &whole, size);
     }
     return packed;

@@ -57,7 +57,7 @@ private:
     Bytes bytes_;
 };
 
-/// The inverse of Accessor::floats, for floats and normalised integers, which it rounds.
+/// The inverse of Accessor::floats. It rounds to integer types.
 Bytes packComponents(std::span<const float> values, const ElementType& type);
 
 enum class ViewTarget : uint32_t { None = 0, Vertices = 34962, Indices = 34963 };

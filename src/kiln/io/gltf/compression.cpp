@@ -1,17 +1,16 @@
 #include "kiln/io/gltf/compression.hpp"
 
+#include <draco/attributes/attribute_octahedron_transform.h>
+#include <draco/attributes/attribute_quantization_transform.h>
 #include <draco/compression/decode.h>
 #include <meshoptimizer.h>
 
 #include "kiln/core/file.hpp"
 #include "kiln/io/gltf/accessor.hpp"
+#include "kiln/io/gltf/grids.hpp"
 
 namespace kiln {
 namespace {
-
-constexpr const char* kDraco = "KHR_draco_mesh_compression";
-constexpr const char* kKhrMeshopt = "KHR_meshopt_compression";
-constexpr const char* kExtMeshopt = "EXT_meshopt_compression";
 
 // meshoptimizer asserts on sizes that its formats do not allow, so they are checked here first.
 void applyFilter(const Field& extension, Bytes& bytes, size_t count, size_t stride) {
@@ -52,15 +51,33 @@ Bytes unpackAttribute(const draco::Mesh& mesh, const draco::PointAttribute& attr
     return convertAttribute<float>(mesh, attribute, type.width);
 }
 
-// Returns the primitive's new members. Adding accessors does not move the meshes, so `primitive` stays valid.
-Json decodeDraco(GltfDocument& document, const Field& primitive) {
-    const Field extension = primitive.extension(kDraco);
+// With `asQuantised`, attributes stay whole numbers, and say how they were made so.
+std::unique_ptr<draco::Mesh> decodeDracoMesh(const GltfDocument& document, const Field& extension, bool asQuantised) {
     const ByteSpan packed = document.view(extension["bufferView"]);
     draco::DecoderBuffer buffer;
     buffer.Init(textOf(packed).data(), packed.size());
-    auto decoded = draco::Decoder().DecodeMeshFromBuffer(&buffer);
+    draco::Decoder decoder;
+    for (int type = 0; asQuantised && type < draco::GeometryAttribute::NAMED_ATTRIBUTES_COUNT; ++type)
+        decoder.SetSkipAttributeTransform(draco::GeometryAttribute::Type(type));
+    auto decoded = decoder.DecodeMeshFromBuffer(&buffer);
     if (!decoded.ok()) extension.reject("bad Draco data: {}", decoded.status().error_msg());
-    const draco::Mesh& mesh = *decoded.value();
+    return std::move(decoded).value();
+}
+
+Json dracoGridOf(const draco::PointAttribute& quantised) {
+    if (draco::AttributeQuantizationTransform grid; grid.InitFromAttribute(quantised))
+        return {{"bits", grid.quantization_bits()}, {"origin", grid.min_values()}, {"range", grid.range()}};
+    if (draco::AttributeOctahedronTransform grid; grid.InitFromAttribute(quantised))
+        return {{"bits", grid.quantization_bits()}};
+    return Json::object();
+}
+
+// Returns the primitive's new members. Adding accessors does not move the meshes, so `primitive` stays valid.
+Json decodeDraco(GltfDocument& document, const Field& primitive) {
+    const Field extension = primitive.extension(kDraco);
+    const std::unique_ptr<draco::Mesh> decoded = decodeDracoMesh(document, extension, false),
+                                       quantised = decodeDracoMesh(document, extension, true);
+    const draco::Mesh& mesh = *decoded;
     if (mesh.num_faces() == 0) extension.reject("the Draco data has no triangles");
 
     Json attributes = primitive["attributes"].json();
@@ -72,9 +89,12 @@ Json decodeDraco(GltfDocument& document, const Field& primitive) {
             if (attribute->mapped_index(point).value() >= attribute->size())
                 id.reject("the Draco data has no value for vertex {}", point.value());
         }
-        const Field accessor = document.accessor(primitive["attributes"][name]);
-        Bytes elements = unpackAttribute(mesh, *attribute, ElementType::of(accessor));
-        attributes[name] = addAccessor(document, accessor.json(), std::move(elements), ViewTarget::Vertices);
+        const Field given = document.accessor(primitive["attributes"][name]);
+        Bytes elements = unpackAttribute(mesh, *attribute, ElementType::of(given));
+        Json accessor = given.json();
+        accessor[kDracoGrid] =
+            dracoGridOf(*quantised->attribute(mesh.GetAttributeIdByUniqueId(attribute->unique_id())));
+        attributes[name] = addAccessor(document, std::move(accessor), std::move(elements), ViewTarget::Vertices);
     }
     std::vector<uint32_t> indices;
     for (draco::FaceIndex face(0); face < mesh.num_faces(); ++face) {

@@ -5,6 +5,10 @@
 
 namespace kiln {
 
+inline constexpr const char* kDraco = "KHR_draco_mesh_compression";
+inline constexpr const char* kKhrMeshopt = "KHR_meshopt_compression";
+inline constexpr const char* kExtMeshopt = "EXT_meshopt_compression";
+
 /// The meshopt extension of a buffer or a buffer view, under either of its names. It may be absent.
 Field meshoptOf(const Field& object);
 

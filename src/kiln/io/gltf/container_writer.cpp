@@ -2,7 +2,9 @@
 
 #include "kiln/core/file.hpp"
 #include "kiln/core/spelling.hpp"
+#include "kiln/io/gltf/compression.hpp"
 #include "kiln/io/gltf/glb.hpp"
+#include "kiln/io/gltf/grids.hpp"
 #include "kiln/io/gltf/uri.hpp"
 
 namespace kiln {
@@ -21,12 +23,22 @@ size_t alignmentOf(const GltfDocument& document) {
     return document.root().extension("EXT_structural_metadata") ? 8 : 4;
 }
 
-// Gives each view its offset in one buffer, and returns the buffer's size.
+// Gives each view its offset in one buffer, and returns the buffer's size. A view that holds meshopt data also gets a
+// place in a second buffer, which stands for the decoded bytes and has none of its own.
 size_t layOutBuffer(GltfDocument& document) {
-    size_t size = 0;
+    removeGrids(document);
+    size_t size = 0, decodedSize = 0;
+    const char* meshopt = document.meshopt == Meshopt::Khr ? kKhrMeshopt : kExtMeshopt;
     for (size_t i = 0; i < document.views.size(); ++i) {
-        document.json["bufferViews"][i].update(
-            {{"buffer", 0}, {"byteOffset", size}, {"byteLength", document.views[i].size()}});
+        Json& view = document.json["bufferViews"][i];
+        const Field packed = Field(view).extension(meshopt);
+        if (packed) {
+            const size_t length = packed["count"].whole() * packed["byteStride"].whole();
+            view.update({{"buffer", 1}, {"byteOffset", decodedSize}, {"byteLength", length}});
+            decodedSize += roundUp(length, 4);
+        }
+        (packed ? view["extensions"][meshopt] : view)
+            .update({{"buffer", 0}, {"byteOffset", size}, {"byteLength", document.views[i].size()}});
         size += roundUp(document.views[i].size(), alignmentOf(document));
     }
     Json buffer = itemsOf(document.json, "buffers").empty() ? Json::object() : document.json["buffers"][0];
@@ -34,6 +46,8 @@ size_t layOutBuffer(GltfDocument& document) {
     buffer["byteLength"] = size;
     document.json.erase("buffers");
     if (size > 0) document.add("buffers", std::move(buffer));
+    if (decodedSize > 0)
+        document.add("buffers", {{"byteLength", decodedSize}, {"extensions", {{meshopt, {{"fallback", true}}}}}});
     checkFileSize(size);
     return size;
 }
@@ -61,17 +75,19 @@ void writeGlb(GltfDocument& document, const Sink& write) {
     writeBuffer(document, write);
 }
 
-void writeTextAndBuffer(GltfDocument& document, OutputFile& output, const fs::path& bufferFile) {
-    const bool hasBuffer = layOutBuffer(document) > 0;
+size_t writeTextAndBuffer(GltfDocument& document, OutputFile& output, const fs::path& bufferFile) {
+    const size_t binaryBytes = layOutBuffer(document);
+    const bool hasBuffer = binaryBytes > 0;
     if (hasBuffer) document.json["buffers"][0]["uri"] = uriOf(bufferFile.filename());
     const std::string text = document.json.dump(1, '\t') + "\n";
     checkFileSize(text.size());
     output.write(bytesOf(text));
-    if (!hasBuffer) return;
+    if (!hasBuffer) return text.size();
     OutputFile buffer = OutputFile::create(bufferFile).value();
     writeBuffer(document, [&](ByteSpan bytes) { buffer.write(bytes); });
     output.flush().value();
     buffer.commit().value();
+    return text.size() + binaryBytes;
 }
 
 }  // namespace
@@ -80,14 +96,19 @@ fs::path bufferFileOf(const fs::path& path) {
     return lowerCase(path.extension().string()) == ".gltf" ? fs::path(path).replace_extension(".bin") : fs::path();
 }
 
-void writeDocument(GltfDocument document, const fs::path& path) {
+uint64_t writeDocument(GltfDocument document, const fs::path& path) {
     OutputFile output = OutputFile::create(path).value();
+    uint64_t size = 0;
     if (const fs::path bufferFile = bufferFileOf(path); !bufferFile.empty()) {
-        writeTextAndBuffer(document, output, bufferFile);
+        size = writeTextAndBuffer(document, output, bufferFile);
     } else {
-        writeGlb(document, [&](ByteSpan bytes) { output.write(bytes); });
+        writeGlb(document, [&](ByteSpan bytes) {
+            output.write(bytes);
+            size += bytes.size();
+        });
     }
     output.commit().value();
+    return size;
 }
 
 Bytes encodeGlb(GltfDocument document) {

@@ -17,6 +17,12 @@ void GltfDocument::declareExtension(const char* name) {
     if (std::find(used.begin(), used.end(), name) == used.end()) add("extensionsUsed", name);
 }
 
+void GltfDocument::requireExtension(const char* name) {
+    declareExtension(name);
+    const std::span<Json> required = itemsOf(json, "extensionsRequired");
+    if (std::find(required.begin(), required.end(), name) == required.end()) add("extensionsRequired", name);
+}
+
 void GltfDocument::undeclareExtension(const char* name) {
     for (const char* list : {"extensionsUsed", "extensionsRequired"}) {
         if (itemsOf(json, list).empty()) continue;

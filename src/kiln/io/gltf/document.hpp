@@ -11,6 +11,9 @@ namespace kiln {
 inline constexpr const char* kKilnLighting = "KILN_lighting";
 inline constexpr const char* kMozLightmap = "MOZ_lightmap";
 
+/// Which of its two names meshopt compression had.
+enum class Meshopt : uint32_t { Ext, Khr };
+
 /// A glTF document that is edited in place, so that what Kiln does not understand survives. It has no buffers: each
 /// buffer view holds its own bytes, and every image is in a view. Functions on it throw a Failure.
 struct GltfDocument {
@@ -26,6 +29,13 @@ struct GltfDocument {
     /// The buffers, images and light profiles that it was read from.
     std::vector<std::filesystem::path> sourceFiles;
 
+    /// Set if it was read from meshopt data. What came from Draco is marked on its accessors: see grids.hpp.
+    std::optional<Meshopt> meshopt;
+
+    /// What the file that it was read from spent on each view, and in all.
+    std::vector<uint64_t> storedBytes;
+    uint64_t fileBytes = 0;
+
     Field root() const { return Field(json); }
     ByteSpan view(const Field& index) const { return views[index.indexInto(root()["bufferViews"])].span(); }
     Field accessor(const Field& index) const { return index.follow(root()["accessors"]); }
@@ -36,6 +46,9 @@ struct GltfDocument {
 
     /// Adds to "extensionsUsed".
     void declareExtension(const char* name);
+
+    /// Adds to "extensionsRequired" too.
+    void requireExtension(const char* name);
 
     /// Takes out of "extensionsUsed" and "extensionsRequired".
     void undeclareExtension(const char* name);

@@ -89,6 +89,25 @@ std::vector<bool> referenced(const References& references, size_t count) {
     return used;
 }
 
+// The least that is valid in a gap. glTF allows an accessor without a view and a texture without an image, but the Rust
+// loader that Bevy uses refuses both.
+Json stubOf(GltfDocument& document, const std::string& kind) {
+    using namespace std::string_view_literals;
+    constexpr auto kOnePixel =
+        "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\0\0\0\0\x3a\x7e\x9b\x55"
+        "\0\0\0\nIDAT\x78\x9c\x63\x60\0\0\0\2\0\1\x48\xaf\xa4\x71\0\0\0\0IEND\xae\x42\x60\x82"sv;
+    Json stub{{"name", kUnused}};
+    if (kind == "accessors")
+        stub.update({{"type", "SCALAR"},
+                     {"componentType", 5121},
+                     {"count", 1},
+                     {"bufferView", document.addView(Bytes(1), stub)}});
+    if (kind == "images")
+        stub.update({{"mimeType", "image/png"}, {"bufferView", document.addView(copyBytes(kOnePixel), stub)}});
+    if (kind == "textures") stub["source"] = document.add("images", stubOf(document, "images"));
+    return stub;
+}
+
 void removeUnusedOfKind(GltfDocument& document, const std::string& kind) {
     if (itemsOf(document.json, kind.c_str()).empty()) return;
     Json& objects = document.json[kind];
@@ -118,16 +137,11 @@ void removeUnusedOfKind(GltfDocument& document, const std::string& kind) {
 
     while (!objects.empty() && !live[objects.size() - 1]) objects.erase(objects.size() - 1);
     if (views) document.views.resize(objects.size());
-    // glTF allows an accessor without a view, but the Rust loader that Bevy uses refuses the file.
-    uint32_t stubView = kNone;
-    for (size_t i = gap; i < objects.size(); ++i) {
+    Json stub;
+    for (size_t i = gap; i < objects.size() && kind != "meshes"; ++i) {
         if (live[i]) continue;
-        if (kind == "accessors") {
-            if (stubView == kNone) stubView = document.addView(Bytes(1), {{"name", kUnused}});
-            objects[i] = {
-                {"name", kUnused}, {"type", "SCALAR"}, {"componentType", 5121}, {"count", 1}, {"bufferView", stubView}};
-        }
-        if (views) objects[i] = {{"name", kUnused}};
+        if (stub.is_null()) stub = stubOf(document, kind);
+        objects[i] = stub;
         if (views) document.views[i] = Bytes(1);
     }
     if (objects.empty()) document.json.erase(kind);

@@ -22,6 +22,9 @@ Result<Image<Rgba8>> decodeImage(ByteSpan bytes);
 Bytes encodePng(const Image<Rgb8>& image);
 Bytes encodePng(const Image<Rgba8>& image);
 
+/// Without alpha, and with colour at full resolution. `quality` is 1 to 100.
+Bytes encodeJpeg(const Image<Rgba8>& image, int quality);
+
 /// For texels that are not known to be colours. Any tag, even a linear one, makes some readers convert them.
 Bytes encodeUntaggedPng(const Image<Rgba8>& image);
 

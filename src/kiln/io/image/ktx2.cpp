@@ -2,13 +2,10 @@
 
 #include <zstd.h>
 
-#include "kiln/core/parallel.hpp"
 #include "kiln/io/image/image_codecs.hpp"
 
 namespace kiln {
 namespace {
-
-constexpr int kCompressionLevel = 3;
 
 // A basic block of the Khronos Data Format Specification: linear, BT.709, with one sample for each field of a texel.
 std::vector<uint32_t> dataFormatDescriptor(Ktx2Format format) {
@@ -17,7 +14,17 @@ std::vector<uint32_t> dataFormatDescriptor(Ktx2Format format) {
     const auto sample = [&](uint32_t offset, uint32_t bits, uint32_t channel, uint32_t lower, uint32_t upper) {
         words.insert(words.end(), {offset | (bits - 1) << 16 | channel << 24, 0, lower, upper});
     };
-    for (uint32_t channel = 0; channel < 3; ++channel) {
+    const bool hasBlocks = format == Ktx2Format::Bc6h || format == Ktx2Format::AstcHdr;
+    if (hasBlocks) {
+        constexpr uint32_t kBc6hModel = 133, kAstcModel = 162, kSigned = 0x40, kFloat = 0x80;
+        const bool astc = format == Ktx2Format::AstcHdr;
+        words[3] += (astc ? kAstcModel : kBc6hModel) - kRgbModel;
+        words[4] = 3 | 3 << 8;
+        words[5] = 16;
+        sample(0, 128, astc ? kFloat | kSigned : kFloat, std::bit_cast<uint32_t>(astc ? -1.0f : 0.0f),
+               std::bit_cast<uint32_t>(1.0f));
+    }
+    for (uint32_t channel = 0; channel < 3 && !hasBlocks; ++channel) {
         if (format == Ktx2Format::Rgb9e5) {
             sample(9 * channel, 9, channel, 0, 8448);
             sample(27, 5, channel | kExponent, 15, 31);
@@ -31,21 +38,8 @@ std::vector<uint32_t> dataFormatDescriptor(Ktx2Format format) {
     return words;
 }
 
-// The output does not depend on the number of workers. A Zstandard built without threads uses the calling thread.
-size_t compress(ByteSpan from, Bytes& to) {
-    constexpr int kBytesPerJob = 2 << 20, kMaxWorkers = 8;
-    const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
-    if (!context) throw std::bad_alloc();
-    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, kCompressionLevel);
-    if (from.size() > 2 * size_t(kBytesPerJob)) {
-        ZSTD_CCtx_setParameter(context.get(), ZSTD_c_nbWorkers, std::min(threadCount(), kMaxWorkers));
-        ZSTD_CCtx_setParameter(context.get(), ZSTD_c_jobSize, kBytesPerJob);
-    }
-    return ZSTD_compress2(context.get(), to.data(), to.size(), from.data(), from.size());
-}
-
 // `header` has its format and its shape. The largest level comes first in the index, and last in the file.
-Bytes writeLevels(Ktx2Header header, std::span<const ByteSpan> levels) {
+Bytes writeLevels(Ktx2Header header, std::span<const ByteSpan> levels, Effort effort = Effort::Quick) {
     const std::vector<uint32_t> descriptor = dataFormatDescriptor(header.format);
     std::vector<std::array<uint64_t, 3>> index(levels.size());
     constexpr size_t kIndexOffset = offsetof(Ktx2Header, levelOffset);
@@ -58,21 +52,19 @@ Bytes writeLevels(Ktx2Header header, std::span<const ByteSpan> levels) {
     for (const ByteSpan part : {bytesOfOne(header).first(kIndexOffset), bytesOf(index), bytesOf(descriptor)})
         append(file, part);
     for (size_t l = levels.size(); l-- > 0;) {
-        Bytes packed(ZSTD_compressBound(levels[l].size()));
-        const size_t size = compress(levels[l], packed);
-        if (ZSTD_isError(size)) throw std::bad_alloc();
-        index[l] = {file.size(), size, levels[l].size()};
-        append(file, ByteSpan(packed).first(size));
+        const Bytes packed = compressZstandard(levels[l], effort);
+        index[l] = {file.size(), packed.size(), levels[l].size()};
+        append(file, packed);
     }
     std::ranges::copy(bytesOf(index), &file[kIndexOffset]);
     return file;
 }
 
 template <class Pixel>
-Bytes writeKtx2(const Image<Pixel>& image, Ktx2Format format, uint32_t depth) {
+Bytes writeKtx2(const Image<Pixel>& image, Ktx2Format format, uint32_t depth, Effort effort) {
     const uint32_t height = uint32_t(image.height) / std::max(depth, 1u);
     return writeLevels({.format = format, .width = uint32_t(image.width), .height = height, .depth = depth},
-                       std::array{bytesOf(image.pixels)});
+                       std::array{bytesOf(image.pixels)}, effort);
 }
 
 template <class Pixel>
@@ -92,7 +84,7 @@ Result<Image<Pixel>> readKtx2(ByteSpan bytes, Ktx2Format format) {
 }  // namespace
 
 Bytes encodeKtx2(const Image<uint32_t>& image, Ktx2Format format, uint32_t depth) {
-    return writeKtx2(image, format, depth);
+    return writeKtx2(image, format, depth, Effort::Quick);
 }
 
 Bytes encodeKtx2Cube(std::span<const Image<uint32_t>> levels, Ktx2Format format) {
@@ -102,7 +94,11 @@ Bytes encodeKtx2Cube(std::span<const Image<uint32_t>> levels, Ktx2Format format)
     return writeLevels({.format = format, .width = side, .height = side, .faceCount = 6}, texels);
 }
 
-Bytes encodeKtx2(const Image<Rgba8>& image) { return writeKtx2(image, Ktx2Format::Unorm8x4, 0); }
+Bytes encodeKtx2Blocks(ByteSpan blocks, Ktx2Format format, ivec2 size) {
+    return writeLevels({.format = format, .width = uint32_t(size.x), .height = uint32_t(size.y)}, std::array{blocks});
+}
+
+Bytes encodeKtx2(const Image<Rgba8>& image, Effort effort) { return writeKtx2(image, Ktx2Format::Unorm8x4, 0, effort); }
 
 Result<Image<uint32_t>> decodeKtx2(ByteSpan bytes, Ktx2Format format) { return readKtx2<uint32_t>(bytes, format); }
 

@@ -5,11 +5,12 @@
 #include "kiln/core/bytes.hpp"
 #include "kiln/core/image.hpp"
 #include "kiln/core/result.hpp"
+#include "kiln/io/image/zstandard.hpp"
 
 namespace kiln {
 
-/// The Vulkan formats that Kiln stores. Each has 32 bits a texel.
-enum class Ktx2Format : uint32_t { Unorm8x4 = 37, Rgb9e5 = 123 };
+/// The Vulkan formats that Kiln stores. The first two have 32 bits a texel, and the rest have blocks.
+enum class Ktx2Format : uint32_t { Unorm8x4 = 37, Rgb9e5 = 123, Bc6h = 143, AstcHdr = 1000066000 };
 
 /// One level of one image, top row first, supercompressed with Zstandard. With a `depth` it is a 3D texture, whose
 /// slices lie one under another in `image`.
@@ -18,8 +19,11 @@ Bytes encodeKtx2(const Image<uint32_t>& image, Ktx2Format format, uint32_t depth
 /// A cube map's levels, largest first. Each has its faces one under another: +X, -X, +Y, -Y, +Z and -Z.
 Bytes encodeKtx2Cube(std::span<const Image<uint32_t>> levels, Ktx2Format format);
 
+/// One level of BC6H or ASTC blocks.
+Bytes encodeKtx2Blocks(ByteSpan blocks, Ktx2Format format, ivec2 size);
+
 /// One linear RGBA8 image.
-Bytes encodeKtx2(const Image<Rgba8>& image);
+Bytes encodeKtx2(const Image<Rgba8>& image, Effort effort = Effort::Quick);
 Result<Image<Rgba8>> decodeKtx2(ByteSpan bytes);
 
 /// Reads the 2D images that encodeKtx2 writes, and refuses anything else.

@@ -4,16 +4,17 @@
 
 #include "kiln/core/hash.hpp"
 #include "kiln/io/gltf/accessor.hpp"
+#include "kiln/io/gltf/grids.hpp"
 #include "kiln/io/gltf/known_extensions.hpp"
+#include "kiln/io/lighting/receiving_nodes.hpp"
 #include "kiln/io/lighting/subdivided_primitives.hpp"
+#include "kiln/io/scene/gpu_instancing.hpp"
 #include "kiln/io/scene/material_reader.hpp"
 #include "kiln/io/scene/mesh_reader.hpp"
 #include "kiln/io/scene/topology.hpp"
 
 namespace kiln {
 namespace {
-
-using ReceiversByPrimitive = std::map<uint32_t, const ReceiverLayout*>;
 
 using Indices = std::vector<uint32_t>;
 
@@ -54,25 +55,36 @@ struct CutPlan {
 
 class GeometryWriter {
 public:
-    GeometryWriter(GltfDocument& document, const Scene& scene, int pageSize, bool keepUvs)
-        : document_(document), scene_(scene), pageSize_(pageSize), keepUvs_(keepUvs) {}
+    GeometryWriter(GltfDocument& document, const Scene& scene, int pageSize, UvOptions options)
+        : document_(document), scene_(scene), pageSize_(pageSize), options_(options) {}
 
     // `nodes` are the mesh's receivers. The first keeps the mesh's index, unless something else still needs it.
     void writeMesh(uint32_t index, const std::map<uint32_t, ReceiversByPrimitive>& nodes, bool hasOtherUsers) {
         Json source = document_.json["meshes"][index];
         for (const auto& [primitive, receiver] : nodes.begin()->second) keepFeatureIds(source["primitives"][primitive]);
         bool indexIsTaken = hasOtherUsers;
-        std::map<uint32_t, uint32_t> meshOfFamily;
+        std::map<std::tuple<uint32_t, uint32_t, bool>, uint32_t> sharedMeshes;
         for (const auto& [node, receivers] : nodes) {
             const ReceiverLayout& any = *receivers.begin()->second;
-            if (any.rectangle) writeRectangle(node, *any.rectangle, any.pages.front());
-            if (any.rectangle && meshOfFamily.contains(any.rectangle->family)) {
-                document_.json["nodes"][node]["mesh"] = meshOfFamily[any.rectangle->family];
+            const Field given = document_.root()["nodes"].at(node);
+            const bool perInstance = bool(given.extension(kGpuInstancing)["attributes"][kInstanceRectangle]);
+            // MOZ_lightmap can hold a rectangle, but only in a material that no other node has.
+            const bool shares = any.rectangle && (perInstance || options_.shareMeshes);
+            const vec4 rectangle = shares ? vec4(0, 0, 1, 1) : readRectangles(document_, given)[0];
+            const std::tuple key(shares ? any.rectangle->family : kNone, any.pages[0], perInstance);
+            if (shares && sharedMeshes.contains(key)) {
+                document_.json["nodes"][node]["mesh"] = sharedMeshes[key];
                 continue;
             }
-            const uint32_t target = indexIsTaken ? document_.add("meshes", nullptr) : index;
-            if (any.rectangle) meshOfFamily[any.rectangle->family] = target;
+            const uint32_t target = sharedMeshes[key] = indexIsTaken ? document_.add("meshes", nullptr) : index;
+            const size_t firstLit = lit_.size();
             Json mesh = cutMesh(source, receivers, target);
+            for (LitPrimitive& lit : std::span(lit_).subspan(firstLit)) {
+                lit.perInstance = perInstance;
+                lit.perNode = any.rectangle && !perInstance;
+                lit.wasInstance = scene_.instances[any.instance].copy != kNone;
+                lit.rectangle = rectangle;
+            }
             if (target != index) mesh["extensions"][kKilnLighting]["source"] = index;
             document_.json["meshes"][target] = std::move(mesh);
             document_.json["nodes"][node]["mesh"] = target;
@@ -85,12 +97,6 @@ public:
     std::vector<LitPrimitive> takeLit() { return std::move(lit_); }
 
 private:
-    void writeRectangle(uint32_t node, const SharedRectangle& area, uint16_t page) {
-        const vec2 offset = area.uvOffset(pageSize_), scale = area.uvScale(pageSize_);
-        document_.json["nodes"][node]["extensions"][kKilnLighting]["rectangle"] = {
-            {"page", page}, {"offset", {offset.x, offset.y}}, {"scale", {scale.x, scale.y}}};
-    }
-
     std::vector<vec2> storedUvs(const ReceiverLayout& receiver) const {
         std::vector<vec2> uvs = receiver.uvs;
         if (const auto& area = receiver.rectangle) {
@@ -113,7 +119,7 @@ private:
     // `litAs` is the index of the result, or kNone if it gets no lightmap.
     Json cutMesh(Json mesh, const ReceiversByPrimitive& receivers, uint32_t litAs) {
         const Indices mergedInto = readManifold(document_, Field(mesh));
-        const std::map<uint32_t, CutPlan> plans = planCuts(Field(mesh), receivers, litAs != kNone && !keepUvs_);
+        const std::map<uint32_t, CutPlan> plans = planCuts(Field(mesh), receivers, litAs != kNone && !options_.keepUvs);
         const Json sources = std::exchange(mesh["primitives"], Json::array());
         Json& primitives = mesh["primitives"];
         for (uint32_t p = 0; p < sources.size(); ++p) {
@@ -143,7 +149,7 @@ private:
             CutPlan& plan = plans[p] = {&receiver->cut->sourceVertices, &receiver->cut->indices};
             if (!withUvs) continue;
             plan.uvSet = firstFreeUvSet(document_.root(), {&primitive, 1});
-            plan.uvAccessor = storeUvs(storedUvs(*receiver));
+            plan.uvAccessor = storeUvs(*receiver, p, storedUvs(*receiver));
         }
         for (const auto& [positions, group] : byPositionAccessor) plans.merge(planJoinedCuts(mesh, group, withUvs));
         return plans;
@@ -170,7 +176,7 @@ private:
                 ++places;
             }
             plan.uvSet = firstFreeUvSet(document_.root(), primitives);
-            plan.uvAccessor = storeUvs(uvs);
+            plan.uvAccessor = storeUvs(*group.begin()->second, group.begin()->first, uvs);
         }
         std::map<uint32_t, CutPlan> plans;
         for (const auto& [p, receiver] : group) {
@@ -215,15 +221,16 @@ private:
             if (receiver.subdivision && part == *parts.begin())
                 recordWhole(primitive, receiver, litAs == kNone ? 0 : parts.size());
             if (sides != Sides::AsGiven) primitive["extensions"][kKilnLighting]["oneSided"] = true;
-            if (litAs != kNone)
-                lit_.push_back(
-                    {litAs, uint32_t(primitives.size()), receiver.rectangle ? kNone : page, plan.uvSet, sides});
+            if (litAs != kNone) lit_.push_back({litAs, uint32_t(primitives.size()), page, plan.uvSet, sides});
             primitives.push_back(std::move(primitive));
         }
     }
 
-    // With no `parts`, the primitive gets no lightmap, and draws the whole triangles itself.
+    // With no `parts`, the primitive gets no lightmap, and draws the whole triangles itself. Compression renumbers the
+    // vertices, and the record would be larger than the triangles that it restores.
     void recordWhole(Json& primitive, const ReceiverLayout& receiver, size_t parts) {
+        const bool isDraco = bool(document_.accessor(Field(primitive)["attributes"]["POSITION"])[kDracoGrid]);
+        if (parts > 0 && (!options_.keepsWhole || isDraco)) return;
         const auto [entry, added] = wholeAccessors_.try_emplace(receiver.cut.get());
         if (added)
             entry->second =
@@ -279,9 +286,16 @@ private:
         }
     }
 
-    uint32_t storeUvs(const std::vector<vec2>& uvs) {
-        const Json vectors{{"type", "VEC2"}, {"componentType", ComponentType::Float}};
-        return addAccessor(document_, vectors, copyBytes(uvs), ViewTarget::Vertices);
+    // A family of rectangles has one accessor for each primitive.
+    uint32_t storeUvs(const ReceiverLayout& receiver, uint32_t primitive, const std::vector<vec2>& uvs) {
+        const std::optional<SharedRectangle>& area = receiver.rectangle;
+        const std::tuple key(area ? area->family : kNone, receiver.cut.get(), primitive);
+        if (area && uvAccessors_.contains(key)) return uvAccessors_[key];
+        const ivec2 texels = area ? area->size : ivec2(pageSize_);
+        const Json vectors{{"type", "VEC2"},
+                           {"componentType", ComponentType::Float},
+                           {kTexelGrid, {{"texels", std::max(texels.x, texels.y)}, {"even", texels.x == texels.y}}}};
+        return uvAccessors_[key] = addAccessor(document_, vectors, copyBytes(uvs), ViewTarget::Vertices);
     }
 
     static void addUvs(Json& primitive, uint32_t set, uint32_t accessor) {
@@ -299,30 +313,29 @@ private:
     GltfDocument& document_;
     const Scene& scene_;
     int pageSize_;
-    bool keepUvs_;
+    UvOptions options_;
     std::map<std::vector<const CutMesh*>, JoinedCuts> joinedCuts_;
     std::map<const Indices*, uint32_t> indexAccessors_;
     std::map<uint64_t, uint32_t> partAccessors_;  // By a hash of the indices.
     std::map<const CutMesh*, uint32_t> wholeAccessors_;
     std::map<std::pair<const Indices*, uint64_t>, uint32_t> cutAccessors_;
+    std::map<std::tuple<uint32_t, const CutMesh*, uint32_t>, uint32_t> uvAccessors_;
     std::vector<LitPrimitive> lit_;
 };
 
 }  // namespace
 
 std::vector<LitPrimitive> writeLightmapUvs(GltfDocument& document, const Scene& scene, const LightmapLayout& layout,
-                                           bool keepUvs) {
+                                           UvOptions options) {
     const Field root = document.root();
     std::map<uint32_t, std::map<uint32_t, ReceiversByPrimitive>> nodesByMesh;
-    for (const ReceiverLayout& receiver : layout.receivers) {
-        const InstanceId id = scene.instances[receiver.instance].id;
-        nodesByMesh[root["nodes"].at(id.object)["mesh"].indexInto(root["meshes"])][id.object][id.part] = &receiver;
-    }
+    for (auto& [node, receivers] : writeRectangles(document, scene, layout))
+        nodesByMesh[root["nodes"].at(node)["mesh"].indexInto(root["meshes"])][node] = std::move(receivers);
     std::vector<size_t> users(root["meshes"].size());
     for (const Field& node : root["nodes"].items()) {
         if (node["mesh"]) ++users[node["mesh"].indexInto(root["meshes"])];
     }
-    GeometryWriter writer(document, scene, layout.pageSize, keepUvs);
+    GeometryWriter writer(document, scene, layout.pageSize, options);
     for (const auto& [mesh, nodes] : nodesByMesh) writer.writeMesh(mesh, nodes, users[mesh] > nodes.size());
     return writer.takeLit();
 }

@@ -3,9 +3,13 @@
 
 #include "kiln/baked/baked_lighting.hpp"
 #include "kiln/io/gltf/document.hpp"
+#include "kiln/io/lighting/write_options.hpp"
 #include "kiln/scene/scene.hpp"
 
 namespace kiln {
+
+/// In the asset's extras, which tools that drop unknown extensions keep. It shows that a file has lost its bake.
+inline constexpr const char* kBakedMark = "kiln_baked";
 
 /// Whether the document has KILN_lighting. Refuses a version that is newer than this build.
 bool hasLighting(const GltfDocument& document);
@@ -17,7 +21,15 @@ BakedLighting readLighting(const GltfDocument& document, Scene& scene);
 Json plainMaterial();
 
 /// Adds lightmap UVs, MOZ_lightmap and KILN_lighting to a document that has no lighting.
-void writeLighting(GltfDocument& document, const Scene& scene, const BakedLighting& lighting);
+void writeLighting(GltfDocument& document, const Scene& scene, const BakedLighting& lighting,
+                   const WriteOptions& options);
+
+/// In place of writeLighting, gives the receivers unlit materials whose textures hold their colour and their light.
+/// Returns the fraction of the colour textures' resolution that it kept.
+float writeUnlit(GltfDocument& document, const Scene& scene, const BakedLighting& lighting, bool compress);
+
+/// Takes off kBakedMark, and returns whether it was there.
+bool removeBakedMark(GltfDocument& document);
 
 /// Undoes writeLighting, so that baking a baked file replaces its lighting and does not grow it. A clone that has been
 /// edited since stays apart from its source. With `keepUvs`, meshes and their lightmap UVs stay as they are.

@@ -1,8 +1,7 @@
 #include "kiln/io/lighting/lighting.hpp"
 
-#include "kiln/baked/encoding.hpp"
 #include "kiln/io/gltf/accessor.hpp"
-#include "kiln/io/image/ktx2.hpp"
+#include "kiln/io/lighting/receiving_nodes.hpp"
 #include "kiln/io/lighting/sections.hpp"
 #include "kiln/io/scene/fire_storage.hpp"
 #include "kiln/io/scene/scene_reader.hpp"
@@ -11,47 +10,34 @@
 namespace kiln {
 namespace {
 
-Image<vec3> readHdr(const GltfDocument& document, const Field& stored) {
-    Image<uint32_t> image = stored.valueOrReject(decodeKtx2(document.view(stored["bufferView"]), Ktx2Format::Rgb9e5));
-    if (!(stored["scale"].number() > 0)) stored["scale"].reject("expected a positive number");
-    return decodeHdr({std::move(image), float(stored["scale"].number())});
-}
+std::vector<ReceiverLayout> readReceivers(const GltfDocument& document, const Scene& scene) {
+    const Field root = document.root();
+    std::vector<ReceiverLayout> receivers;
+    std::map<const Mesh*, std::shared_ptr<const CutMesh>> cuts;
+    std::map<uint32_t, std::vector<vec4>> rectanglesOfNode;
+    for (uint32_t i = 0; i < scene.instances.size(); ++i) {
+        const Instance& instance = scene.instances[i];
+        const Field material = primitiveOf(document, instance.id)["material"],
+                    node = root["nodes"].at(instance.id.object);
+        const Field use = material ? material.follow(root["materials"]).extension(kKilnLighting) : material;
+        if (!use) continue;
+        const Mesh& mesh = *instance.mesh;
+        const auto set = uint32_t(use["texCoord"].whole());
+        if (!mesh.hasUvSet(set)) use.reject("mesh '{}' has no TEXCOORD_{}", mesh.name, set);
 
-std::optional<ReceiverLayout> readReceiver(const GltfDocument& document, const Instance& instance) {
-    const Field root = document.root(), material = primitiveOf(document, instance.id)["material"];
-    if (!material) return std::nullopt;
-    const Field use = material.follow(root["materials"]).extension(kKilnLighting);
-    if (!use) return std::nullopt;
-    const Mesh& mesh = *instance.mesh;
-    const auto set = uint32_t(use["texCoord"].whole());
-    if (!mesh.hasUvSet(set)) use.reject("mesh '{}' has no TEXCOORD_{}", mesh.name, set);
-
-    CutMesh whole{sequentialIndices(mesh.positions.size()), mesh.indices};
-    const Field rectangle = root["nodes"].at(instance.id.object).extension(kKilnLighting)["rectangle"];
-    const auto page = uint16_t((rectangle ? rectangle : use)["page"].indexInto(root.extension(kKilnLighting)["pages"]));
-    const vec2 offset = rectangle["offset"].vector(dvec2(0)), scale = rectangle["scale"].vector(dvec2(1));
-    std::vector<vec2> uvs = mesh.uvSets[set];
-    for (vec2& uv : uvs) uv = glm::clamp(uv * scale + offset, 0.0f, 1.0f);
-    return ReceiverLayout{0, std::make_shared<CutMesh>(std::move(whole)), std::move(uvs),
-                          std::vector(mesh.triangleCount(), page)};
-}
-
-LightmapPage readPage(const GltfDocument& document, const Field& stored, int size, size_t groups) {
-    const auto checkSize = [size](const Field& place, const auto& image) {
-        if (image.width != size || image.height != size)
-            place.reject("it is {}x{}, but the page size is {}", image.width, image.height, size);
-    };
-    LightmapPage page{readHdr(document, stored["irradiance"])};
-    checkSize(stored, page.irradianceLux);
-    if (stored["groups"].size() != groups) stored["groups"].reject("expected one for each of {} light groups", groups);
-    for (const Field& group : stored["groups"].items())
-        checkSize(group, page.groupLux.emplace_back(readHdr(document, group)));
-    for (const auto& [name, map] : kExtraMaps) {
-        if (!stored[name]) continue;
-        page.*map = stored[name].valueOrReject(decodeKtx2(document.view(stored[name]["bufferView"])));
-        checkSize(stored[name], page.*map);
+        const Field own = node.extension(kKilnLighting)["rectangle"];
+        const auto page = uint16_t((own ? own : use)["page"].indexInto(root.extension(kKilnLighting)["pages"]));
+        std::vector<vec4>& rectangles = rectanglesOfNode[instance.id.object];
+        if (rectangles.empty()) rectangles = readRectangles(document, node);
+        const vec4 rectangle = rectangles[instance.copy < rectangles.size() ? instance.copy : 0];
+        std::vector<vec2> uvs = mesh.uvSets[set];
+        for (vec2& uv : uvs) uv = glm::clamp(uv * vec2(rectangle.z, rectangle.w) + vec2(rectangle), 0.0f, 1.0f);
+        std::shared_ptr<const CutMesh>& cut = cuts[&mesh];
+        if (!cut)
+            cut = std::make_shared<const CutMesh>(CutMesh{sequentialIndices(mesh.positions.size()), mesh.indices});
+        receivers.push_back({i, cut, std::move(uvs), std::vector(mesh.triangleCount(), page)});
     }
-    return page;
+    return receivers;
 }
 
 void readLights(const GltfDocument& document, const Field& extension, Scene& scene, BakedLighting& lighting) {
@@ -73,7 +59,7 @@ void readLights(const GltfDocument& document, const Field& extension, Scene& sce
     }
     scene.sky.radianceNits = extension["sky"]["radiance"].vector(dvec3(0));
     if (const Field picture = extension["sky"]["picture"]) {
-        scene.sky.picture = std::make_shared<const Image<vec3>>(readHdr(document, picture));
+        scene.sky.picture = std::make_shared<const Image<vec3>>(readHdrImage(document, picture));
     }
 }
 
@@ -104,12 +90,7 @@ BakedLighting readLighting(const GltfDocument& document, Scene& scene) {
     lighting.fires = readBakedFires(document, extension["fires"], scene.fires);
     for (const Field& page : extension["pages"].items())
         lighting.pages.push_back(readPage(document, page, layout.pageSize, lighting.groups.size()));
-    for (uint32_t i = 0; i < scene.instances.size(); ++i) {
-        if (auto receiver = readReceiver(document, scene.instances[i])) {
-            receiver->instance = i;
-            layout.receivers.push_back(std::move(*receiver));
-        }
-    }
+    layout.receivers = readReceivers(document, scene);
     if (extension["probes"])
         lighting.probes = readProbes(document, extension["probes"], lighting.groups.size(), !lighting.fires.empty());
     if (extension["reflections"])
@@ -118,8 +99,8 @@ BakedLighting readLighting(const GltfDocument& document, Scene& scene) {
     lighting.exposure = float(extension["exposure"].number(0));
     if (!(lighting.exposure >= 0) || std::isinf(lighting.exposure))
         extension["exposure"].reject("expected a positive number");
+    readProvenance(document, extension["provenance"], scene, lighting);
     readLights(document, extension, scene, lighting);
-    readProvenance(document, extension["provenance"], lighting);
     return lighting;
 }
 

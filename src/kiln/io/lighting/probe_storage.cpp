@@ -1,7 +1,6 @@
 #include "kiln/io/lighting/sections.hpp"
 
 #include "kiln/baked/probe_visibility.hpp"
-#include "kiln/io/image/ktx2.hpp"
 
 namespace kiln {
 namespace {
@@ -19,8 +18,9 @@ ProbeGrid readCells(const Field& stored) {
 }
 
 template <class Record>
-std::vector<Record> readRecords(const GltfDocument& document, const Field& stored, size_t count) {
-    const ByteSpan bytes = document.view(stored["bufferView"]);
+std::vector<Record> readRecords(const GltfDocument& document, const Field& stored, std::optional<size_t> expected) {
+    const Bytes bytes = readTable(document, stored);
+    const size_t count = expected.value_or(bytes.size() / sizeof(Record));
     if (bytes.size() != count * sizeof(Record)) stored.reject("{} bytes do not hold {} probes", bytes.size(), count);
     std::vector<Record> records(count);
     for (size_t i = 0; i < count; ++i) records[i] = readAt<Record>(bytes, i * sizeof(Record));
@@ -42,7 +42,7 @@ void readTree(const GltfDocument& document, const Field& stored, ProbeGrid& grid
     const uint64_t count = stored["probes"].whole();
     if (count > ProbeGrid::kMaxProbes - grid.cellCount())
         stored["probes"].reject("the limit is {} probes in all", ProbeGrid::kMaxProbes);
-    grid.tree = readRecords<uint32_t>(document, stored, document.view(stored["bufferView"]).size() / sizeof(uint32_t));
+    grid.tree = readRecords<uint32_t>(document, stored, std::nullopt);
     grid.finerSites.resize(count);
     const Status walked = forEachCube(grid, [&](const ProbeCube& cube) {
         for (int k = 0; k < 8; ++k) {
@@ -57,17 +57,19 @@ void readTree(const GltfDocument& document, const Field& stored, ProbeGrid& grid
 
 }  // namespace
 
-Json storeProbes(GltfDocument& document, const ProbeGrid& grid) {
+Json storeProbes(GltfDocument& document, const ProbeGrid& grid, bool compress) {
     Json stored{{"corner", {grid.corner.x, grid.corner.y, grid.corner.z}},
                 {"spacing", grid.spacingMetres},
                 {"counts", {grid.counts.x, grid.counts.y, grid.counts.z}}};
-    if (!grid.tree.empty())
-        stored["tree"] = {{"bufferView", document.addView(copyBytes(grid.tree))}, {"probes", grid.finerSites.size()}};
-    stored["harmonics"]["bufferView"] = document.addView(copyBytes(packAll(grid)));
-    stored["visibility"]["bufferView"] = document.addView(encodeKtx2(grid.visibility));
+    if (!grid.tree.empty()) {
+        stored["tree"] = store(document, encodeTable(bytesOf(grid.tree), compress));
+        stored["tree"]["probes"] = grid.finerSites.size();
+    }
+    stored["harmonics"] = store(document, encodeHarmonics(packAll(grid), compress));
+    stored["visibility"] = store(document, {encodeKtx2(grid.visibility, compress ? Effort::Thorough : Effort::Quick)});
     for (uint32_t g = 0; g < grid.groups.size(); ++g)
-        stored["groups"].push_back({{"bufferView", document.addView(copyBytes(packAll(grid, g)))}});
-    if (!grid.fires.empty()) stored["fires"]["bufferView"] = document.addView(copyBytes(grid.fires));
+        stored["groups"].push_back(store(document, encodeHarmonics(packAll(grid, g), compress)));
+    if (!grid.fires.empty()) stored["fires"] = store(document, encodeTable(bytesOf(grid.fires), compress));
     return stored;
 }
 

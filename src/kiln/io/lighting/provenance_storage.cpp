@@ -1,8 +1,8 @@
 #include "kiln/io/lighting/sections.hpp"
 
-#include <zstd.h>
-
 #include <charconv>
+
+#include "kiln/scene/content_hash.hpp"
 
 namespace kiln {
 namespace {
@@ -21,42 +21,40 @@ uint64_t readHash(const Field& stored) {
     return hash;
 }
 
-Json storeStaleness(GltfDocument& document, ByteSpan staleness) {
-    Bytes frame(ZSTD_compressBound(staleness.size()));
-    const size_t size =
-        ZSTD_compress(frame.data(), frame.size(), staleness.data(), staleness.size(), ZSTD_CLEVEL_DEFAULT);
-    if (ZSTD_isError(size)) throw std::bad_alloc();
-    frame.resize(size);
-    return {{"bufferView", document.addView(std::move(frame))}};
-}
+std::string hexadecimal(uint64_t hash) { return fmt::format("{:016x}", hash); }
 
 Bytes readStaleness(const GltfDocument& document, const Field& stored, size_t count) {
     if (!stored) return {};
     const ByteSpan frame = document.view(stored["bufferView"]);
-    Bytes staleness(count);
-    if (ZSTD_decompress(staleness.data(), count, frame.data(), frame.size()) != count)
-        stored.reject("expected a Zstandard frame of {} bytes", count);
+    Bytes staleness = stored.valueOrReject(attempt([&] { return decompressZstandard(frame, count); }));
+    if (staleness.size() != count) stored.reject("expected a Zstandard frame of {} bytes", count);
     return staleness;
 }
 
 }  // namespace
 
-Json storeProvenance(GltfDocument& document, const BakedLighting& lighting,
-                     const std::map<uint32_t, uint64_t>& hashes) {
+std::string hashOfStoredScene(const Scene& scene) { return hexadecimal(sumOfHashes(contentHashes(scene))); }
+
+Json storeProvenance(GltfDocument& document, const Scene& scene, const BakedLighting& lighting) {
+    const std::map<uint32_t, uint64_t> hashes = contentHashes(scene);
+    for (const auto& [node, hash] : hashes)
+        document.json["nodes"][node]["extensions"][kKilnLighting]["hash"] = hexadecimal(hash);
     const Provenance& provenance = lighting.provenance;
-    Json stored{{"build", fmt::format("{:016x}", provenance.build)},
-                {"nodes", fmt::format("{:016x}", sumOfHashes(hashes))},
+    Json stored{{"build", hexadecimal(provenance.build)},
+                {"nodes", hexadecimal(sumOfHashes(hashes))},
                 {"plannedTexelsPerMetre", lighting.layout.plan.texelsPerMetre},
                 {"texelPrice", lighting.layout.plan.texelPrice}};
     for (const auto& [name, staleness] :
          {std::pair("texelStaleness", &provenance.texelStaleness), {"probeStaleness", &provenance.probeStaleness}}) {
         if (std::ranges::any_of(*staleness, [](uint8_t each) { return each != 0; }))
-            stored[name] = storeStaleness(document, *staleness);
+            stored[name] = store(document, {compressZstandard(*staleness, Effort::Quick)});
     }
+    if (scene.sky.picture && largest(scene.sky.radianceNits) > 0) stored["sky"] = hexadecimal(hashOfSky(scene.sky));
     return stored;
 }
 
-void readProvenance(const GltfDocument& document, const Field& stored, BakedLighting& lighting) {
+void readProvenance(const GltfDocument& document, const Field& stored, const Scene& scene, BakedLighting& lighting) {
+    lighting.provenance.isLeftOut = !stored;
     if (!stored) return;
     lighting.layout.plan = {float(stored["plannedTexelsPerMetre"].number(0)), float(stored["texelPrice"].number(0))};
     std::map<uint32_t, uint64_t> hashes;
@@ -67,8 +65,11 @@ void readProvenance(const GltfDocument& document, const Field& stored, BakedLigh
     lighting.provenance = {
         readHash(stored["build"]),
         readStaleness(document, stored["texelStaleness"], lighting.pages.size() * lighting.layout.texelsPerPage()),
-        readStaleness(document, stored["probeStaleness"], lighting.probes.probes.size()), hashes,
-        readHash(stored["nodes"]) == sumOfHashes(hashes)};
+        readStaleness(document, stored["probeStaleness"], lighting.probes.probes.size()),
+        hashes,
+        readHash(stored["nodes"]) == sumOfHashes(hashes),
+        stored["sky"] ? readHash(stored["sky"]) : 0,
+        stored["stored"] && stored["stored"].text() == hashOfStoredScene(scene)};
 }
 
 }  // namespace kiln

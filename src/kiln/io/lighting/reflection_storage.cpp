@@ -3,7 +3,7 @@
 #include <bit>
 #include <glm/gtc/quaternion.hpp>
 
-#include "kiln/io/image/ktx2.hpp"
+#include "kiln/baked/encoding.hpp"
 #include "kiln/io/scene/scene_reader.hpp"
 #include "kiln/scene/mirrors.hpp"
 
@@ -50,6 +50,16 @@ Json storeMirrors(const GltfDocument& document, const Scene& scene) {
     return stored;
 }
 
+// A surface shows a small part of what it reflects, and the sharpest level is noisy, so it takes coarser steps than
+// light.
+Encoded encodeAtlas(const BakedLighting& lighting, bool compress) {
+    constexpr float kStepsPerStop = 16;
+    const BakedReflections& reflections = lighting.reflections;
+    const float largestScale = std::ranges::max(reflections.probes, {}, &ReflectionProbe::scale).scale;
+    const HdrPrecision precision{kStepsPerStop, usualLuxOf(lighting) / (kPi * largestScale)};
+    return encodeTexels(decodeHdr({reflections.atlas}), compress ? std::optional(precision) : std::nullopt);
+}
+
 ReflectionProbe readReflectionProbe(const Field& stored, const Field& lights, size_t groups) {
     const dvec4 turn = stored["rotation"].vector(dvec4(0, 0, 0, 1));
     if (!(std::abs(glm::length(turn) - 1) < 1e-3)) stored["rotation"].reject("expected a unit quaternion");
@@ -82,7 +92,8 @@ Json describeReflectionProbe(const ReflectionProbe& probe) {
             {"scale", probe.scale}};
 }
 
-Json storeReflections(GltfDocument& document, const Scene& scene, const BakedReflections& reflections) {
+Json storeReflections(GltfDocument& document, const Scene& scene, const BakedLighting& lighting, bool compress) {
+    const BakedReflections& reflections = lighting.reflections;
     Json stored{{"side", reflections.side},
                 {"probes", Json::array()},
                 {"lights", Json::array()},
@@ -99,10 +110,9 @@ Json storeReflections(GltfDocument& document, const Scene& scene, const BakedRef
                                     {"radius", light.radius},
                                     {"group", light.group}});
     }
-    if (!reflections.probes.empty())
-        stored["atlas"]["bufferView"] = document.addView(encodeKtx2(reflections.atlas, Ktx2Format::Rgb9e5));
+    if (!reflections.probes.empty()) stored["atlas"] = store(document, encodeAtlas(lighting, compress));
     if (!reflections.ofLightProbes.empty())
-        stored["ofLightProbes"]["bufferView"] = document.addView(copyBytes(reflections.ofLightProbes));
+        stored["ofLightProbes"] = store(document, encodeTable(reflections.ofLightProbes, compress));
     return stored;
 }
 
@@ -120,14 +130,14 @@ BakedReflections readReflections(const GltfDocument& document, const Field& stor
     for (const Field& probe : stored["probes"].items())
         reflections.probes.push_back(readReflectionProbe(probe, stored["lights"], groups));
     if (const Field atlas = stored["atlas"]; !reflections.probes.empty()) {
-        reflections.atlas = atlas.valueOrReject(decodeKtx2(document.view(atlas["bufferView"]), Ktx2Format::Rgb9e5));
+        reflections.atlas = encodeHdr(readTexels(document, atlas), 1.0f).image;
         if (ivec2(reflections.atlas.width, reflections.atlas.height) != reflections.atlasSize())
             atlas.reject("it is not the size for {} probes", reflections.probes.size());
     }
     if (const Field assigned = stored["ofLightProbes"]; lightProbes > 0) {
-        const ByteSpan bytes = document.view(assigned["bufferView"]);
-        if (bytes.size() != lightProbes) assigned.reject("expected a byte for each of {} probes", lightProbes);
-        reflections.ofLightProbes.assign(bytes.begin(), bytes.end());
+        reflections.ofLightProbes = readTable(document, assigned);
+        if (reflections.ofLightProbes.size() != lightProbes)
+            assigned.reject("expected a byte for each of {} probes", lightProbes);
     }
     return reflections;
 }

@@ -1,4 +1,4 @@
-// Writing and reading the smaller members of the root's KILN_lighting.
+// Writing and reading the members of the root's KILN_lighting.
 #pragma once
 
 #include "kiln/baked/baked_lighting.hpp"
@@ -6,6 +6,7 @@
 #include "kiln/baked/settings.hpp"
 #include "kiln/io/gltf/document.hpp"
 #include "kiln/io/gltf/field.hpp"
+#include "kiln/io/lighting/image_storage.hpp"
 #include "kiln/io/scene/tag_rule.hpp"
 
 namespace kiln {
@@ -24,16 +25,36 @@ Json tagRulesToJson(std::span<const TagRule> rules);
 /// The rules that a baked file was made with. Empty for any other file.
 std::vector<TagRule> readTagRules(const GltfDocument& document);
 
+// The "pages" of KILN_lighting.
+
+struct EncodedPage {
+    std::map<std::string, Encoded> members;
+    std::vector<Encoded> groups;
+    std::array<Encoded, kExtraMaps.size()> extraMaps;
+    Bytes png;  ///< The 8-bit fallback, if the file gets one.
+    float pngLux = 1;
+};
+
+/// What the metered exposure shows as middling.
+float usualLuxOf(const BakedLighting& lighting);
+
+std::vector<EncodedPage> encodePages(const Scene& scene, const BakedLighting& lighting, bool compress);
+
+/// Takes all but the PNGs out of `pages`.
+Json storePages(GltfDocument& document, std::span<EncodedPage> pages);
+
+LightmapPage readPage(const GltfDocument& document, const Field& stored, int size, size_t groups);
+
 // The "probes" of KILN_lighting.
 
-Json storeProbes(GltfDocument& document, const ProbeGrid& grid);
+Json storeProbes(GltfDocument& document, const ProbeGrid& grid, bool compress);
 
 ProbeGrid readProbes(const GltfDocument& document, const Field& stored, size_t groups, bool withFires);
 
 // The "reflections" of KILN_lighting.
 
 /// Also lists the scene's mirrors, so call it while the document still has the input's primitives.
-Json storeReflections(GltfDocument& document, const Scene& scene, const BakedReflections& reflections);
+Json storeReflections(GltfDocument& document, const Scene& scene, const BakedLighting& lighting, bool compress);
 
 /// Its position, box and scale.
 Json describeReflectionProbe(const ReflectionProbe& probe);
@@ -42,11 +63,15 @@ BakedReflections readReflections(const GltfDocument& document, const Field& stor
 
 // The `provenance` member of KILN_lighting.
 
-/// `hashes` are the content hashes that are stored on the nodes.
-Json storeProvenance(GltfDocument& document, const BakedLighting& lighting, const std::map<uint32_t, uint64_t>& hashes);
+/// Also gives each node its content hash.
+Json storeProvenance(GltfDocument& document, const Scene& scene, const BakedLighting& lighting);
+
+/// A hash of a file's scene as it reads back. Where compression has changed the geometry, the provenance holds this as
+/// "stored", since the nodes' hashes can no longer show that the file is unedited.
+std::string hashOfStoredScene(const Scene& scene);
 
 /// Sets the provenance and the layout's plan. `stored` may be absent. `lighting` must already have its pages, layout
 /// and probes. Throws a Failure.
-void readProvenance(const GltfDocument& document, const Field& stored, BakedLighting& lighting);
+void readProvenance(const GltfDocument& document, const Field& stored, const Scene& scene, BakedLighting& lighting);
 
 }  // namespace kiln

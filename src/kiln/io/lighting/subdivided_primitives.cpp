@@ -81,6 +81,22 @@ Json joined(const GltfDocument& document, std::span<const Json> parts) {
     return primitive;
 }
 
+// Whether rounding would visibly move a new vertex. Optimisers leave 11 bits or more.
+bool isCoarse(const Accessor& source) {
+    constexpr float kFewestSteps = 1024, kStepsOfNormalisedShort = 32767;
+    const ElementType& type = source.type();
+    if (type.componentBytes() != 2) return type.componentBytes() == 1;
+    const std::vector<float> values = source.floats();
+    std::vector<float> low(type.width, kInfinity), high(type.width, -kInfinity);
+    float span = 0;
+    for (size_t i = 0; i < values.size(); ++i) {
+        const size_t c = i % type.width;
+        std::tie(low[c], high[c]) = std::pair(std::min(low[c], values[i]), std::max(high[c], values[i]));
+        span = std::max(span, high[c] - low[c]);
+    }
+    return span > 0 && span * (type.normalised ? kStepsOfNormalisedShort : 1) < kFewestSteps;
+}
+
 }  // namespace
 
 uint32_t addSubdividedAccessor(GltfDocument& document, std::string_view name, const Field& index,
@@ -98,7 +114,7 @@ uint32_t addSubdividedAccessor(GltfDocument& document, std::string_view name, co
         }
         return addAccessor(document, accessor, source.pick(vertices), ViewTarget::Vertices);
     }
-    if (isCoordinate) {
+    if (isCoordinate && isCoarse(source)) {
         accessor["componentType"] = ComponentType::Float;
         accessor.erase("normalized");
     }

@@ -7,8 +7,8 @@
 
 namespace kiln {
 
-/// Stores the attribute `name`, whose accessor is `index`, for the vertices of the receiver's cut. Quantised positions
-/// and UVs become floats, since new ones lie between their steps.
+/// Stores the attribute `name`, whose accessor is `index`, for the vertices of the receiver's cut. New vertices are
+/// rounded to its type, except that coarsely quantised positions and UVs become floats.
 uint32_t addSubdividedAccessor(GltfDocument& document, std::string_view name, const Field& index,
                                const ReceiverLayout& receiver);
 

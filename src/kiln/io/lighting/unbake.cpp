@@ -7,6 +7,7 @@
 #include "kiln/io/lighting/animated_clones.hpp"
 #include "kiln/io/lighting/geometry_writer.hpp"
 #include "kiln/io/lighting/subdivided_primitives.hpp"
+#include "kiln/io/scene/gpu_instancing.hpp"
 #include "kiln/io/scene/material_reader.hpp"
 #include "kiln/io/scene/topology.hpp"
 
@@ -175,12 +176,21 @@ void restoreMeshes(GltfDocument& document) {
 
 }  // namespace
 
+bool removeBakedMark(GltfDocument& document) {
+    Json& asset = document.json["asset"];
+    if (!asset.contains("extras") || !asset["extras"].contains(kBakedMark)) return false;
+    asset["extras"].erase(kBakedMark);
+    if (asset["extras"].empty()) asset.erase("extras");
+    return true;
+}
+
 void removeLighting(GltfDocument& document, bool keepUvs) {
     removeAnimationOfClones(document);
     if (!keepUvs) joinSubdivided(document);
     restoreMaterials(document);
     if (!keepUvs) restoreMeshes(document);
     takeMarks(document, "nodes");
+    for (Json& node : itemsOf(document.json, "nodes")) removeInstanceAttribute(node, kInstanceRectangle);
     takeExtension(document.json, kKilnLighting);
     document.undeclareExtension(kKilnLighting);
 }

@@ -2,6 +2,7 @@
 
 #include "kiln/io/gltf/compression.hpp"
 #include "kiln/io/gltf/glb.hpp"
+#include "kiln/io/gltf/grids.hpp"
 #include "kiln/io/gltf/known_extensions.hpp"
 #include "kiln/io/gltf/unused_objects.hpp"
 #include "kiln/io/image/image_codecs.hpp"
@@ -89,7 +90,9 @@ void checkTopLevel(const Field& root) {
 
 Resource loadResource(GltfDocument& document, const Field& uri, const SceneFolder& folder) {
     Resource resource = readUri(uri, folder);
-    if (!resource.file.empty()) document.sourceFiles.push_back(resource.file);
+    if (resource.file.empty()) return resource;
+    document.sourceFiles.push_back(resource.file);
+    document.fileBytes += resource.bytes.size();
     return resource;
 }
 
@@ -132,6 +135,8 @@ void loadViews(GltfDocument& document, std::optional<SharedBytes> chunk, const S
         const Field packed = meshoptOf(view);
         document.views.push_back(packed ? decodeMeshopt(packed, sliceOfBuffer(packed, root, buffers).span())
                                         : sliceOfBuffer(view, root, buffers));
+        document.storedBytes.push_back((packed ? packed : view)["byteLength"].whole());
+        if (packed) document.meshopt = view.extension(kKhrMeshopt) ? Meshopt::Khr : Meshopt::Ext;
     }
     dropMeshopt(document);
 }
@@ -180,9 +185,12 @@ void embedLightProfiles(GltfDocument& document, const SceneFolder& folder) {
 }  // namespace
 
 GltfDocument parseDocument(SharedBytes file, const SceneFolder& folder) {
+    const size_t fileBytes = file.size();
     const Chunks chunks = textOf(file.span()).starts_with("glTF") ? splitGlb(file) : Chunks{std::move(file)};
     GltfDocument document{parseJson(textOf(chunks.json.span()))};
+    document.fileBytes = fileBytes;
     checkTopLevel(document.root());
+    removeGrids(document);
     checkReferences(document.root());
     checkTriangleLimit(document);
     noteReferences(document);
@@ -190,6 +198,8 @@ GltfDocument parseDocument(SharedBytes file, const SceneFolder& folder) {
     embedImages(document, folder);
     checkImageSizes(document);
     embedLightProfiles(document, folder);
+    while (document.storedBytes.size() < document.views.size())
+        document.storedBytes.push_back(document.views[document.storedBytes.size()].size());
     // Draco data may hold more than its accessors said.
     if (decodeDracoPrimitives(document)) checkTriangleLimit(document);
     checkAccessors(document);

@@ -138,4 +138,10 @@ void applyPose(Mesh& mesh, const GltfDocument& document, const Field& node, cons
     }
 }
 
+bool numbersNoVertices(const Field& object) {
+    return !object["extensions"].isObject() || std::ranges::all_of(object["extensions"].keys(), [](const auto& name) {
+        return name == kKilnLighting || name == "KHR_materials_variants" || name.starts_with("KHR_xmp");
+    });
+}
+
 }  // namespace kiln

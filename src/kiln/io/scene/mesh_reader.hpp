@@ -21,6 +21,9 @@ Mesh readDeformable(const GltfDocument& document, const Field& primitive, std::s
 void applyPose(Mesh& mesh, const GltfDocument& document, const Field& node, const Field& primitive,
                const std::map<uint32_t, dmat4>& worldFromNode);
 
+/// Whether none of the extensions of a mesh or a primitive could refer to its vertices or triangles by number.
+bool numbersNoVertices(const Field& object);
+
 inline std::string uvSetName(uint32_t set) { return fmt::format("TEXCOORD_{}", set); }
 
 }  // namespace kiln

@@ -17,18 +17,12 @@ namespace {
 // Whether new vertices and triangles would leave all of the primitive true. They would not if it deforms, if an
 // extension may number them, or if its variants differ in whether they have a back.
 bool isDivisible(const Field& root, const Field& mesh, const Field& primitive) {
-    const auto numbersNothing = [](const Field& object) {
-        return !object["extensions"].isObject() ||
-               std::ranges::all_of(object["extensions"].keys(), [](const auto& name) {
-                   return name == kKilnLighting || name == "KHR_materials_variants" || name.starts_with("KHR_xmp");
-               });
-    };
     std::set<bool> sidedness;
     if (!primitive["material"]) sidedness.insert(false);
     for (const uint32_t material : materialsOf(root, primitive))
         sidedness.insert(root["materials"].at(material)["doubleSided"].flag(false));
-    return !primitive["targets"] && !primitive["attributes"]["JOINTS_0"] && numbersNothing(mesh) &&
-           numbersNothing(primitive) && sidedness.size() == 1;
+    return !primitive["targets"] && !primitive["attributes"]["JOINTS_0"] && numbersNoVertices(mesh) &&
+           numbersNoVertices(primitive) && sidedness.size() == 1;
 }
 
 class SceneReader {
@@ -96,13 +90,15 @@ private:
         if (const auto density = placed.tag("kiln_density")) instance.densityScale = float(density->number());
 
         const std::vector<Field> primitives = mesh["primitives"].items();
+        const std::vector<GpuInstance> copies = readGpuInstances(document_, node);
         for (uint32_t p = 0; p < primitives.size(); ++p) {
             const Field& primitive = primitives[p];
             if (countTriangles(document_, primitive) == 0) continue;
             instance.id = {placed.index, p};
             instance.mesh = meshOf(node, mesh, primitive);
             instance.divisible = isDivisible(root_, mesh, primitive);
-            for (const GpuInstance& copy : readGpuInstances(document_, node)) {
+            for (const GpuInstance& copy : copies) {
+                if (copies.size() > 1) instance.copy = uint32_t(&copy - copies.data());
                 instance.material = materialOf(placed, uint32_t(primitive["material"].whole(kNone)), copy.tint);
                 instance.worldFromMesh = (node["skin"] ? dmat4(1) : placed.worldFromNode) *
                                          composeTransform(copy.translation, copy.rotation, copy.scale);

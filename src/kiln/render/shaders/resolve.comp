@@ -1,5 +1,6 @@
 #version 460
 // MSAA resolve. For the display, each sample is tone-mapped before averaging, or bright edges would stay jagged.
+#include "kiln/kernel/tone_map.h"
 #include "kiln/render/shaders/srgb.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
@@ -7,17 +8,6 @@ layout(push_constant) uniform Constants { uint appliesToneMap; };
 layout(binding = 0) uniform sampler2DMS samples;
 layout(binding = 1, rgba8) writeonly uniform image2D display;
 layout(binding = 2, rgba16f) writeonly uniform image2D linear;
-
-// The Khronos PBR Neutral tone mapper.
-vec3 neutral(vec3 colour) {
-    const float knee = 0.76f;
-    float minChannel = min(colour.r, min(colour.g, colour.b));
-    colour -= minChannel < 0.08f ? minChannel - 6.25f * minChannel * minChannel : 0.04f;
-    float peak = max(colour.r, max(colour.g, colour.b));
-    if (peak < knee) return colour;
-    float newPeak = 1.0f - (1.0f - knee) * (1.0f - knee) / (peak + 1.0f - 2.0f * knee);
-    return mix(vec3(newPeak), colour * (newPeak / peak), 1.0f / (0.15f * (peak - newPeak) + 1.0f));
-}
 
 void main() {
     ivec2 pixel = ivec2(gl_GlobalInvocationID.xy);
@@ -27,7 +17,7 @@ void main() {
     for (int i = 0; i < 4; ++i) {
         vec4 value = min(texelFetch(samples, pixel, i), 65504.0f);
         mean += 0.25f * value;
-        shown += 0.25f * (appliesToneMap != 0u ? neutral(value.rgb) : min(value.rgb, 1.0f));
+        shown += 0.25f * (appliesToneMap != 0u ? neutralToneMap(value.rgb) : min(value.rgb, 1.0f));
     }
     imageStore(linear, pixel, mean);
     imageStore(display, pixel, vec4(srgbOf(shown), 1.0f));
