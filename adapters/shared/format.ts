@@ -2,35 +2,45 @@
 
 export const KILN_LIGHTING = 'KILN_lighting';
 export const MOZ_LIGHTMAP = 'MOZ_lightmap';
+export const GPU_INSTANCING = 'EXT_mesh_gpu_instancing';
+/** The attribute with each GPU instance's rectangle: an offset, and then a scale. */
+export const INSTANCE_RECTANGLE = '_KILN_RECTANGLE';
 const NEWEST_VERSION = 2;
 
 export type Pair = [number, number];
 export type Triple = [number, number, number];
 
-export interface StoredImage {
+export interface Stored {
   bufferView: number;
+  encoding?: 'predictive' | 'zstd';
+}
+
+export interface StoredImage extends Stored {
   scale: number;
 }
 
 export interface StoredPage {
   irradiance: StoredImage;
+  /** The same light, in blocks that some GPUs read as they are. */
+  bc6h?: StoredImage;
+  astc?: StoredImage;
   groups?: StoredImage[];
-  direction?: { bufferView: number };
-  occlusion?: { bufferView: number };
-  shadowMask?: { bufferView: number };
-  specular?: { bufferView: number };
-  moreHighlights?: { bufferView: number };
+  direction?: Stored;
+  occlusion?: Stored;
+  shadowMask?: Stored;
+  specular?: Stored;
+  moreHighlights?: Stored;
 }
 
 export interface StoredProbes {
   corner: Triple;
   spacing: number;
   counts: Triple;
-  harmonics: { bufferView: number };
-  groups?: { bufferView: number }[];
-  visibility: { bufferView: number };
+  harmonics: Stored;
+  groups?: Stored[];
+  visibility: Stored;
   /** Octrees of finer probes, and how many probes they add. */
-  tree?: { bufferView: number; probes: number };
+  tree?: Stored & { probes: number };
 }
 
 export interface StoredReflectionProbe {
@@ -57,8 +67,8 @@ export interface StoredReflections {
   probes: StoredReflectionProbe[];
   lights: { position?: Triple; towards?: Triple; intensity: Triple; radius: number; group: number }[];
   mirrors: StoredMirror[];
-  atlas?: { bufferView: number };
-  ofLightProbes?: { bufferView: number };
+  atlas?: Stored;
+  ofLightProbes?: Stored;
 }
 
 export interface Lighting {
@@ -74,7 +84,7 @@ export interface Lighting {
   sky?: { radiance: Triple; picture?: StoredImage };
 }
 
-/** Where a node's light lies, in a file whose meshes are shared: page UV = mesh UV × scale + offset. */
+/** Where a node's light lies, if it shares its UVs: page UV = mesh UV × scale + offset. */
 export interface Rectangle {
   page: number;
   offset: Pair;
@@ -100,8 +110,10 @@ export interface Fallback {
 
 export interface MaterialLighting {
   texCoord: number;
-  /** Absent if each node has a rectangle, or if the file has only the fallback. */
+  /** Absent if the file has only the fallback, or in version 1 if each node has a rectangle. */
   page?: number;
+  /** Each GPU instance has a rectangle. */
+  perInstance?: boolean;
   fallback?: Fallback;
   /** The material that it was cloned from. */
   source?: number;
@@ -118,6 +130,21 @@ export function lightingOf(document: Extensible): Lighting | undefined {
 
 export function nodeLightingOf(node: Extensible): NodeLighting {
   return node.extensions?.[KILN_LIGHTING] ?? {};
+}
+
+/** The accessor with the rectangles of the node's GPU instances, if they have any. */
+export function instanceRectanglesOf(node: Extensible): number | undefined {
+  return (node.extensions?.[GPU_INSTANCING] as { attributes?: Record<string, number> } | undefined)?.attributes?.[
+    INSTANCE_RECTANGLE
+  ];
+}
+
+export const STRIPPED =
+  'This file was baked, but a tool has since removed the light. Run gltfpack and other optimisers first, and kiln bake last.';
+
+export function wasStripped(document: Extensible & { asset?: { extras?: unknown } }): boolean {
+  const extras = document.asset?.extras as { kiln_baked?: unknown } | null | undefined;
+  return Boolean(extras?.kiln_baked) && !document.extensions?.[KILN_LIGHTING];
 }
 
 /** Whether KHR_node_visibility hides the node, and with it all below it. A bake leaves those out. */

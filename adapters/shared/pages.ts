@@ -1,5 +1,5 @@
-import { type Fallback, type Lighting, type MaterialLighting, pageKey, type StoredImage } from './format.js';
-import { decodeImage, type PackedImage } from './ktx2.js';
+import { type Fallback, type Lighting, type MaterialLighting, pageKey, type StoredPage } from './format.js';
+import { type BlockFormat, type BufferViews, loadBlocks, loadImage, type PackedImage } from './images.js';
 
 /** An engine's texture, whose texels times `lux` are irradiance. */
 export interface Page<Texture> {
@@ -13,14 +13,15 @@ export interface Options {
 }
 
 /** What an engine must do for its pages to be loaded. */
-export interface Engine<Texture> {
-  bufferView(index: number): Promise<Uint8Array>;
+export interface Engine<Texture> extends BufferViews {
   hdrTexture(image: PackedImage): Texture;
+  supportsBlocks(format: BlockFormat): boolean;
+  blockTexture(format: BlockFormat, blocks: PackedImage): Texture;
   fallbackTexture(fallback: Fallback): Promise<Texture>;
   warn(message: string): void;
 }
 
-/** Loads each page once: the HDR one if it can, and else the fallback. */
+/** Loads each page once: in blocks if the file has any that the GPU takes, or else in HDR, or else from the fallback. */
 export class PageLoader<Texture> {
   private readonly loaded = new Map<number | string, Promise<Page<Texture>>>();
 
@@ -37,13 +38,22 @@ export class PageLoader<Texture> {
     return page;
   }
 
-  private async loadHdr(stored: StoredImage): Promise<Page<Texture>> {
-    const image = decodeImage(await this.engine.bufferView(stored.bufferView), 'RGB9E5');
-    return { texture: this.engine.hdrTexture(image), lux: stored.scale };
+  private async loadHdr(page: StoredPage): Promise<Page<Texture>> {
+    const { engine } = this;
+    for (const format of ['bc6h', 'astc'] as const) {
+      const stored = page[format];
+      if (!stored || !engine.supportsBlocks(format)) continue;
+      try {
+        return { texture: engine.blockTexture(format, await loadBlocks(engine, stored, format)), lux: stored.scale };
+      } catch (problem) {
+        engine.warn(`Kiln: a lightmap page in ${format} cannot be read (${String(problem)}), so a larger one is used`);
+      }
+    }
+    return { texture: engine.hdrTexture(await loadImage(engine, page.irradiance, 'hdr')), lux: page.irradiance.scale };
   }
 
   private async loadAfresh({ page, fallback }: MaterialLighting): Promise<Page<Texture>> {
-    const stored = page === undefined ? undefined : this.lighting?.pages[page]?.irradiance;
+    const stored = page === undefined ? undefined : this.lighting?.pages[page];
     if (stored && (this.options.hdr !== false || !fallback)) {
       try {
         return await this.loadHdr(stored);

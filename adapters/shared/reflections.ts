@@ -1,7 +1,7 @@
 // Baked reflections, as far as they are the same in every engine.
 import type { StoredMirror, StoredPage, StoredReflections, Triple } from './format.js';
 import { BAKED_SPECULAR } from './glsl.generated.js';
-import { decodeImage, type PackedImage } from './ktx2.js';
+import { loadImage, loadTable, type PackedImage } from './images.js';
 import type { Engine } from './pages.js';
 
 export const RECORDS_PER_ROW = 1024;
@@ -93,10 +93,10 @@ export async function loadReflections(
     return {
       stored,
       atlas: stored.atlas
-        ? decodeImage(await engine.bufferView(stored.atlas.bufferView), 'RGB9E5')
+        ? await loadImage(engine, stored.atlas, 'hdr')
         : { width: 1, height: 1, texels: new Uint32Array(1) },
       counts: [side, probes.length, lights.length],
-      ofLightProbes: stored.ofLightProbes && (await engine.bufferView(stored.ofLightProbes.bufferView)),
+      ofLightProbes: stored.ofLightProbes && new Uint8Array(await loadTable(engine, stored.ofLightProbes)),
       records,
     };
   } catch (problem) {
@@ -108,8 +108,10 @@ export async function loadReflections(
 /** If they are missing or damaged, one texel that names no probe. */
 export async function loadSpecularMaps(engine: Engine<unknown>, page: StoredPage | undefined): Promise<SpecularMaps> {
   try {
-    const views = [page?.specular, page?.moreHighlights].flatMap((map) => map?.bufferView ?? []);
-    const images = await Promise.all(views.map(async (view) => decodeImage(await engine.bufferView(view), 'RGBA8')));
+    const images: PackedImage[] = [];
+    for (const name of ['specular', 'moreHighlights'] as const) {
+      if (page?.[name]) images.push(await loadImage(engine, page[name], name));
+    }
     const side = images[0]?.width;
     if (!side || images.some(({ width, height }) => width !== side || height !== side))
       throw new Error('they are not the size of their page');

@@ -1,19 +1,38 @@
 // Runs an adapter's test page in Chromium. See measure.ts for the page's side.
 import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { launchChromium } from '../preview/scripts/chromium.js';
 import { watchForGlErrors } from './gl_errors.js';
 import { renderFromAbove } from './scenes.js';
 
+const ORIGIN = 'http://localhost';
+
 export async function openEngine(entry) {
-  const bundle = await build({ entryPoints: [entry], bundle: true, write: false, format: 'iife', logLevel: 'error' });
+  const bundle = await build({
+    entryPoints: [entry],
+    bundle: true,
+    write: false,
+    format: 'iife',
+    define: { 'import.meta.url': JSON.stringify(`${ORIGIN}/three/examples/jsm/loaders/`) },
+    logLevel: 'error',
+  });
   const browser = await launchChromium();
   const page = await browser.newPage();
-  const errors = [];
+  const [errors, warnings] = [[], []];
+  page.on('console', (message) => message.type() === 'warning' && warnings.push(message.text()));
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
   const assertNoGlError = await watchForGlErrors(page);
-  await page.goto('about:blank');
+  // The page has an origin, so that it can fetch the engines' decoders. Playwright answers for it.
+  await page.route(`${ORIGIN}/**`, (route) => {
+    const { pathname } = new URL(route.request().url());
+    if (pathname === '/') return route.fulfill({ contentType: 'text/html', body: '<link rel="icon" href="data:,">' });
+    return route.fulfill({ path: fileURLToPath(new URL(`../node_modules${pathname}`, import.meta.url)) });
+  });
+  await page.goto(`${ORIGIN}/`);
   await page.addScriptTag({ content: bundle.outputFiles[0].text });
+  const valuesInPng = (png, points) =>
+    page.evaluate(`measurePng(${JSON.stringify({ png: png.toString('base64'), points })})`);
   return {
     close: () => browser.close(),
 
@@ -27,9 +46,10 @@ export async function openEngine(entry) {
     },
 
     /** The same, in a picture of Kiln's own renderer. */
-    radianceInKiln(file, points) {
-      const png = readFileSync(renderFromAbove(file)).toString('base64');
-      return page.evaluate(`measurePng(${JSON.stringify({ png, points })})`);
-    },
+    radianceInKiln: (file, points) => valuesInPng(readFileSync(renderFromAbove(file)), points),
+
+    valuesInPng,
+    takeWarnings: () => warnings.splice(0).join('\n'),
+    evaluate: (code) => page.evaluate(code),
   };
 }

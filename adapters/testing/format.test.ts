@@ -1,42 +1,10 @@
 // Baked files against the Khronos validator and Kiln's own schema.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { it } from 'node:test';
-import Ajv from 'ajv';
-import validator from 'gltf-validator';
 import { bake, documentOf, folder, matte, programs, tiles, withColouredInstances } from './scenes.js';
-
-const schema = JSON.parse(readFileSync(new URL('../../schema/KILN_lighting.schema.json', import.meta.url), 'utf8'));
-// Here alone, a member that the schema does not name is an error, so that the schema cannot fall behind.
-const closed = JSON.parse(JSON.stringify(schema), (_, value) =>
-  value?.properties ? { ...value, additionalProperties: false } : value,
-);
-const ajv = new Ajv().addSchema(closed, 'kiln');
-
-async function assertValid(path) {
-  const { issues } = await validator.validateBytes(new Uint8Array(readFileSync(path)));
-  assert.deepEqual(
-    issues.messages.filter((message) => message.severity < 2),
-    [],
-  );
-  const document = documentOf(path);
-  const { animations = [], materials, meshes, nodes } = document;
-  const holders = {
-    animator: animations.flatMap((animation) => animation.channels),
-    material: materials,
-    mesh: meshes,
-    node: nodes,
-    primitive: meshes.flatMap((mesh) => mesh.primitives),
-  };
-  assert.ok(ajv.validate('kiln', document.extensions.KILN_lighting), ajv.errorsText());
-  for (const [kind, objects] of Object.entries(holders)) {
-    for (const extension of objects.map((object) => object.extensions?.KILN_lighting).filter(Boolean)) {
-      assert.ok(ajv.validate(`kiln#/definitions/${kind}`, extension), `${kind}: ${ajv.errorsText()}`);
-    }
-  }
-}
+import { assertValid } from './validity.js';
 
 const demo = join(folder, 'cloister.glb');
 const small = '--size 160 --probe-spacing 5';
@@ -46,6 +14,7 @@ for (const flags of [
   `${small} --sun 0,1,0:2 --sky 1 --bounces 2 --directional --contact-occlusion 0.5`,
   '--texels-per-metre 2 --max-page 64 --probe-spacing 0',
   `${small} --share-meshes --reference`,
+  '--size 256 --probe-spacing 5 --compress --directional --gpu-pages both --sky daylight',
 ]) {
   it(`the demo is valid, and again when rebaked: ${flags}`, async () => {
     const baked = bake(demo, flags);
@@ -53,6 +22,9 @@ for (const flags of [
     await assertValid(bake(baked, small));
   });
 }
+
+it('the demo is valid when unlit', () =>
+  assertValid(bake(demo, '--size 160 --quality draft --unlit'), { baked: false }));
 
 it('variants, pointers and instances stay valid where materials are cloned', async () => {
   const document = withColouredInstances(tiles({ materials: [matte(), matte([1, 0, 0])] }));

@@ -30,6 +30,8 @@ for (const path of samples) {
     for (const extension of ['glb', 'gltf']) {
       assert.deepEqual(await errorCodes(bake(path, '--probe-spacing 2', extension)), []);
     }
+    for (const flag of ['--compress', '--unlit'])
+      assert.deepEqual(await errorCodes(bake(path, `--probe-spacing 2 ${flag}`)), []);
   });
 }
 

@@ -30,6 +30,15 @@ export function dimAndBright() {
   });
 }
 
+/** The same, as GPU instances. */
+export function instancedTiles() {
+  const document = dimAndBright();
+  document.nodes.splice(0, 2, { mesh: 0 });
+  document.scenes[0].nodes.pop();
+  delete withColouredInstances(document).nodes[0].extensions.EXT_mesh_gpu_instancing.attributes._COLOR_0;
+  return document;
+}
+
 export async function assertDimAndBright(engine, file) {
   for (const [x, lux] of [
     [-2, 0.1],
@@ -38,6 +47,20 @@ export async function assertDimAndBright(engine, file) {
     const [got] = await engine.radiance(file, [[x, 0]], { exposure: 3 / lux });
     assertNear(got, (0.5 * lux) / Math.PI);
   }
+}
+
+function glossyUnderLamps() {
+  const glossy = {
+    pbrMetallicRoughness: { baseColorFactor: [0.5, 0.5, 0.5, 1], metallicFactor: 0, roughnessFactor: 0.5 },
+  };
+  return tiles({
+    materials: [glossy],
+    nodes: [{ mesh: 0, scale: [3.5, 1, 2] }, lightNode(0, [-2, 1.5, 0]), lightNode(1, [1, 2, 1])],
+    lights: [
+      { type: 'point', intensity: 3, color: [1, 0.4, 0.1] },
+      { type: 'point', intensity: 4, color: [0.2, 0.5, 1] },
+    ],
+  });
 }
 
 /** The tile at x = -2 is red in variant 0, and in variant 1 shares the green of the one at x = 2, which gets half its light. */
@@ -220,6 +243,44 @@ export function showsBakedLight(engine) {
   });
 
   it('reads two instances at 0.1 and 20 lux', () => assertDimAndBright(engine, bake(dimAndBright())));
+
+  it('draws GPU instances in one call, each with its own light', async () => {
+    for (const flags of ['', '--compress']) await assertDimAndBright(engine, bake(instancedTiles(), flags));
+    assert.equal(await engine.evaluate('drawCalls'), 1);
+  });
+
+  it('gives each node of a shared mesh its rectangle, on any page', async () => {
+    for (const flags of ['', '--texels-per-metre 12 --max-page 32'])
+      await assertDimAndBright(engine, bake(dimAndBright(), `--share-meshes ${flags}`));
+  });
+
+  it('shows a compressed file as it shows the plain one', async () => {
+    const [plain, small] = ['', '--compress'].map((flag) =>
+      bake(glossyUnderLamps(), `--directional --contact-occlusion 1 --sky 0.1 ${flag}`),
+    );
+    const points = [-3, -2, -1, 0.5, 2].map((x) => [x, 0.25]);
+    const wanted = await engine.radiance(plain, points);
+    for (const shown of [await engine.radiance(small, points), await engine.radianceInKiln(small, points)])
+      shown.forEach((got, p) => assertNear(got, wanted[p], 0.01, String(points[p])));
+    await assertDimAndBright(engine, bake(dimAndBright(), '--compress'));
+  });
+
+  it('names a damaged page that has no fallback', async () => {
+    const damaged = edited(bake(tiles(), '--sky 1 --compress'), ({ bufferViews, extensions }) => {
+      bufferViews[extensions.KILN_lighting.pages[0].irradiance.bufferView].byteLength -= 3;
+    });
+    await assert.rejects(engine.radiance(damaged, []), /page 0 cannot be read.*the image is/);
+  });
+
+  it('reads BC6H where the GPU has it, and the plain page for what it lacks', async () => {
+    const points = [-3, -2, -1, 0.5, 2].map((x) => [x, 0.25]);
+    const file = bake(glossyUnderLamps(), '--gpu-pages both --size 128');
+    const shown = await engine.radiance(file, points);
+    assert.ok(await engine.evaluate('usesBlocks'));
+    const without = edited(file, ({ extensions }) => delete extensions.KILN_lighting.pages[0].bc6h);
+    (await engine.radiance(without, points)).forEach((want, p) => assertNear(shown[p], want, 0.003));
+    await assertDimAndBright(engine, bake(dimAndBright(), '--gpu-pages bc6h'));
+  });
 
   it('reads several pages', () =>
     assertDimAndBright(engine, bake(dimAndBright(), '--texels-per-metre 7 --max-page 16')));

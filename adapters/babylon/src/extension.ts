@@ -13,6 +13,8 @@ import type { IMaterial, INode, IScene } from '@babylonjs/loaders/glTF/2.0/glTFL
 import * as format from '../../shared/format.js';
 import { type Engine, type Options, type Page, PageLoader } from '../../shared/pages.js';
 import { loadReflections } from '../../shared/reflections.js';
+import { blockTexture, supportsBlocks } from './block_texture.js';
+import { setRectangles } from './rectangles.js';
 import { KilnLightmapPlugin } from './material_plugin.js';
 import { Reflections } from './reflections.js';
 
@@ -69,6 +71,8 @@ function babylonEngine(loader: GLTFLoader): Engine<BaseTexture> {
       );
       return keepSettingsInClones(Object.assign(texture, BILINEAR_ONLY, { gammaSpace: false }));
     },
+    supportsBlocks: (format) => supportsBlocks(loader.babylonScene, format),
+    blockTexture: (format, blocks) => Object.assign(blockTexture(loader.babylonScene, format, blocks), BILINEAR_ONLY),
     fallbackTexture: async ({ texture: index }) =>
       Object.assign(await loader.loadTextureInfoAsync(`/extensions/${format.MOZ_LIGHTMAP}`, { index }), BILINEAR_ONLY),
     warn: (message) => Logger.Warn(message),
@@ -92,17 +96,30 @@ export class KilnExtension implements IGLTFLoaderExtension {
 
   async loadSceneAsync(context: string, scene: IScene): Promise<void> {
     const lighting = format.lightingOf(this.loader.gltf);
-    if (this.loader.gltf.nodes?.some((node) => format.nodeLightingOf(node).rectangle)) {
-      throw new Error('the Babylon.js adapter needs a file that was baked without --share-meshes');
-    }
+    if (format.wasStripped(this.loader.gltf)) Logger.Warn(`Kiln: ${format.STRIPPED}`);
+    // The instances of a mesh would all have its rectangle.
+    if (this.loader.gltf.nodes?.some((node) => format.nodeLightingOf(node).rectangle))
+      this.loader.parent.createInstances = false;
     const engine = babylonEngine(this.loader);
     const pages = new PageLoader(engine, lighting, this.options);
     await this.loader.loadSceneAsync(context, scene);
+    for (const node of this.loader.gltf.nodes ?? []) this.notePage(node, await setRectangles(this.loader, node));
     for (const definition of this.loader.gltf.materials ?? []) await this.lightMaterials(definition, pages);
     this.setUpLights();
     if (!lighting) return;
     const reflections = await this.addReflections(engine, lighting);
     results.set(this.loader.babylonScene, { exposure: lighting.exposure ?? 1, reflections });
+  }
+
+  // In version 1, only the nodes of a shared mesh name its page.
+  private notePage(node: INode, page: number | undefined): void {
+    const { meshes, materials } = this.loader.gltf;
+    for (const { material } of page === undefined ? [] : (meshes?.[node.mesh ?? -1]?.primitives ?? [])) {
+      const own = materials?.[material ?? -1]?.extensions?.[format.KILN_LIGHTING] as
+        format.MaterialLighting | undefined;
+      if (own && (own.page ??= page) !== page)
+        throw new Error('an older Kiln spread this shared mesh over several pages: bake the file again');
+    }
   }
 
   private async addReflections(

@@ -1,7 +1,11 @@
 import type { Material } from '@babylonjs/core/Materials/material.js';
+import type { MaterialDefines } from '@babylonjs/core/Materials/materialDefines.js';
 import { MaterialPluginBase } from '@babylonjs/core/Materials/materialPluginBase.js';
 import { ShaderLanguage } from '@babylonjs/core/Materials/shaderLanguage.js';
 import { RegisterClass } from '@babylonjs/core/Misc/typeStore.js';
+import type { AbstractMesh } from '@babylonjs/core/Meshes/abstractMesh.js';
+import type { Scene } from '@babylonjs/core/scene.js';
+import { RECTANGLE_ATTRIBUTE } from './rectangles.js';
 
 const CLASS_NAME = 'KilnLightmapPlugin';
 
@@ -56,6 +60,21 @@ function shadeByTheLightmap(language: ShaderLanguage): string {
 #endif`;
 }
 
+// The lightmap reads a UV set's own varying, unless its texture has a transform.
+function applyTheRectangle(language: ShaderLanguage): Record<string, string> {
+  const wgsl = language === ShaderLanguage.WGSL;
+  const rectangle = (wgsl ? 'vertexInputs.' : '') + RECTANGLE_ATTRIBUTE;
+  const cases = ['vLightmapUV', ...[1, 2, 3, 4, 5, 6].map((set) => `vMainUV${set}`)].map((name, direct) => {
+    const uv = (wgsl ? 'vertexOutputs.' : '') + name;
+    return `#if LIGHTMAPDIRECTUV == ${direct}\n${uv} = ${uv} * ${rectangle}.zw + ${rectangle}.xy;\n#endif`;
+  });
+  const declaration = wgsl ? `${RECTANGLE_ATTRIBUTE}: vec4f` : `vec4 ${RECTANGLE_ATTRIBUTE}`;
+  return {
+    CUSTOM_VERTEX_DEFINITIONS: `#ifdef KILN_RECTANGLE\nattribute ${declaration};\n#endif`,
+    CUSTOM_VERTEX_MAIN_END: `#if defined(KILN_RECTANGLE) && defined(LIGHTMAP)\n${cases.join('\n')}\n#endif`,
+  };
+}
+
 // With multisampling, a pixel on a triangle's edge is otherwise shaded outside it, where the UVs lead to other charts.
 const SAMPLE_AT_CENTROID = { '!(varying vec2 (?:vLightmapUV|vMainUV[2-6]);)': 'centroid $1' };
 
@@ -67,7 +86,7 @@ const WITHOUT_HEMISPHERIC_LIGHT = {
 /** For a PBRMaterial whose lightmap, times its level, is irradiance over pi. */
 export class KilnLightmapPlugin extends MaterialPluginBase {
   constructor(material: Material) {
-    super(material, CLASS_NAME, 200, { KILN_LIGHTMAP: true }, true, true);
+    super(material, CLASS_NAME, 200, { KILN_LIGHTMAP: true, KILN_RECTANGLE: false }, true, true);
   }
 
   override getClassName(): string {
@@ -78,9 +97,17 @@ export class KilnLightmapPlugin extends MaterialPluginBase {
     return language === ShaderLanguage.GLSL || language === ShaderLanguage.WGSL;
   }
 
+  override prepareDefines(defines: MaterialDefines, _scene: Scene, mesh: AbstractMesh): void {
+    defines.KILN_RECTANGLE = mesh.isVerticesDataPresent(RECTANGLE_ATTRIBUTE);
+  }
+
+  override getAttributes(attributes: string[], _scene: Scene, mesh: AbstractMesh): void {
+    if (mesh.isVerticesDataPresent(RECTANGLE_ATTRIBUTE)) attributes.push(RECTANGLE_ATTRIBUTE);
+  }
+
   override getCustomCode(stage: string, language = ShaderLanguage.GLSL): Record<string, string> | null {
     const centroid = language === ShaderLanguage.GLSL ? SAMPLE_AT_CENTROID : {};
-    if (stage !== 'fragment') return centroid;
+    if (stage !== 'fragment') return { ...centroid, ...applyTheRectangle(language) };
     return {
       ...centroid,
       ...WITHOUT_HEMISPHERIC_LIGHT,

@@ -1,9 +1,7 @@
-import assert from 'node:assert/strict';
-import { after, describe, it } from 'node:test';
+import { after, describe } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { openEngine } from '../../testing/engine.js';
 import { showsReflections } from '../../testing/reflections.js';
-import { bake, tiles } from '../../testing/scenes.js';
 import { showsBakedLight } from '../../testing/suite.js';
 
 const engine = await openEngine(fileURLToPath(new URL('page.ts', import.meta.url)));
@@ -12,8 +10,4 @@ describe('Babylon.js', () => {
   after(engine.close);
   showsBakedLight(engine);
   showsReflections(engine, { hasGroups: false, variants: [{}, { leftHanded: true }, { clone: true }] });
-
-  it('names the flag that it cannot read', async () => {
-    await assert.rejects(engine.radiance(bake(tiles(), '--sky 1 --share-meshes'), []), /--share-meshes/);
-  });
 });

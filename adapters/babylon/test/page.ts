@@ -6,6 +6,7 @@ import { AppendSceneAsync } from '@babylonjs/core/Loading/sceneLoader.js';
 import { RawCubeTexture } from '@babylonjs/core/Materials/Textures/rawCubeTexture.js';
 import { RawTexture } from '@babylonjs/core/Materials/Textures/rawTexture.js';
 import { Vector3 } from '@babylonjs/core/Maths/math.vector.js';
+import { MeshoptCompression } from '@babylonjs/core/Meshes/Compression/meshoptCompression.js';
 import { Scene } from '@babylonjs/core/scene.js';
 import '@babylonjs/core/Loading/loadingScreen.js';
 import '@babylonjs/core/Materials/Textures/baseTexture.polynomial.js';
@@ -16,6 +17,9 @@ import { HALF_METRES as H, serve, SIDE } from '../../testing/measure.js';
 const canvas = Object.assign(document.createElement('canvas'), { width: SIDE, height: SIDE });
 const engine = new Engine(canvas, false, { preserveDrawingBuffer: true });
 let scene;
+
+// Babylon.js would download its own.
+MeshoptCompression.Configuration.decoder.url = '/meshoptimizer/meshopt_decoder.cjs';
 
 async function draw(glb, { exposure, environment, hdr, clone, hemisphere, variant, eye, leftHanded, metered }) {
   scene?.dispose();
@@ -51,7 +55,10 @@ async function draw(glb, { exposure, environment, hdr, clone, hemisphere, varian
   if (clone) for (const mesh of scene.meshes) mesh.material &&= mesh.material.clone('clone');
   if (metered) scene.imageProcessingConfiguration.exposure = lightingOf(scene).exposure;
   await scene.whenReadyAsync();
+  const before = engine._drawCalls.current;
   scene.render();
+  window.drawCalls = engine._drawCalls.current - before;
+  window.usesBlocks = scene.textures.some((texture) => texture.url?.endsWith('.ktx'));
   // A mirror's shaders are compiled in the background, once it is in view.
   while (eye && !engine.areAllEffectsReady()) await new Promise(requestAnimationFrame);
   if (eye) scene.render();

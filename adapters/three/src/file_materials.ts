@@ -27,6 +27,8 @@ export interface Sources {
 
 export class FileMaterials {
   private readonly lit = new WeakSet<Material>();
+  /** Any other is the user's. */
+  private readonly lightMaps = new WeakSet<Texture>();
   private readonly placed = new WeakMap<Mesh, { rectangle: format.Rectangle; clones: Map<Material, Material> }>();
 
   constructor(
@@ -43,9 +45,10 @@ export class FileMaterials {
     const material = mesh.material as Material;
     if (this.isOnMirror(material)) this.sources.mirrors?.follow(mesh);
     const place = this.placed.get(mesh);
-    if (!place || (material as Lightmappable).lightMap) return this.light(material);
-    const clone = place.clones.get(material) ?? material.clone();
-    place.clones.set(material, clone);
+    const { lightMap } = material as Lightmappable;
+    if (!place || (lightMap && !this.lightMaps.has(lightMap))) return this.light(material);
+    const clone = place.clones.get(material) ?? Object.assign(material.clone(), { lightMap: null });
+    place.clones.set(material, clone).set(clone, clone);
     this.parser.associations.set(clone, this.parser.associations.get(material) ?? {});
     this.light(clone, place.rectangle);
     mesh.material = clone;
@@ -66,11 +69,12 @@ export class FileMaterials {
 
     // A texture's clone has its own UV set and transform, and shares its pixels on the GPU.
     const lightMap = page.texture.clone();
+    this.lightMaps.add(lightMap);
     lightMap.channel = use.texCoord;
     lightMap.offset.fromArray(rectangle?.offset ?? [0, 0]);
     lightMap.repeat.fromArray(rectangle?.scale ?? [1, 1]);
     Object.assign(material, { lightMap, lightMapIntensity: page.lux });
-    bindLighting(material, withMirror(page.binding));
+    bindLighting(material, withMirror(use.perInstance ? { ...page.binding, perInstance: true } : page.binding));
   }
 
   private isOnMirror(material: Material): boolean {

@@ -13,7 +13,7 @@ import {
   type WebGLProgramParametersWithUniforms,
 } from 'three';
 import type { StoredImage } from '../../shared/format.js';
-import { decodeImage } from '../../shared/ktx2.js';
+import { loadImage } from '../../shared/images.js';
 import type { Engine } from '../../shared/pages.js';
 
 export interface LightGroup {
@@ -34,8 +34,8 @@ export async function loadGroupLayers(
   side: number,
 ): Promise<GroupLayers> {
   const texels = new Uint32Array(side * side * stored.length);
-  for (const [layer, { bufferView }] of stored.entries()) {
-    const image = decodeImage(await engine.bufferView(bufferView), 'RGB9E5');
+  for (const [layer, group] of stored.entries()) {
+    const image = await loadImage(engine, group, 'hdr');
     if (image.width !== side || image.height !== side) throw new Error('a group is not the size of its page');
     texels.set(image.texels, layer * side * side);
   }

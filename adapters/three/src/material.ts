@@ -9,6 +9,7 @@ import {
   type Texture,
   type WebGLProgramParametersWithUniforms,
 } from 'three';
+import { INSTANCE_RECTANGLE } from '../../shared/format.js';
 import { READ_REFLECTIONS } from '../../shared/reflections.js';
 import type { GroupLayers, Groups } from './groups.js';
 import { runAfterHook } from './hooks.js';
@@ -33,6 +34,8 @@ export interface Binding extends ExtraMaps {
   /** Which probes and lights each texel of the lightmap reflects. */
   specularMaps?: Texture;
   onMirror?: boolean;
+  /** Each instance of its meshes has a rectangle of the lightmap. */
+  perInstance?: boolean;
 }
 
 interface BoundMaterial {
@@ -54,6 +57,12 @@ uniform mat3 kilnViewFromBake;
 uniform mat4 kilnBakeFromView;
 uniform mat4 kilnCellsFromView;
 `;
+
+const APPLY_THE_RECTANGLE = `
+#include <uv_vertex>
+#if defined( KILN_PER_INSTANCE ) && defined( USE_LIGHTMAP )
+  vLightMapUv = vLightMapUv * ${INSTANCE_RECTANGLE}.zw + ${INSTANCE_RECTANGLE}.xy;
+#endif`;
 
 const READ_THE_MASK = `
 #if defined( KILN_SHADOW_MASK ) && defined( USE_LIGHTMAP )
@@ -123,7 +132,10 @@ function patch(shader: WebGLProgramParametersWithUniforms, bound: BoundMaterial)
   // A hook of the user's may have called this one already.
   if (patched.has(shader)) return;
   patched.add(shader);
-  shader.vertexShader = sampleAtCentroid(shader.vertexShader, 'uv_pars_vertex');
+  shader.vertexShader = sampleAtCentroid(
+    `#ifdef KILN_PER_INSTANCE\nattribute vec4 ${INSTANCE_RECTANGLE};\n#endif\n${shader.vertexShader}`,
+    'uv_pars_vertex',
+  ).replace('#include <uv_vertex>', APPLY_THE_RECTANGLE);
   shader.fragmentShader = sampleAtCentroid(
     DECLARATIONS + (probes ? READ_PROBES : '') + (reflections ? READ_REFLECTIONS : '') + shader.fragmentShader,
     'uv_pars_fragment',
@@ -156,7 +168,7 @@ function hook(material: Material, bound: BoundMaterial): void {
 
 /** Makes `material`, and any clone of it, read the extra maps or the probes, and take no light that the bake already holds. */
 export function bindLighting(material: Material, binding: Binding): void {
-  const { direction, occlusion, shadowMask, probes, grouped, reflections, onMirror } = binding;
+  const { direction, occlusion, shadowMask, probes, grouped, reflections, onMirror, perInstance } = binding;
   const bound = boundMaterials.get(material);
   if (bound) {
     bound.binding = binding;
@@ -174,6 +186,7 @@ export function bindLighting(material: Material, binding: Binding): void {
     ...(probes && { KILN_PROBES: '' }),
     ...(reflections && { KILN_REFLECTIONS: '' }),
     ...(onMirror && { KILN_MIRROR: '' }),
+    ...(perInstance && { KILN_PER_INSTANCE: '' }),
     ...(grouped && { KILN_GROUPS: grouped.groups.weights.length }),
   };
   material.needsUpdate = true;

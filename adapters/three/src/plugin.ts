@@ -43,6 +43,8 @@ export interface SceneLighting {
 }
 
 interface Document extends format.Extensible {
+  asset?: { extras?: unknown };
+  extensionsUsed?: string[];
   nodes?: format.Extensible[];
   materials?: format.Extensible[];
 }
@@ -75,10 +77,15 @@ export class KilnPlugin implements GLTFLoaderPlugin {
     this.document = parser.json as Document;
   }
 
-  beforeRoot(): null {
-    if (this.isBaked() && !(SPECULAR_GLOSSINESS in this.parser.plugins))
-      this.document.materials?.forEach(addMetallicRoughness);
-    return null;
+  async beforeRoot(): Promise<void> {
+    if (format.wasStripped(this.document)) console.warn(`Kiln: ${format.STRIPPED}`);
+    if (!this.isBaked()) return;
+    if (!(SPECULAR_GLOSSINESS in this.parser.plugins)) this.document.materials?.forEach(addMetallicRoughness);
+    // --compress brings meshopt data into files that had none, so their users have set no decoder.
+    if (this.document.extensionsUsed?.some((name) => name.endsWith('_meshopt_compression'))) {
+      const options = this.parser.options as { meshoptDecoder?: unknown };
+      options.meshoptDecoder ??= (await import('three/addons/libs/meshopt_decoder.module.js')).MeshoptDecoder;
+    }
   }
 
   loadMaterial(index: number): Promise<Material> | null {

@@ -1,8 +1,8 @@
 // Reads the probes at each pixel, as docs/format.md says. three.js's own grid would blend through walls. A pixel takes
 // 24 fetches, and at most 8 more to find its probes in an octree.
 import { DataTexture, type IUniform, Matrix4, RGBAIntegerFormat, type Texture, UnsignedIntType, Vector3 } from 'three';
-import type { StoredProbes } from '../../shared/format.js';
-import { decodeImage } from '../../shared/ktx2.js';
+import type { Stored, StoredProbes } from '../../shared/format.js';
+import { loadImage, loadTable } from '../../shared/images.js';
 import type { Engine } from '../../shared/pages.js';
 import type { Groups } from './groups.js';
 import {
@@ -143,11 +143,11 @@ function wordTexture(words: Uint32Array, width: number, height: number): DataTex
   return texture;
 }
 
-async function loadHarmonics(engine: Engine<Texture>, bufferView: number, count: number): Promise<Float32Array> {
-  const bytes = await engine.bufferView(bufferView);
-  if (bytes.length !== 4 * FLOATS_PER_PROBE * count)
-    throw new Error(`${bytes.length} bytes do not hold ${count} probes`);
-  return new Float32Array(bytes.slice().buffer);
+async function loadHarmonics(engine: Engine<Texture>, stored: Stored, count: number): Promise<Float32Array> {
+  const bytes = await loadTable(engine, stored);
+  if (bytes.byteLength !== 4 * FLOATS_PER_PROBE * count)
+    throw new Error(`${bytes.byteLength} bytes do not hold ${count} probes`);
+  return new Float32Array(bytes);
 }
 
 // Each fourth float is not light, and stays.
@@ -167,22 +167,22 @@ export async function loadProbes(
   reflectionOfProbe?: Uint8Array,
 ): Promise<Probes> {
   const count = countProbes(stored);
-  const floats = await loadHarmonics(engine, stored.harmonics.bufferView, count);
-  const tree = new Uint32Array(stored.tree ? (await engine.bufferView(stored.tree.bufferView)).slice().buffer : []);
+  const floats = await loadHarmonics(engine, stored.harmonics, count);
+  const tree = new Uint32Array(stored.tree ? await loadTable(engine, stored.tree) : new ArrayBuffer(0));
   const rows = Math.ceil((WORDS_PER_PROBE * count + tree.length) / (4 * TEXELS_PER_ROW));
   const words = new Uint32Array(4 * TEXELS_PER_ROW * rows);
   packHarmonics(floats, words, reflectionOfProbe);
   words.set(tree, WORDS_PER_PROBE * count);
   const records = wordTexture(words, TEXELS_PER_ROW, rows);
   if (groups && stored.groups) {
-    const parts = await Promise.all(stored.groups.map((part) => loadHarmonics(engine, part.bufferView, count)));
+    const parts = await Promise.all(stored.groups.map((part) => loadHarmonics(engine, part, count)));
     groups.onChange(() => {
       mixGroups(floats, parts, groups);
       packHarmonics(floats, words, reflectionOfProbe);
       records.needsUpdate = true;
     });
   }
-  const walls = decodeImage(await engine.bufferView(stored.visibility.bufferView), 'RGBA8');
+  const walls = await loadImage(engine, stored.visibility, 'amounts');
   const { quads, size } = gatherWalls(new Uint32Array(walls.texels.buffer), walls.width, walls.height);
 
   const firstCentre = new Vector3(...stored.corner).addScalar(stored.spacing / 2);

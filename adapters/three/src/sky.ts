@@ -11,7 +11,7 @@ import {
   type Texture,
 } from 'three';
 import type { Lighting } from '../../shared/format.js';
-import { decodeImage } from '../../shared/ktx2.js';
+import { loadImage } from '../../shared/images.js';
 import type { Engine } from '../../shared/pages.js';
 
 export interface Sky {
@@ -35,7 +35,7 @@ function halfFloatsFromRgb9e5(texels: Uint32Array): Uint16Array {
 export async function loadSky(engine: Engine<Texture>, stored: Lighting['sky']): Promise<Sky> {
   const radiance = new Color(...(stored?.radiance ?? [0, 0, 0]));
   if (!stored?.picture) return { radiance };
-  const { texels, width, height } = decodeImage(await engine.bufferView(stored.picture.bufferView), 'RGB9E5');
+  const { texels, width, height } = await loadImage(engine, stored.picture, 'hdr');
   // three.js draws a background into a cube map of the same type, and WebGL cannot draw into RGB9E5.
   const picture = new DataTexture(halfFloatsFromRgb9e5(texels), width, height, RGBAFormat, HalfFloatType);
   picture.mapping = EquirectangularReflectionMapping;

@@ -1,11 +1,13 @@
 import { copyLighting, kilnLighting, lightingOf } from 'kiln-three';
 import * as THREE from 'three';
+import { DRACOLoader } from 'three/addons/loaders/DRACOLoader.js';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { HALF_METRES as H, linearFromSrgb, serve, SIDE } from '../../testing/measure.js';
 
 const renderer = new THREE.WebGLRenderer({ preserveDrawingBuffer: true });
 renderer.setSize(SIDE, SIDE);
 renderer.toneMapping = THREE.LinearToneMapping;
+const draco = new DRACOLoader();
 const camera = new THREE.OrthographicCamera(-H, H, H, -H, 1, 100);
 camera.position.y = 50;
 camera.rotation.x = -Math.PI / 2;
@@ -40,7 +42,7 @@ const HOOKS = {
 async function draw(glb, options) {
   const { exposure, environment, hemisphere, hdr, clone, lambert, bump, guest, shift = 0, groups = {} } = options;
   const { variant, finalMaterial = true, hook, lookAtSky, metered } = options;
-  const loader = new GLTFLoader().register(kilnLighting({ hdr }));
+  const loader = new GLTFLoader().setDRACOLoader(draco).register(kilnLighting({ hdr }));
   const gltf = await loader.parseAsync(glb.buffer, '');
   const scene = new THREE.Scene().add(gltf.scene);
   gltf.scene.position.x = shift;
@@ -89,6 +91,8 @@ async function draw(glb, options) {
     eye.lookAt(new THREE.Vector3(...lookAtSky).add(eye.position));
   }
   renderer.render(scene, eye);
+  window.drawCalls = renderer.info.render.calls;
+  window.usesBlocks = Boolean(lightingOf(gltf)?.pages[0]?.texture.isCompressedTexture);
   return renderer.domElement;
 }
 

@@ -213,7 +213,8 @@ describe('three.js', () => {
   for (const layout of ['', '--texels-per-metre 7 --max-page 16']) {
     it(`gives each node of a shared mesh its own rectangle ${layout}`, async () => {
       const file = bake(dimAndBright(), `--share-meshes ${layout}`);
-      assert.equal(documentOf(file).meshes.length, 1);
+      const { meshes, extensions } = documentOf(file);
+      assert.equal(meshes.length, extensions.KILN_lighting.pages.length);
       await assertDimAndBright(engine, file);
     });
   }
