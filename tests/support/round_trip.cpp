@@ -35,7 +35,7 @@ void sortTriangles(Bytes& corners, size_t cornerBytes) {
         Bytes turned = copyBytes(std::span(corners).subspan(at, 3 * cornerBytes));
         Bytes& least = triangles.emplace_back(turned);
         for (int turn = 1; turn < 3; ++turn) {
-            std::ranges::rotate(turned, turned.begin() + std::ptrdiff_t(cornerBytes));
+            std::rotate(turned.begin(), turned.begin() + std::ptrdiff_t(cornerBytes), turned.end());
             least = std::min(least, turned);
         }
     }

@@ -265,7 +265,7 @@ uint64_t hashOfNewVertices(const Instance& instance, const EdgePoints& edgePoint
     constexpr double kStepsAlongAnEdge = 1 << 14;
     uint64_t hash = 0;
     for (size_t s = 0; s < sides.size(); ++s) {
-        if (sides[s].regions) hash = hashValues(hash, s, sides[s].regions.get());
+        if (sides[s].regions) hash = hashValues(hash, s, reinterpret_cast<uintptr_t>(sides[s].regions.get()));
     }
     for (uint32_t t = 0; instance.divisible && !edgePoints.empty() && t < instance.mesh->triangleCount(); ++t) {
         for (const EdgePoints::Edge& edge : edgePoints.edgesOf(instance, t)) {

@@ -76,7 +76,7 @@ public:
             }
             if (const auto [apart, found, turn] = best; found) {
                 OldPlace place = std::exchange(found->place, {});
-                std::ranges::rotate(place.uvs, place.uvs.begin() + turn);
+                std::rotate(place.uvs.begin(), place.uvs.begin() + turn, place.uvs.end());
                 return place;
             }
         }
