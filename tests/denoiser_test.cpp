@@ -30,16 +30,23 @@ struct Comparison {
     double meanRatio, relativeError;
 };
 
-Comparison againstReference(const std::vector<vec3>& lux) {
-    static const std::vector<vec3> kReference = bakeRoom([](BakeSettings& s) {
+std::vector<vec3> bakeReference(uint32_t seed) {
+    return bakeRoom([seed](BakeSettings& s) {
         s.reference = true;
-        s.samples = 2048;
+        s.samples = 1024;
+        s.seed = seed;
     });
+}
+
+// The differences from two independent references are multiplied, so that their own noise does not count as error.
+Comparison againstReference(const std::vector<vec3>& lux) {
+    static const std::vector<vec3> kFirst = bakeReference(101), kSecond = bakeReference(102);
     double sum = 0, referenceSum = 0, squares = 0;
     for (size_t i = 0; i < lux.size(); ++i) {
-        sum += lux[i].g;
-        referenceSum += kReference[i].g;
-        squares += std::pow(lux[i].g / kReference[i].g - 1, 2);
+        const double own = lux[i].g, first = kFirst[i].g, second = kSecond[i].g, reference = (first + second) / 2;
+        sum += own;
+        referenceSum += reference;
+        squares += (own - first) * (own - second) / (reference * reference);
     }
     return {sum / referenceSum, std::sqrt(squares / double(lux.size()))};
 }

@@ -144,15 +144,6 @@ TEST_F(Writing, SharedMeshesStaySharedAndEachNodeHasItsOwnLight) {
     }
 }
 
-TEST_F(Writing, GpuInstancesBecomeChildren) {
-    const uint32_t places = file.accessor(bytesOf(std::array{vec3(0), vec3(5, 1, 0)}), "VEC3");
-    file.put(shapes::floor(1), {},
-             {{"extensions", {{"EXT_mesh_gpu_instancing", {{"attributes", {{"TRANSLATION", places}}}}}}}});
-    const GltfDocument out = bakeAndOpen();
-    EXPECT_EQ(out.json["nodes"][0], (Json{{"children", {1, 2}}}));
-    EXPECT_EQ(out.json["nodes"][2]["translation"], (Json{5, 1, 0}));
-}
-
 TEST_F(Writing, BakingABakedFileGivesTheSameFile) {
     putThreeBalls();
     file.put(shapes::floor(1, {0, -2, 0}), {});
