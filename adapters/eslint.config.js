@@ -1,7 +1,14 @@
 import js from '@eslint/js';
 import ts from 'typescript-eslint';
 
-const source = ['shared/**/*.ts', '*/src/**/*.ts', 'preview/scripts/**/*.ts'];
+const source = [
+  'shared/**/*.ts',
+  'shaders/**/*.ts',
+  '*/src/**/*.{ts,tsx}',
+  'examples/*/src/*',
+  'bench/*.ts',
+  'preview/scripts/**/*.ts',
+];
 
 export default ts.config(
   { ignores: ['**/dist', '**/*.generated.ts'] },

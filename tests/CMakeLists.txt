@@ -20,8 +20,12 @@ add_dependencies(kiln-tests kiln kiln-example-progressive kiln-example-renderer 
 
 # Few processes, since a software driver takes seconds to compile each shader.
 add_test(NAME gpu COMMAND kiln-tests --gtest_brief=1 --gtest_filter=*Gpu*-GpuDrawing*:GpuDriversTraversal.*)
-add_test(NAME gpu-drawing COMMAND kiln-tests --gtest_brief=1 --gtest_filter=GpuDrawing*)
-add_test(NAME cpu COMMAND kiln-tests --gtest_brief=1 --gtest_filter=-*Gpu*:Killing.*)
+set(slow_drawing GpuDrawingWindow.*:GpuDrawingOfSamples.*)
+set(slow_baking Denoiser.*:Presets.*:*RandomChains.*:Instancing.NodesShare*)
+add_test(NAME gpu-drawing COMMAND kiln-tests --gtest_brief=1 --gtest_filter=GpuDrawing*-${slow_drawing})
+add_test(NAME gpu-drawing-slow COMMAND kiln-tests --gtest_brief=1 --gtest_filter=${slow_drawing})
+add_test(NAME cpu COMMAND kiln-tests --gtest_brief=1 --gtest_filter=-*Gpu*:Killing.*:${slow_baking})
+add_test(NAME cpu-slow COMMAND kiln-tests --gtest_brief=1 --gtest_filter=${slow_baking}-*Gpu*)
 add_test(NAME killing COMMAND kiln-tests --gtest_brief=1 --gtest_filter=Killing.*)
 add_test(NAME cluster COMMAND /usr/bin/python3 -B -m pytest -q -p no:cacheprovider ${PROJECT_SOURCE_DIR}/cluster)
 set_tests_properties(cluster PROPERTIES ENVIRONMENT KILN_BUILD=${PROJECT_BINARY_DIR})
@@ -31,4 +35,6 @@ add_test(NAME gpu-ray-tracing COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with_ray_traci
                                       --gtest_brief=1 --gtest_filter=${traced}-*Cpu*)
 set_tests_properties(embree-traversal PROPERTIES ENVIRONMENT KILN_TEST_VENDOR_TRAVERSAL=1)
 set_tests_properties(gpu-ray-tracing PROPERTIES SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION SKIPPED)
-set_tests_properties(cpu gpu gpu-drawing PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=40")
+# Only `./dev test --full` runs these.
+set_tests_properties(cpu-slow gpu-drawing-slow killing cluster PROPERTIES LABELS slow)
+set_tests_properties(cpu cpu-slow gpu gpu-drawing PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=40")

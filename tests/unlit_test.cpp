@@ -98,5 +98,16 @@ TEST_F(Unlit, BakesMixedLightsAndSaysWhatItCannotShow) {
     EXPECT_THAT(err, HasSubstr("some lights are not baked"));
 }
 
+TEST_F(Unlit, RefusesABakeThatLeftAMixedLightToTheEngine) {
+    file.put(shapes::floor(1), file.material(vec3(0.5f)));
+    file.light({{"type", "point"}}, {0, 1, 0}, {{"extras", {{"kiln_mode", "mixed"}}}});
+    file.save(path("in.glb"));
+    const BakeInput input = readForBaking(path("in.glb"), {}).value();
+    EXPECT_TRUE(checkOutput(path("out.glb"), input));
+    const Status status = checkOutput(path("out.glb"), input, {.unlit = true});
+    ASSERT_FALSE(status);
+    EXPECT_THAT(status.error().message, HasSubstr("kiln_mode"));
+}
+
 }  // namespace
 }  // namespace kiln::test

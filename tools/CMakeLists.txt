@@ -20,6 +20,10 @@ add_executable(kiln-bathroom-scene bathroom/main.cpp)
 target_link_libraries(kiln-bathroom-scene PRIVATE kiln_scenegen)
 kiln_compile_options(kiln-bathroom-scene)
 
+add_executable(kiln-effect-vectors effect_vectors/main.cpp)
+target_link_libraries(kiln-effect-vectors PRIVATE kiln::effects nlohmann_json::nlohmann_json)
+kiln_compile_options(kiln-effect-vectors)
+
 # Small files in every shape that exporters write, for the tests and as seeds for fuzzing.
 add_library(kiln_samples STATIC samples/compressed.cpp samples/geometry.cpp samples/glb_parts.cpp samples/materials.cpp
                                 samples/samples.cpp)

@@ -30,6 +30,8 @@ export interface StoredPage {
   shadowMask?: Stored;
   specular?: Stored;
   moreHighlights?: Stored;
+  fireShares?: Stored;
+  fireNumbers?: Stored;
 }
 
 export interface StoredProbes {
@@ -39,6 +41,7 @@ export interface StoredProbes {
   harmonics: Stored;
   groups?: Stored[];
   visibility: Stored;
+  fires?: Stored;
   /** Octrees of finer probes, and how many probes they add. */
   tree?: Stored & { probes: number };
 }
@@ -80,6 +83,9 @@ export interface Lighting {
   pages: StoredPage[];
   probes?: StoredProbes;
   reflections?: StoredReflections;
+  fires?: { node: number; kind: string }[];
+  /** Each has one tag besides. */
+  tags?: ({ match: string } & Record<string, unknown>)[];
   exposure?: number;
   sky?: { radiance: Triple; picture?: StoredImage };
 }
@@ -100,6 +106,18 @@ export interface NodeLighting {
 
 export interface Extensible {
   extensions?: Record<string, unknown>;
+}
+
+export interface Tagged extends Extensible {
+  name?: string;
+  extras?: unknown;
+}
+
+export interface Document extends Extensible {
+  asset?: { extras?: unknown };
+  extensionsUsed?: string[];
+  nodes?: Tagged[];
+  materials?: Tagged[];
 }
 
 /** The 8-bit lightmap of a material. Its decoded texels times `lux` are irradiance. */
@@ -142,7 +160,11 @@ export function instanceRectanglesOf(node: Extensible): number | undefined {
 export const STRIPPED =
   'This file was baked, but a tool has since removed the light. Run gltfpack and other optimisers first, and kiln bake last.';
 
-export function wasStripped(document: Extensible & { asset?: { extras?: unknown } }): boolean {
+export function isBaked({ extensions = {}, materials = [] }: Document): boolean {
+  return KILN_LIGHTING in extensions || materials.some(materialLightingOf);
+}
+
+export function wasStripped(document: Document): boolean {
   const extras = document.asset?.extras as { kiln_baked?: unknown } | null | undefined;
   return Boolean(extras?.kiln_baked) && !document.extensions?.[KILN_LIGHTING];
 }

@@ -1,5 +1,5 @@
 // Decodes planes of whole numbers in Kiln's predictive encoding. src/kiln/io/image/predictive_codec.cpp writes them.
-import { Pacer } from './pacing.js';
+import { isPauseDue, pause } from './pacing.js';
 
 export interface Planes {
   width: number;
@@ -133,7 +133,6 @@ export async function decodePlanes(bytes: Uint8Array): Promise<Planes> {
     throw new Error('the image has the wrong size');
 
   const from = new RangeDecoder(bytes);
-  const pacer = new Pacer();
   const surprises = new Int16Array(width * height);
   const planes = Array.from({ length: count }, () => new Int16Array(width * height));
   let checksum = 0x811c9dc5 | 0;
@@ -148,9 +147,9 @@ export async function decodePlanes(bytes: Uint8Array): Promise<Planes> {
     for (let y = 0; y < height; y++) {
       ((labels >>> p) & 1 ? decodeLabels : decodeAmounts)(from, plane, surprises, width, y);
       if (from.isPastTheEnd) throw new Error('the image is cut short');
-      if (pacer.isDue) await pacer.pause();
+      addToChecksum(new Uint16Array(plane.buffer, 2 * y * width, width));
+      if (isPauseDue()) await pause();
     }
-    addToChecksum(new Uint16Array(plane.buffer));
   }
   if (checksum >>> 0 !== word(5)) throw new Error('the image is damaged');
   return { width, height, planes, step: header.getFloat32(24, true), black: header.getFloat32(28, true) };

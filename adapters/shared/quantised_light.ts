@@ -1,10 +1,11 @@
 // Turns planes back into light, as src/kiln/io/lighting/quantised_light.cpp does. Each function throws if it is given
 // the wrong planes.
-import { Pacer } from './pacing.js';
+import { paced } from './pacing.js';
 import type { Planes } from './predictive.js';
 
 const LARGEST_TEXEL = 65408;
 const CODE_STEP = 3;
+const TEXELS_A_STEP = 1 << 15;
 
 function expectPlanes({ planes }: Planes, least: number, most: number): Int16Array[] {
   if (planes.length < least || planes.length > most) throw new Error(`the image has ${planes.length} planes`);
@@ -70,42 +71,42 @@ function restoreRow(image: Planes, y: number, texels: Uint32Array): void {
 export async function restoreHdr(image: Planes): Promise<Uint32Array<ArrayBuffer>> {
   expectPlanes(image, 3, 3);
   const texels = new Uint32Array(image.width * image.height);
-  const pacer = new Pacer();
-  for (let y = 0; y < image.height; y++) {
-    restoreRow(image, y, texels);
-    if (pacer.isDue) await pacer.pause();
-  }
+  await paced(image.height, 1, (y) => restoreRow(image, y, texels));
   return texels;
 }
 
 /** In RGBA8. */
-export function restoreAmounts(image: Planes): Uint32Array<ArrayBuffer> {
+export async function restoreAmounts(image: Planes): Promise<Uint32Array<ArrayBuffer>> {
   const planes = expectPlanes(image, 1, 4);
   const bytes = new Uint8ClampedArray(4 * image.width * image.height).fill(255);
   for (let c = 0; c < Math.max(planes.length, 3); c++) {
     const plane = planes[c % planes.length]!;
-    for (let i = 0; i < plane.length; i++) bytes[4 * i + c] = 2 * plane[i]!;
+    await paced(plane.length, TEXELS_A_STEP, (from, to) => {
+      for (let i = from; i < to; i++) bytes[4 * i + c] = 2 * plane[i]!;
+    });
   }
   return new Uint32Array(bytes.buffer);
 }
 
 /** Two 16-bit codes a texel. */
-export function restoreCodes(image: Planes, withProbes: boolean): Uint32Array<ArrayBuffer> {
+export async function restoreCodes(image: Planes, withProbes: boolean): Promise<Uint32Array<ArrayBuffer>> {
   const planes = expectPlanes(image, 4, 4);
   const codes = new Uint16Array(2 * image.width * image.height);
   for (const k of [0, 1]) {
     const [labels, amounts, bits] = [planes[2 * k]!, planes[2 * k + 1]!, withProbes && k === 0 ? 12 : 10];
-    for (let i = 0; i < labels.length; i++) codes[2 * i + k] = labels[i]! + ((CODE_STEP * amounts[i]!) << bits);
+    await paced(labels.length, TEXELS_A_STEP, (from, to) => {
+      for (let i = from; i < to; i++) codes[2 * i + k] = labels[i]! + ((CODE_STEP * amounts[i]!) << bits);
+    });
   }
   return new Uint32Array(codes.buffer);
 }
 
 /** 36 floats a probe. */
-export function restoreProbes(image: Planes): Float32Array<ArrayBuffer> {
+export async function restoreProbes(image: Planes): Promise<Float32Array<ArrayBuffer>> {
   const planes = expectPlanes(image, 31, 31);
   const floats = new Float32Array(36 * image.width * image.height);
   const first = new Float64Array(3);
-  for (let i = 0; 36 * i < floats.length; i++) {
+  await paced(floats.length / 36, 1, (i) => {
     const at = (plane: number): number => planes[plane]![i]!;
     putColour(image, at(0), at(1), at(2), first);
     floats.set(first, 36 * i);
@@ -115,6 +116,6 @@ export function restoreProbes(image: Planes): Float32Array<ArrayBuffer> {
       floats[36 * i + 4 * k + 2] = (first[2]! * (at(3 * k) + at(3 * k + 2))) / 64;
     }
     for (let k = 0; k < 4; k++) floats[36 * i + 4 * k + 3] = at(27 + k) / 256;
-  }
+  });
   return floats;
 }

@@ -1,12 +1,12 @@
 // Small glTF scenes, baked by the real program.
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { HALF_METRES, SIDE } from './measure.js';
+import { programs } from '../preview/scripts/server.js';
+import { HALF_METRES, SIDE } from './pages/measure.js';
 
-export const programs = process.env.KILN_BUILD ?? fileURLToPath(new URL('../../build/release', import.meta.url));
+export { programs };
 export const folder = mkdtempSync(join(tmpdir(), 'kiln-test-'));
 process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
 
@@ -91,25 +91,45 @@ export function save(contents, extension = 'gltf') {
   return path;
 }
 
+const made = new Map();
+
+/** Each engine is given the same files, so they are made once. */
+function once(make) {
+  return (...parameters) => {
+    const key = make.name + JSON.stringify(parameters);
+    if (!made.has(key) || !existsSync(made.get(key))) made.set(key, make(...parameters));
+    return made.get(key);
+  };
+}
+
 /** Bakes a document or a file, and returns the output's path. */
-export function bake(scene, flags = '', extension = 'glb') {
+export const bake = once(function bakeAfresh(scene, flags = '', extension = 'glb') {
   const output = join(folder, `${serial++}.${extension}`);
   const input = typeof scene === 'string' ? scene : save(scene);
   const size = /--size|--texels-per-metre/.test(flags) ? '' : '--size 64';
   const options = `--device cpu --samples 16 ${size} ${flags}`.split(' ').filter(Boolean);
   execFileSync(join(programs, 'kiln'), ['bake', input, '-o', output, ...options], { stdio: 'pipe' });
   return output;
-}
+});
 
-/** A PNG from `kiln render`, of what the adapters' test pages see. */
-export function renderFromAbove(file) {
+/** A PNG from `kiln render`, of what the test pages see with the same options. */
+export const render = once(function renderAfresh(
+  file,
+  { eye, exposure = 1, groups = {}, seconds = 0, wind = [0, 0, 0] },
+) {
   const output = join(folder, `${serial++}.png`);
   const height = 200;
-  const fov = (360 / Math.PI) * Math.atan(HALF_METRES / height);
-  const flags = `--eye=0,${height},0.5 --target=0,0,0 --fov ${fov} --size ${SIDE}x${SIDE} --exposure 1 --tonemap none`;
-  execFileSync(join(programs, 'kiln'), ['render', file, '-o', output, ...flags.split(' ')], { stdio: 'pipe' });
+  const view = eye
+    ? `--eye=${eye} --target=${[eye[0], eye[1], eye[2] - 1]} --fov 90`
+    : `--eye=0,${height},0.5 --target=0,0,0 --fov ${(360 / Math.PI) * Math.atan(HALF_METRES / height)}`;
+  const flags = [
+    ...`${view} --size ${SIDE}x${SIDE} --exposure ${exposure} --tonemap none --time ${seconds}`.split(' '),
+    ...Object.entries(groups).map(([name, weight]) => `--group=${name}=${weight}`),
+    `--wind=${wind}`,
+  ];
+  execFileSync(join(programs, 'kiln'), ['render', file, '-o', output, ...flags], { stdio: 'pipe' });
   return output;
-}
+});
 
 /** What `kiln sample --probes` reads. */
 export function sampleProbes(file, at, normal, ...more) {

@@ -10,6 +10,7 @@ namespace {
 
 constexpr const char* kExamples = R"(Examples:
   kiln bake level.gltf -o level.glb
+  kiln preview level.glb
   kiln render level.glb -o level.png
   kiln inspect level.glb
   kiln bake --help)";
@@ -38,6 +39,29 @@ SampleCommand readSample(const CLI::App& sample) {
                           sample["--probes"]->as<bool>(), readConfinement(sample)};
     for (const std::string& value : sample["--group"]->results())
         command.groups.push_back(forFlag("group", [&] { return parseGroupWeight(value); }));
+    return command;
+}
+
+CLI::App* declarePreview(CLI::App& app) {
+    CLI::App* preview = app.add_subcommand("preview", "Show a baked file in a browser, in three.js and Babylon.js");
+    preview->add_option("BAKED", "A baked file")->required()->type_name("");
+    CLI::Option* port =
+        preview->add_option("--port", "On this machine alone; 0 is any. Default: 4173, if it is free")->type_name("N");
+    preview->add_option("--out", "Write the page and the file as a static site, and serve nothing")
+        ->type_name("DIR")
+        ->excludes(port);
+    preview->add_flag("--confine")->description(kConfineHelp);
+    return preview->footer("Examples:\n  kiln preview level.glb\n  kiln preview level.glb --out site");
+}
+
+PreviewCommand readPreview(const CLI::App& preview) {
+    PreviewCommand command{preview["BAKED"]->as<std::string>(), readConfinement(preview)};
+    for (const std::string& text : preview["--out"]->results()) {
+        if (text.empty()) refuse(kUsage, "--out: expected a folder");
+        command.folder = text;
+    }
+    for (const std::string& text : preview["--port"]->results())
+        command.port = uint16_t(forFlag("port", [&] { return parseWhole(text, 0, 65535); }));
     return command;
 }
 
@@ -79,6 +103,7 @@ Command parseCommandLine(int argc, const char* const* argv) {
     declareBakes(app);
     const CLI::App* render = declareRender(app);
     const CLI::App* view = declareView(app);
+    const CLI::App* preview = declarePreview(app);
     const CLI::App* sample = declareSample(app);
     const CLI::App* glitter = declareGlitter(app);
     CLI::App* inspect = app.add_subcommand("inspect", "Show what a file holds, and what is suspect in it");
@@ -103,6 +128,7 @@ Command parseCommandLine(int argc, const char* const* argv) {
     if (std::optional<Command> bake = readBakes(app)) return std::move(*bake);
     if (*render) return readRender(*render);
     if (*view) return readView(*view);
+    if (*preview) return readPreview(*preview);
     if (*sample) return readSample(*sample);
     if (*glitter) return readGlitter(*glitter);
     if (*inspect) return InspectCommand{(*inspect)["FILE"]->as<std::string>(), readConfinement(*inspect)};

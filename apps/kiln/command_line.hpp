@@ -8,7 +8,7 @@ namespace kiln::cli {
 struct HelpPrinted {};
 
 using Command = std::variant<HelpPrinted, BakeCommand, PlanCommand, JobCommand, RenderCommand, ViewCommand,
-                             SampleCommand, GlitterCommand, InspectCommand, DevicesCommand>;
+                             PreviewCommand, SampleCommand, GlitterCommand, InspectCommand, DevicesCommand>;
 
 /// Throws a Failure on wrong usage, or if a settings file is bad.
 Command parseCommandLine(int argc, const char* const* argv);

@@ -115,6 +115,13 @@ struct InspectCommand {
     ReadOptions reading;
 };
 
+struct PreviewCommand {
+    std::filesystem::path file;
+    ReadOptions reading;
+    std::filesystem::path folder;  ///< If given, a static site is written there, and nothing is served.
+    std::optional<uint16_t> port;  ///< 0 is any that is free.
+};
+
 struct DevicesCommand {};
 
 void run(const BakeCommand& command);
@@ -122,6 +129,7 @@ void run(const PlanCommand& command);
 void run(const JobCommand& command);
 void run(const RenderCommand& command);
 void run(const ViewCommand& command);
+void run(const PreviewCommand& command);
 void run(const SampleCommand& command);
 void run(const GlitterCommand& command);
 void run(const InspectCommand& command);

@@ -1,89 +1,56 @@
-import { Constants } from '@babylonjs/core/Engines/constants.js';
 import { Light } from '@babylonjs/core/Lights/light.js';
 import type { Material } from '@babylonjs/core/Materials/material.js';
 import { PBRMaterial } from '@babylonjs/core/Materials/PBR/pbrMaterial.js';
 import type { BaseTexture } from '@babylonjs/core/Materials/Textures/baseTexture.js';
-import { RawTexture } from '@babylonjs/core/Materials/Textures/rawTexture.js';
-import { Texture } from '@babylonjs/core/Materials/Textures/texture.js';
 import { Logger } from '@babylonjs/core/Misc/logger.js';
-import type { Scene } from '@babylonjs/core/scene.js';
 import { ArrayItem, type GLTFLoader } from '@babylonjs/loaders/glTF/2.0/glTFLoader.js';
 import type { IGLTFLoaderExtension } from '@babylonjs/loaders/glTF/2.0/glTFLoaderExtension.js';
 import type { IMaterial, INode, IScene } from '@babylonjs/loaders/glTF/2.0/glTFLoaderInterfaces.js';
+import { BakedFile, type Page } from '../../shared/baked_file.js';
+import { tagOf } from '../../shared/effects/tags.js';
+import type { Loader } from '../../shared/engine.js';
 import * as format from '../../shared/format.js';
-import { type Engine, type Options, type Page, PageLoader } from '../../shared/pages.js';
-import { loadReflections } from '../../shared/reflections.js';
-import { blockTexture, supportsBlocks } from './block_texture.js';
+import { paced } from '../../shared/pacing.js';
+import type { Options } from '../../shared/pages.js';
+import { MOST_BAKED_LIGHTS, turnOff } from './baked_lights.js';
+import { bind } from './material_plugin.js';
+import { PlacedLevel } from './placed_level.js';
 import { setRectangles } from './rectangles.js';
-import { KilnLightmapPlugin } from './material_plugin.js';
-import { Reflections } from './reflections.js';
+import { publish } from './scene_lighting.js';
+import { BILINEAR_ONLY, texturesOf } from './textures.js';
 
-export interface SceneLighting {
-  /** For `scene.imageProcessingConfiguration.exposure`. It suits what people in the level see, and is 1 if the file has none. */
-  exposure: number;
-  /** Absent if the file has none. */
-  reflections?: {
-    /** Gives them to a PBRMaterial of your own, wherever its meshes go. The file's own materials already have them. */
-    addTo(material: Material): void;
-  };
-}
+type Lit = Material & { maxSimultaneousLights?: number };
 
-const results = new WeakMap<Scene, SceneLighting>();
-
-/** Of the baked file that was last loaded for `scene`. Undefined if there was none. */
-export function lightingOf(scene: Scene): SceneLighting | undefined {
-  return results.get(scene);
-}
-
-// Anisotropic filtering, which is on by default, would read past a chart's edge.
-const BILINEAR_ONLY = { anisotropicFilteringLevel: 1 };
-
-// A raw texture's own clone forgets how it is read, and a material's clone clones its textures.
-function keepSettingsInClones(texture: Texture): Texture {
-  texture.clone = () => {
-    const { level, coordinatesIndex, gammaSpace, anisotropicFilteringLevel } = texture;
-    const clone = RawTexture.prototype.clone.call(texture);
-    return keepSettingsInClones(
-      Object.assign(clone, { level, coordinatesIndex, gammaSpace, anisotropicFilteringLevel }),
-    );
-  };
-  return texture;
-}
-
-function babylonEngine(loader: GLTFLoader): Engine<BaseTexture> {
+function babylonLoader(loader: GLTFLoader): Loader<BaseTexture> {
   return {
     async bufferView(index) {
       const context = `/bufferViews/${index}`;
       const view = await loader.loadBufferViewAsync(context, ArrayItem.Get(context, loader.gltf.bufferViews, index));
       return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
     },
-    hdrTexture({ texels, width, height }) {
-      const texture = new RawTexture(
-        texels,
-        width,
-        height,
-        Constants.TEXTUREFORMAT_RGB,
-        loader.babylonScene,
-        false,
-        false,
-        Texture.BILINEAR_SAMPLINGMODE,
-        Constants.TEXTURETYPE_UNSIGNED_INT_5_9_9_9_REV,
-      );
-      return keepSettingsInClones(Object.assign(texture, BILINEAR_ONLY, { gammaSpace: false }));
-    },
-    supportsBlocks: (format) => supportsBlocks(loader.babylonScene, format),
-    blockTexture: (format, blocks) => Object.assign(blockTexture(loader.babylonScene, format, blocks), BILINEAR_ONLY),
+    textures: texturesOf(loader.babylonScene),
     fallbackTexture: async ({ texture: index }) =>
       Object.assign(await loader.loadTextureInfoAsync(`/extensions/${format.MOZ_LIGHTMAP}`, { index }), BILINEAR_ONLY),
     warn: (message) => Logger.Warn(message),
   };
 }
 
+function materialsOf(definition: IMaterial): Material[] {
+  return Object.values(definition._data ?? {}).map(({ babylonMaterial }) => babylonMaterial);
+}
+
+// Apart, so that the level does not keep the loader's buffers alive.
+function finderOf(nodes: INode[]): (index: number) => INode['_babylonTransformNode'] {
+  const loaded = nodes.map((node) => node._babylonTransformNode);
+  return (index) => loaded[index];
+}
+
 export class KilnExtension implements IGLTFLoaderExtension {
   readonly name = format.KILN_LIGHTING;
   enabled = true;
-  private readonly textures = new Map<Page<BaseTexture>, Map<number, BaseTexture>>();
-  private readonly lightmapped = new Set<Material | null>();
+  private readonly lightmaps = new Map<Page<BaseTexture>, Map<number, BaseTexture>>();
+  private readonly lightLimits = new Map<Lit, number>();
+  private placed?: PlacedLevel;
 
   constructor(
     private readonly loader: GLTFLoader,
@@ -91,24 +58,39 @@ export class KilnExtension implements IGLTFLoaderExtension {
   ) {}
 
   dispose(): void {
-    this.textures.clear();
+    this.lightmaps.clear();
+    this.lightLimits.clear();
   }
 
   async loadSceneAsync(context: string, scene: IScene): Promise<void> {
-    const lighting = format.lightingOf(this.loader.gltf);
-    if (format.wasStripped(this.loader.gltf)) Logger.Warn(`Kiln: ${format.STRIPPED}`);
+    const { loader } = this;
+    const { gltf, babylonScene } = loader;
+    const { nodes = [], materials = [] } = gltf;
+    if (format.wasStripped(gltf)) Logger.Warn(`Kiln: ${format.STRIPPED}`);
     // The instances of a mesh would all have its rectangle.
-    if (this.loader.gltf.nodes?.some((node) => format.nodeLightingOf(node).rectangle))
-      this.loader.parent.createInstances = false;
-    const engine = babylonEngine(this.loader);
-    const pages = new PageLoader(engine, lighting, this.options);
-    await this.loader.loadSceneAsync(context, scene);
-    for (const node of this.loader.gltf.nodes ?? []) this.notePage(node, await setRectangles(this.loader, node));
-    for (const definition of this.loader.gltf.materials ?? []) await this.lightMaterials(definition, pages);
-    this.setUpLights();
-    if (!lighting) return;
-    const reflections = await this.addReflections(engine, lighting);
-    results.set(this.loader.babylonScene, { exposure: lighting.exposure ?? 1, reflections });
+    if (nodes.some((node) => format.nodeLightingOf(node).rectangle)) loader.parent.createInstances = false;
+    await loader.loadSceneAsync(context, scene);
+    if (!format.isBaked(gltf)) return;
+    for (const node of nodes) this.notePage(node, await setRectangles(loader, node));
+    const uses = materials.flatMap((definition) => (definition._data && format.materialLightingOf(definition)) ?? []);
+    const file = await BakedFile.load(gltf, babylonLoader(loader), uses, this.options);
+    const placed = (this.placed = new PlacedLevel(file, babylonScene, loader.rootBabylonMesh, finderOf(nodes)));
+    await paced(materials.length, 1, (index) => this.lightMaterials(materials[index]!, placed));
+    await paced(nodes.length, 1, (index) => this.setUpNode(nodes[index]!, placed));
+    for (const material of babylonScene.materials as Lit[])
+      this.lightLimits.set(material, material.maxSimultaneousLights ?? 0);
+    publish(placed);
+  }
+
+  // The loader has just made room in every material for all the scene's lights, and few of the baked ones need any.
+  onReady(): void {
+    const { placed } = this;
+    if (!placed) return;
+    const needed = placed.scene.lights.length - Math.max(placed.bakedLights.length - MOST_BAKED_LIGHTS, 0);
+    for (const [material, before] of this.lightLimits) {
+      if (material.maxSimultaneousLights) material.maxSimultaneousLights = Math.max(before, needed);
+    }
+    placed.chooseLights();
   }
 
   // In version 1, only the nodes of a shared mesh name its page.
@@ -122,60 +104,42 @@ export class KilnExtension implements IGLTFLoaderExtension {
     }
   }
 
-  private async addReflections(
-    engine: Engine<BaseTexture>,
-    lighting: format.Lighting,
-  ): Promise<Reflections | undefined> {
-    const loaded = lighting.reflections && (await loadReflections(engine, lighting.reflections));
-    if (!loaded) return undefined;
-    const { babylonScene, rootBabylonMesh, gltf } = this.loader;
-    const reflections = new Reflections(engine, babylonScene, rootBabylonMesh, loaded, lighting.sky);
-    for (const definition of gltf.materials ?? []) {
-      const use = format.materialLightingOf(definition);
-      for (const { babylonMaterial } of Object.values(definition._data ?? {}))
-        await reflections.addToLoaded(
-          babylonMaterial,
-          use?.source ?? definition.index,
-          lighting.pages[use?.page ?? -1],
-        );
-    }
-    return reflections;
-  }
-
-  private async lightMaterials(definition: IMaterial, pages: PageLoader<BaseTexture>): Promise<void> {
+  private lightMaterials(definition: IMaterial, placed: PlacedLevel): void {
+    const { file } = placed.level;
     const use = format.materialLightingOf(definition);
-    if (!use) return;
-    for (const { babylonMaterial: material } of Object.values(definition._data ?? {})) {
-      if (!(material instanceof PBRMaterial)) {
-        Logger.Warn(`Kiln: material '${material.name}' gets no baked light, since it is not a PBRMaterial`);
-        continue;
+    const page = use && file.pages.get(format.pageKey(use));
+    const surface = file.surfaceOf(definition.index, definition, page);
+    for (const material of materialsOf(definition)) {
+      if (material instanceof PBRMaterial) {
+        if (page) material.lightmapTexture = this.lightmapOf(page, use.texCoord, placed);
+        placed.followGroup(material.emissiveColor, tagOf(this.loader.gltf, definition, 'kiln_group'));
       }
-      material.lightmapTexture = this.textureFor(await pages.load(use), use.texCoord);
-      new KilnLightmapPlugin(material);
-      this.lightmapped.add(material);
+      if (surface) bind(material, { surface, placed });
     }
   }
 
   // The UV set belongs to the texture, so a page that is read through two sets needs two.
-  private textureFor(page: Page<BaseTexture>, texCoord: number): BaseTexture {
-    const bySet = this.textures.get(page) ?? new Map<number, BaseTexture>();
+  private lightmapOf(page: Page<BaseTexture>, texCoord: number, placed: PlacedLevel): BaseTexture {
+    const bySet = this.lightmaps.get(page) ?? new Map<number, BaseTexture>();
     const texture = bySet.get(texCoord) ?? (bySet.size > 0 ? page.texture.clone() : null) ?? page.texture;
     texture.coordinatesIndex = texCoord;
     texture.level = page.lux / Math.PI;
-    this.textures.set(page, bySet.set(texCoord, texture));
+    this.lightmaps.set(page, bySet.set(texCoord, texture));
+    if (texture !== page.texture) placed.textures.add(texture);
     return texture;
   }
 
-  private setUpLights(): void {
-    const nodes = this.loader.gltf.nodes ?? [];
-    const meshes = nodes
-      .flatMap((node) => node._primitiveBabylonMeshes ?? [])
-      .filter((mesh) => this.lightmapped.has(mesh.material));
-    for (const node of nodes) {
-      for (const child of lightsOn(node)) {
-        if (format.nodeLightingOf(node).lightMode === 'baked') child.excludedMeshes = [...meshes];
-        if (isInHiddenNode(node)) enableWhileShown(child);
-      }
+  private setUpNode(node: INode, placed: PlacedLevel): void {
+    const { lightMode, lightGroup, shadowMaskChannel } = format.nodeLightingOf(node);
+    const meshes = node._primitiveBabylonMeshes ?? [];
+    for (const [primitive, mesh] of meshes.entries()) placed.pieces.set(mesh, [node.index, primitive, meshes.length]);
+    for (const light of lightsOn(node)) {
+      placed.followGroup(light.diffuse, lightGroup);
+      if (shadowMaskChannel !== undefined) placed.channels.set(light, shadowMaskChannel);
+      if (isInHiddenNode(node)) enableWhileShown(light);
+      if (lightMode !== 'baked') continue;
+      placed.bakedLights.push(light);
+      turnOff(light);
     }
   }
 }

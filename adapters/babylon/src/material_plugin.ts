@@ -1,120 +1,99 @@
 import type { Material } from '@babylonjs/core/Materials/material.js';
 import type { MaterialDefines } from '@babylonjs/core/Materials/materialDefines.js';
-import { MaterialPluginBase } from '@babylonjs/core/Materials/materialPluginBase.js';
-import { ShaderLanguage } from '@babylonjs/core/Materials/shaderLanguage.js';
-import { RegisterClass } from '@babylonjs/core/Misc/typeStore.js';
+import type { MaterialPluginBase } from '@babylonjs/core/Materials/materialPluginBase.js';
+import { PBRMaterial } from '@babylonjs/core/Materials/PBR/pbrMaterial.js';
+import type { BaseTexture } from '@babylonjs/core/Materials/Textures/baseTexture.js';
+import type { RenderTargetTexture } from '@babylonjs/core/Materials/Textures/renderTargetTexture.js';
 import type { AbstractMesh } from '@babylonjs/core/Meshes/abstractMesh.js';
+import { Logger } from '@babylonjs/core/Misc/logger.js';
+import type { SmartArray } from '@babylonjs/core/Misc/smartArray.js';
 import type { Scene } from '@babylonjs/core/scene.js';
+import type { Surface } from '../../shared/baked_file.js';
+import { type Features, keyOf } from '../../shared/linker.js';
+import { type Dialect, type Injected, LinkedPlugin } from './linked_plugin.js';
+import type { PlacedLevel } from './placed_level.js';
 import { RECTANGLE_ATTRIBUTE } from './rectangles.js';
+import { fragmentCode, vertexCode } from './surface_code.js';
 
-const CLASS_NAME = 'KilnLightmapPlugin';
+export const PLUGIN_NAME = 'KilnSurfacePlugin';
 
-// Babylon.js adds a lightmap to the final colour without the albedo. This makes it the diffuse light instead, in place
-// of the environment's, under the same layers as glTF puts over the diffuse one. The occlusion texture is not among
-// them: the lightmap holds direct light, and its own occlusion.
-function shadeByTheLightmap(language: ShaderLanguage): string {
-  const [vec3, reflectance] =
-    language === ShaderLanguage.WGSL
-      ? ['var', 'getReflectanceFromBRDFWithEnvLookup']
-      : ['vec3', 'getReflectanceFromBRDFLookup'];
-  return `
-#ifdef LIGHTMAP
-  #ifdef UNLIT
-    finalDiffuse *= lightmapColor.rgb;
-  #else
-    ${vec3} kilnAlbedo = surfaceAlbedo;
-    #ifdef METALLICWORKFLOW
-      #ifdef LEGACY_SPECULAR_ENERGY_CONSERVATION
-        kilnAlbedo /= max(1.0 - reflectivityOut.dielectricColorF0, vec3(0.001));
-      #else
-        kilnAlbedo *= 1.0 - reflectivityOut.metallic;
-      #endif
-      #ifdef ENVIRONMENTBRDF
-        ${vec3} kilnReflected =
-          ${reflectance}(reflectivityOut.dielectricColorF0, vec3(reflectivityOut.specularWeight), environmentBrdf);
-        #ifdef MS_BRDF_ENERGY_CONSERVATION
-          kilnReflected *= getEnergyConservationFactor(reflectivityOut.dielectricColorF0, environmentBrdf);
-        #endif
-        kilnAlbedo *= 1.0 - kilnReflected;
-      #endif
-    #endif
-    #if defined(SS_REFRACTION) && !defined(LEGACY_SPECULAR_ENERGY_CONSERVATION)
-      kilnAlbedo *= subSurfaceOut.refractionOpacity;
-    #endif
-    #if defined(SHEEN) && defined(ENVIRONMENTBRDF)
-      kilnAlbedo += sheenOut.sheenColor * getBRDFLookup(NdotV, sheenOut.sheenRoughness).b;
-      #ifdef REFLECTION
-        sheenOut.finalSheenRadianceScaled *= 0.0;
-      #endif
-    #endif
-    #ifdef CLEARCOAT
-      kilnAlbedo *= clearcoatOut.conservationFactor;
-    #endif
-    finalDiffuse += lightmapColor.rgb * kilnAlbedo;
-    #ifdef REFLECTION
-      finalIrradiance *= 0.0;
-    #endif
-  #endif
-  finalAmbient *= 0.0;
-  lightmapColor *= 0.0;
-#endif`;
+export interface Binding {
+  surface: Surface<BaseTexture>;
+  placed: PlacedLevel;
 }
 
-// The lightmap reads a UV set's own varying, unless its texture has a transform.
-function applyTheRectangle(language: ShaderLanguage): Record<string, string> {
-  const wgsl = language === ShaderLanguage.WGSL;
-  const rectangle = (wgsl ? 'vertexInputs.' : '') + RECTANGLE_ATTRIBUTE;
-  const cases = ['vLightmapUV', ...[1, 2, 3, 4, 5, 6].map((set) => `vMainUV${set}`)].map((name, direct) => {
-    const uv = (wgsl ? 'vertexOutputs.' : '') + name;
-    return `#if LIGHTMAPDIRECTUV == ${direct}\n${uv} = ${uv} * ${rectangle}.zw + ${rectangle}.xy;\n#endif`;
-  });
-  const declaration = wgsl ? `${RECTANGLE_ATTRIBUTE}: vec4f` : `vec4 ${RECTANGLE_ATTRIBUTE}`;
-  return {
-    CUSTOM_VERTEX_DEFINITIONS: `#ifdef KILN_RECTANGLE\nattribute ${declaration};\n#endif`,
-    CUSTOM_VERTEX_MAIN_END: `#if defined(KILN_RECTANGLE) && defined(LIGHTMAP)\n${cases.join('\n')}\n#endif`,
-  };
-}
+/** Gives a PBRMaterial its baked light and its glitter. */
+export class KilnSurfacePlugin extends LinkedPlugin {
+  declare private given?: Binding;
 
-// With multisampling, a pixel on a triangle's edge is otherwise shaded outside it, where the UVs lead to other charts.
-const SAMPLE_AT_CENTROID = { '!(varying vec2 (?:vLightmapUV|vMainUV[2-6]);)': 'centroid $1' };
-
-// A hemispheric light stands in for the sky, which the lightmap holds. A key that starts with ! is a pattern.
-const WITHOUT_HEMISPHERIC_LIGHT = {
-  '!=computeHemisphericDiffuseLighting': '= 0.0 * computeHemisphericDiffuseLighting',
-};
-
-/** For a PBRMaterial whose lightmap, times its level, is irradiance over pi. */
-export class KilnLightmapPlugin extends MaterialPluginBase {
   constructor(material: Material) {
-    super(material, CLASS_NAME, 200, { KILN_LIGHTMAP: true, KILN_RECTANGLE: false }, true, true);
+    super(material, PLUGIN_NAME, { KILN_FEATURES: -1, KILN_RECTANGLE: false });
+  }
+
+  /** Undefined too if the lightmap has been taken away, or the level disposed. */
+  get binding(): Binding | undefined {
+    const { given } = this;
+    const lacksPage = given?.surface.features.kilnHasPage && !(this._material as PBRMaterial).lightmapTexture;
+    return lacksPage || given?.placed.isDisposed ? undefined : given;
+  }
+
+  setBinding(binding: Binding | undefined): void {
+    this.given = binding;
+    this.markAllDefinesAsDirty();
   }
 
   override getClassName(): string {
-    return CLASS_NAME;
+    return PLUGIN_NAME;
   }
 
-  override isCompatible(language: ShaderLanguage): boolean {
-    return language === ShaderLanguage.GLSL || language === ShaderLanguage.WGSL;
+  override copyTo(plugin: MaterialPluginBase): void {
+    (plugin as KilnSurfacePlugin).setBinding(this.given);
   }
 
   override prepareDefines(defines: MaterialDefines, _scene: Scene, mesh: AbstractMesh): void {
+    const { surface } = this.binding ?? {};
+    defines.KILN_FEATURES = surface ? 2 * keyOf(this.features()) + (surface.glitter ? 1 : 0) : -1;
     defines.KILN_RECTANGLE = mesh.isVerticesDataPresent(RECTANGLE_ATTRIBUTE);
+    this.forgetCode();
   }
 
   override getAttributes(attributes: string[], _scene: Scene, mesh: AbstractMesh): void {
     if (mesh.isVerticesDataPresent(RECTANGLE_ATTRIBUTE)) attributes.push(RECTANGLE_ATTRIBUTE);
   }
 
-  override getCustomCode(stage: string, language = ShaderLanguage.GLSL): Record<string, string> | null {
-    const centroid = language === ShaderLanguage.GLSL ? SAMPLE_AT_CENTROID : {};
-    if (stage !== 'fragment') return { ...centroid, ...applyTheRectangle(language) };
-    return {
-      ...centroid,
-      ...WITHOUT_HEMISPHERIC_LIGHT,
-      CUSTOM_FRAGMENT_BEFORE_FINALCOLORCOMPOSITION: shadeByTheLightmap(language),
-    };
+  override hasRenderTargetTextures(): boolean {
+    return this.binding?.surface.features.kilnIsMirror === true;
+  }
+
+  override fillRenderTargetTextures(targets: SmartArray<RenderTargetTexture>): void {
+    const mirror = this.hasRenderTargetTextures() ? this.binding?.placed.mirror : undefined;
+    if (mirror?.isInView) targets.push(mirror.texture);
+  }
+
+  protected override features(): Features {
+    const kilnHasCoat = (this._material as PBRMaterial).clearCoat.isEnabled;
+    return { ...this.binding?.surface.features, kilnIsGlossy: true, kilnHasCoat };
+  }
+
+  protected override inject(stage: 'vertex' | 'fragment', dialect: Dialect): Injected {
+    return (stage === 'vertex' ? vertexCode : fragmentCode)(this.binding?.surface, dialect);
+  }
+
+  protected override prepare(mesh: AbstractMesh): ReturnType<LinkedPlugin['prepare']> {
+    const { placed, surface } = this.binding ?? {};
+    return placed && { level: placed.prepare(mesh, surface), surface };
   }
 }
 
-// So that a material's clone gets the plugin too.
-RegisterClass(`BABYLON.${CLASS_NAME}`, KilnLightmapPlugin);
+function pluginOf(material: Material | null): KilnSurfacePlugin | undefined {
+  return material?.pluginManager?.getPlugin<KilnSurfacePlugin>(PLUGIN_NAME) ?? undefined;
+}
+
+export function bindingOf(material: Material | null): Binding | undefined {
+  return pluginOf(material)?.binding;
+}
+
+export function bind(material: Material, binding: Binding): void {
+  if (material instanceof PBRMaterial) (pluginOf(material) ?? new KilnSurfacePlugin(material)).setBinding(binding);
+  else Logger.Warn(`Kiln: material '${material.name}' gets no baked light, since it is not a PBRMaterial`);
+}

@@ -1,5 +1,13 @@
 // How a bake is held while transforms run.
-import { BufferUtils, ExtensionProperty, type IProperty, type Nullable, PropertyType } from '@gltf-transform/core';
+import {
+  BufferUtils,
+  type Document,
+  ExtensionProperty,
+  getBounds,
+  type IProperty,
+  type Nullable,
+  PropertyType,
+} from '@gltf-transform/core';
 import { KILN_LIGHTING, type Lighting, type NodeLighting } from '../../shared/format.js';
 
 /**
@@ -25,7 +33,15 @@ export interface HeldNode {
 /** Its `bufferView` members index the property's views. */
 export interface HeldRoot {
   bake: string;
-  lighting: Lighting & { fires?: { node: number }[]; provenance?: unknown };
+  lighting: Lighting & { provenance?: unknown };
+  /** See `cornersOf`. */
+  corners: number[];
+}
+
+/** The lowest and then the highest corner of the default scene. */
+export function cornersOf(document: Document): number[] {
+  const scene = document.getRoot().getDefaultScene() ?? document.getRoot().listScenes()[0];
+  return scene ? Object.values(getBounds(scene)).flat() : [];
 }
 
 interface Attributes extends IProperty {

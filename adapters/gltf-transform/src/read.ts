@@ -1,6 +1,15 @@
 import type { Accessor, Document, GLTF, Material, Primitive, ReaderContext } from '@gltf-transform/core';
 import * as format from '../../shared/format.js';
-import { Held, type HeldMaterial, type HeldNode, type HeldRoot, LIGHTMAP_UVS, UV_SCALE, withViews } from './held.js';
+import {
+  cornersOf,
+  Held,
+  type HeldMaterial,
+  type HeldNode,
+  type HeldRoot,
+  LIGHTMAP_UVS,
+  UV_SCALE,
+  withViews,
+} from './held.js';
 
 const { KILN_LIGHTING } = format;
 const WHOLE_PAGE = { offset: [0, 0], scale: [1, 1] };
@@ -36,7 +45,12 @@ class BakeReader {
     });
     this.json.nodes?.forEach((definition, index) => this.applyRectangle(definition, index));
     const lighting = withViews({ ...this.lighting, provenance: undefined }, (view) => this.keepView(view));
-    this.document.getRoot().setExtension(KILN_LIGHTING, this.held<HeldRoot>({ bake: this.bake, lighting }, this.views));
+    this.document
+      .getRoot()
+      .setExtension(
+        KILN_LIGHTING,
+        this.held<HeldRoot>({ bake: this.bake, lighting, corners: cornersOf(this.document) }, this.views),
+      );
     // What no longer has a user was Kiln's: the UVs that were replaced, and the records of whole triangles.
     const wholes = this.json.meshes?.flatMap(({ primitives }) => primitives.map(wholeTrianglesOf)) ?? [];
     for (const accessor of new Set([...this.scaled.keys(), ...wholes.map((index) => this.context.accessors[index])])) {

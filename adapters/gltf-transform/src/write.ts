@@ -9,6 +9,7 @@ import {
   LIGHTMAP_UVS,
   UV_SCALE,
   withViews,
+  cornersOf,
 } from './held.js';
 
 const DRACO = 'KHR_draco_mesh_compression';
@@ -39,6 +40,7 @@ export class BakeWriter {
     this.root = held.getValue();
     this.views = held.getViews();
     this.check();
+    this.checkPlace();
     const primitives = document
       .getRoot()
       .listMeshes()
@@ -93,6 +95,16 @@ export class BakeWriter {
     }
     if (this.root.lighting.fires?.some((_, number) => !fires.has(number)))
       throw new Error(`${KILN_LIGHTING}: the node of a baked fire is gone. Remove it first, and bake last`);
+  }
+
+  // Probes and reflections stay where they were baked. Other steps may change the bounds, but do not shift them whole.
+  private checkPlace(): void {
+    const { corners, lighting } = this.root;
+    const shifts = cornersOf(this.document).map((value, i) => value - corners[i]!);
+    const tolerance = 1e-3 * Math.hypot(...[0, 1, 2].map((c) => corners[3 + c]! - corners[c]!));
+    const isWhole = [0, 1, 2].every((c) => Math.abs(shifts[c]! - shifts[3 + c]!) < tolerance);
+    if ((lighting.probes ?? lighting.reflections) && isWhole && shifts.some((shift) => Math.abs(shift) > 2 * tolerance))
+      throw new Error(`${KILN_LIGHTING}: the scene has moved away from its probes. Centre it first, and bake last`);
   }
 
   private unscale(uvs: Accessor): void {

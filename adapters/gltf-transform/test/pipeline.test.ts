@@ -8,19 +8,19 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { NodeIO } from '@gltf-transform/core';
 import { ALL_EXTENSIONS } from '@gltf-transform/extensions';
-import { mergeDocuments, prune, uninstance, unpartition } from '@gltf-transform/functions';
+import { center, mergeDocuments, prune, uninstance, unpartition } from '@gltf-transform/functions';
 import { KILN_EXTENSIONS } from 'kiln-gltf-transform';
 import { launchChromium } from '../../preview/scripts/chromium.js';
-import { openEngine } from '../../testing/engine.js';
+import { dimAndBright, instancedTiles } from '../../testing/cases/lightmaps.js';
+import { assertNear, openEngine } from '../../testing/engine.js';
 import { bake, documentOf, folder, lightNode, matte, programs, save, tiles } from '../../testing/scenes.js';
-import { assertNear, dimAndBright, instancedTiles } from '../../testing/suite.js';
 import { assertValid } from '../../testing/validity.js';
 
 const at = (path) => fileURLToPath(new URL(path, import.meta.url));
 const tool = (name, ...words) => promisify(execFile)(at(`../../node_modules/.bin/${name}`), words);
 const kiln = (...words) => execFileSync(join(programs, 'kiln'), words, { encoding: 'utf8' });
 const io = new NodeIO().registerExtensions([...ALL_EXTENSIONS, ...KILN_EXTENSIONS]);
-const engine = await openEngine(at('../../three/test/page.ts'));
+const engine = await openEngine({ page: 'three_webgl.ts' });
 after(engine.close);
 
 let serial = 0;
@@ -120,6 +120,10 @@ it('the API keeps instances, may write twice, and stops where a step would break
   assert.ok(bright[1] > 3 && dim[1] < 0.05);
   await document.transform(uninstance());
   await assert.rejects(io.writeBinary(document), /rectangles of its instances/);
+
+  const centred = await io.read(bake(level()));
+  await centred.transform(center());
+  await assert.rejects(io.writeBinary(centred), /moved away from its probes/);
 
   const merged = await io.read(bake(level()));
   mergeDocuments(merged, await io.read(file));

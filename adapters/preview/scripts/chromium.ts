@@ -12,10 +12,19 @@ function findChromium(): string {
   return found;
 }
 
-/** Headless, with WebGL in software so that it needs no GPU. */
+/** Headless, with WebGL and WebGPU in software so that it needs no GPU. */
 export function launchChromium(): Promise<Browser> {
   return chromium.launch({
     executablePath: findChromium(),
-    args: ['--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--disable-quic'],
+    args: [
+      ...['--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--disable-quic'],
+      // A WebGPU canvas stays blank unless the compositor uses the same Vulkan driver.
+      ...[
+        '--enable-unsafe-webgpu',
+        '--use-webgpu-adapter=swiftshader',
+        '--enable-features=Vulkan',
+        '--use-vulkan=swiftshader',
+      ],
+    ],
   });
 }

@@ -5,7 +5,8 @@ import { run } from './run.js';
 import { servePreview } from './server.js';
 
 const USAGE = `usage: ./dev screenshot FILE [-o OUT.png] [--eye=X,Y,Z --target=X,Y,Z]... [--view scene|light|texels|reflections|atlas]...
-                        [--size WxH] [--fov DEGREES] [--exposure FACTOR]`;
+                        [--size WxH] [--fov DEGREES] [--exposure FACTOR] [--time SECONDS]
+                        [--engine three|three-webgpu|babylon|babylon-webgpu]`;
 
 const one = { type: 'string' } as const;
 const several = { type: 'string', multiple: true } as const;
@@ -25,6 +26,8 @@ run('screenshot', async () => {
       size: one,
       fov: one,
       exposure: one,
+      engine: one,
+      time: one,
     },
     allowPositionals: true,
   });
@@ -36,17 +39,19 @@ run('screenshot', async () => {
     size = '1280x720',
     fov,
     exposure,
+    engine,
+    time = '0',
   } = values;
   const [width, height] = size.split('x').map(Number);
   if (positionals.length !== 1 || !positionals[0] || !width || !height) throw new Error(USAGE);
   const shots = eyes.flatMap((eye, i) =>
-    views.map((view) => ({ eye, target: targets[i], view, fov, exposure, panel: '0' })),
+    views.map((view) => ({ eye, target: targets[i], view, fov, exposure, engine, time, panel: '0' })),
   );
 
   const paths = shots.map((_, i) => (shots.length === 1 ? output : output.replace(/(\.\w+)?$/, `-${i + 1}$&`)));
   for (const path of paths) if (isSameFile(path, positionals[0])) throw new Error(`'${path}' is the file to be shown`);
 
-  const served = await servePreview(positionals[0], 0);
+  const served = await servePreview(positionals[0]);
   try {
     const browser = await launchChromium();
     try {

@@ -1,121 +1,151 @@
-// The page. Whatever comes from a file or the URL is only ever set as text.
-import { Vector2, Vector3 } from 'three';
+// The page. It draws only when something has changed.
+import { Vector3 } from 'three';
+import type { BakedFile } from './baked_file.js';
+import { Navigation } from './navigation.js';
+import { element, Panel } from './panel.js';
+import { chooseFromQuery, download, findSource, numbersInQuery, query } from './query.js';
+import { Slot } from './stages/slot.js';
 import { type View, Viewer } from './viewer.js';
 import { watch } from './watch.js';
 
-const element = <T extends HTMLElement>(id: string): T => document.getElementById(id) as T;
-const canvas = element<HTMLCanvasElement>('canvas');
-const view = element<HTMLSelectElement>('view');
-const page = element<HTMLSelectElement>('page');
-const move = element<HTMLSelectElement>('move');
-const stops = element<HTMLInputElement>('exposure');
-const chooser = element<HTMLInputElement>('file');
-const query = new URLSearchParams(location.search);
-const leftUrl = new AbortController();
-let baseExposure = 1;
+const MOST_PIXELS_IN_A_CLICK = 4;
 
-function setState(state: 'loading' | 'ready' | 'failed', message: string): void {
-  element('message').textContent = message;
-  document.body.dataset.state = state;
-}
+const describe = (problem: unknown): string => (problem instanceof Error ? problem.message : String(problem));
 
-function describe(problem: unknown): string {
-  return problem instanceof Error ? problem.message : String(problem);
-}
+class Page {
+  private readonly canvas = element<HTMLCanvasElement>('canvas');
+  private readonly viewer = new Viewer(this.canvas);
+  private readonly navigation = new Navigation(this.canvas, () => (this.isStale = true));
+  private readonly engine = new Slot(element('engine-stage'));
+  private readonly unbaked = new Slot(element('unbaked-stage'));
+  private readonly leftUrl = new AbortController();
+  private readonly seconds = numbersInQuery('time', 1)?.[0];
+  private file?: BakedFile;
+  private baseExposure = 1;
+  private isStale = true;
+  private lastMilliseconds = 0;
 
-function numbersInQuery(name: string, count: number): number[] | undefined {
-  const numbers = query.get(name)?.split(',').map(parseFloat);
-  if (numbers && (numbers.length !== count || !numbers.every(Number.isFinite))) {
-    throw new Error(`"${name}" must be ${count === 1 ? 'a number' : 'X,Y,Z'}.`);
+  constructor(private readonly panel: Panel) {
+    document.body.classList.toggle('bare', query.get('panel') === '0');
+    for (const select of [panel.view, panel.engine]) chooseFromQuery(select);
+    this.listen();
+    requestAnimationFrame((now) => this.advance(now));
   }
-  return numbers;
-}
 
-function applyPanel(viewer: Viewer): void {
-  viewer.show(view.value as View, page.selectedIndex);
-  viewer.setExposure(baseExposure * 2 ** stops.valueAsNumber);
-  page.disabled = view.value !== 'atlas';
-}
-
-/** With `again`, the camera and the exposure stay as they are. */
-async function open(viewer: Viewer, name: string, read: () => Promise<ArrayBuffer>, again = false): Promise<void> {
-  setState('loading', `Loading ${name}…`);
-  try {
-    const [eye, target] = ['eye', 'target']
-      .map((key) => numbersInQuery(key, 3))
-      .map((xyz) => xyz && new Vector3(...xyz));
-    viewer.navigation.camera.fov = numbersInQuery('fov', 1)?.[0] ?? 60;
-    const {
-      root,
-      lighting: { pages },
-    } = await viewer.open(await read());
-    if (!again) viewer.navigation.frame(root, eye, target);
-    const side = pages[0]?.texture.width;
-    element('title').textContent = document.title = name;
-    element('facts').textContent = side
-      ? `${pages.length} ${pages.length === 1 ? 'page' : 'pages'} of ${side} × ${side}`
-      : 'Probes alone';
-    const chosen = again ? page.selectedIndex : 0;
-    page.replaceChildren(...pages.map((_, index) => new Option(String(index), undefined, false, index === chosen)));
-    applyPanel(viewer);
-    if (!again) baseExposure = numbersInQuery('exposure', 1)?.[0] ?? viewer.meter();
-    applyPanel(viewer);
-    viewer.draw();
-    setState('ready', '');
-  } catch (problem) {
-    setState('failed', `Cannot show ${name}. ${describe(problem)}`);
+  async followSource(): Promise<void> {
+    const source = await findSource();
+    if (!source) return;
+    const load = (): Promise<void> => this.open(source.name, () => download(source.file), this.file !== undefined);
+    await (source.watch ? watch(source.file, this.leftUrl.signal, load) : load());
   }
-}
 
-async function download(url: string): Promise<ArrayBuffer> {
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`The server answered ${response.status}.`);
-  return response.arrayBuffer();
-}
+  /** With `again`, the camera and the controls stay as they are. */
+  private async open(name: string, read: () => Promise<ArrayBuffer>, again = false): Promise<void> {
+    const { panel, viewer, navigation } = this;
+    panel.setState('loading', `Loading ${name}…`);
+    try {
+      const [eye, target] = ['eye', 'target']
+        .map((key) => numbersInQuery(key, 3))
+        .map((xyz) => xyz && new Vector3(...xyz));
+      navigation.camera.fov = numbersInQuery('fov', 1)?.[0] ?? 60;
+      const file = (this.file = await viewer.open(await read()));
+      panel.showFile(name, file, again);
+      if (!again) {
+        navigation.frame(file.root, eye, target);
+        this.applyPanel();
+        this.draw();
+        this.baseExposure = numbersInQuery('exposure', 1)?.[0] ?? viewer.meter(navigation.camera);
+      }
+      await this.setUpStages();
+    } catch (problem) {
+      panel.setState('failed', `Cannot show ${name}. ${describe(problem)}`);
+    }
+  }
 
-function follow(viewer: Viewer, url: string): void {
-  let shown = false;
-  const load = async (): Promise<void> => {
-    await open(viewer, query.get('name') ?? url, () => download(url), shown);
-    shown ||= document.body.dataset.state === 'ready';
-  };
-  void (query.get('watch') === '1' ? watch(url, leftUrl.signal, load) : load());
-}
+  private applyPanel(): void {
+    const { view, page, unbaked } = this.panel;
+    this.viewer.show(view.value as View, page.selectedIndex);
+    page.disabled = view.value !== 'atlas';
+    element('engine-stage').hidden = view.value !== 'scene';
+    element('unbaked-stage').hidden = view.value === 'atlas' || unbaked.valueAsNumber === 0;
+    element('unbaked-stage').style.clipPath = `inset(0 0 0 ${100 - unbaked.valueAsNumber}%)`;
+    this.isStale = true;
+  }
 
-function listen(viewer: Viewer): void {
-  const openLocal = (file?: File): void => {
-    if (!file) return;
-    leftUrl.abort();
-    void open(viewer, file.name, () => file.arrayBuffer());
-  };
-  for (const control of [view, page, stops]) control.addEventListener('input', () => applyPanel(viewer));
-  move.addEventListener('input', () => {
-    viewer.navigation.setWalking(move.value === 'walk');
-    canvas.focus();
-  });
-  chooser.addEventListener('change', () => openLocal(chooser.files?.[0]));
-  window.addEventListener('dragover', (event) => event.preventDefault());
-  window.addEventListener('drop', (event) => {
-    event.preventDefault();
-    openLocal(event.dataTransfer?.files[0]);
-  });
-  canvas.addEventListener('dblclick', ({ offsetX, offsetY }) => {
-    const hit = viewer.pick(
-      new Vector2((2 * offsetX) / canvas.clientWidth - 1, 1 - (2 * offsetY) / canvas.clientHeight),
+  private async setUpStages(): Promise<void> {
+    const { panel, file } = this;
+    await this.engine.show(panel.engine.value, file);
+    await this.unbaked.show(panel.unbaked.valueAsNumber > 0 ? 'unbaked' : undefined, file);
+    this.applyPanel();
+    while (!this.draw()) await new Promise(requestAnimationFrame);
+    panel.setState('ready');
+  }
+
+  private async changeStages(name: string): Promise<void> {
+    if (!this.file) return;
+    this.panel.setState('loading', `Loading ${name}…`);
+    await this.setUpStages().catch((problem) =>
+      this.panel.setState('failed', `Cannot show ${name}. ${describe(problem)}`),
     );
-    const place = hit?.position.toArray().map((metres) => metres.toFixed(2));
-    element('picked').textContent = hit ? `${hit.name}, at ${place?.join(',')}` : 'Nothing is there.';
-  });
+  }
+
+  private draw(): boolean {
+    const { panel, navigation, seconds } = this;
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    navigation.project(width / height);
+    const exposure = this.baseExposure * 2 ** panel.stops.valueAsNumber;
+    const frame = { camera: navigation.camera, exposure, weights: panel.weights, seconds, width, height };
+    this.viewer.draw(frame, this.engine.isShown);
+    const isWhole = [this.engine, this.unbaked].map((slot) => slot.draw(frame)).every(Boolean);
+    this.isStale = !isWhole;
+    return isWhole;
+  }
+
+  private advance(now: number): void {
+    requestAnimationFrame((next) => this.advance(next));
+    this.navigation.advance(Math.min((now - this.lastMilliseconds) / 1000, 0.1));
+    this.lastMilliseconds = now;
+    const isMoving = this.file?.isAnimated && this.seconds === undefined && document.body.dataset.state !== 'loading';
+    if (this.isStale || isMoving) this.draw();
+  }
+
+  private openLocal(file?: File): void {
+    if (!file) return;
+    this.leftUrl.abort();
+    void this.open(file.name, () => file.arrayBuffer());
+  }
+
+  private listen(): void {
+    const { panel, canvas, navigation } = this;
+    element('panel').addEventListener('input', () => this.applyPanel());
+    panel.engine.addEventListener('input', () => void this.changeStages(panel.engine.selectedOptions[0]!.text));
+    panel.unbaked.addEventListener('input', () => {
+      if (!this.unbaked.isShown) void this.changeStages('the unbaked scene');
+    });
+    panel.move.addEventListener('input', () => {
+      navigation.setWalking(panel.move.value === 'walk');
+      canvas.focus();
+    });
+    panel.chooser.addEventListener('change', () => this.openLocal(panel.chooser.files?.[0]));
+    window.addEventListener('resize', () => (this.isStale = true));
+    canvas.addEventListener('webglcontextrestored', () => (this.isStale = true));
+    window.addEventListener('dragover', (event) => event.preventDefault());
+    window.addEventListener('drop', (event) => {
+      event.preventDefault();
+      this.openLocal(event.dataTransfer?.files[0]);
+    });
+    let pressed: MouseEvent | undefined;
+    canvas.addEventListener('pointerdown', (event) => (pressed = event));
+    canvas.addEventListener('click', ({ offsetX: x, offsetY: y }) => {
+      if (pressed && Math.hypot(x - pressed.offsetX, y - pressed.offsetY) > MOST_PIXELS_IN_A_CLICK) return;
+      panel.showPicked(this.viewer.pick(navigation.camera, x, y));
+    });
+  }
 }
 
+const panel = new Panel();
 try {
-  const viewer = new Viewer(canvas);
-  listen(viewer);
-  document.body.classList.toggle('bare', query.get('panel') === '0');
-  view.value = query.get('view') ?? 'scene';
-  if (!view.value) throw new Error('"view" must be scene, light, texels, reflections or atlas.');
-  const url = query.get('file');
-  if (url) follow(viewer, url);
+  void new Page(panel).followSource();
 } catch (problem) {
-  setState('failed', `The preview cannot start. ${describe(problem)}`);
+  panel.setState('failed', `The preview cannot start. ${describe(problem)}`);
 }

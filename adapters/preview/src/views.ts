@@ -1,5 +1,14 @@
 import { copyLighting } from 'kiln-three';
-import { type Material, Mesh, MeshBasicMaterial, MeshLambertMaterial, type MeshStandardMaterial, Texture } from 'three';
+import {
+  type BufferGeometry,
+  type Material,
+  type Mesh,
+  type Object3D,
+  MeshBasicMaterial,
+  MeshLambertMaterial,
+  type MeshStandardMaterial,
+} from 'three';
+import { FLAME_ATTRIBUTE } from '../../shared/effects/flame_mesh.js';
 import type { BakedFile } from './baked_file.js';
 
 export type SurfaceView = 'scene' | 'light' | 'texels';
@@ -24,9 +33,7 @@ function standIn(source: MeshStandardMaterial, view: SurfaceView): Material {
   };
   const material = copyLighting(source, lightMap ? new MeshBasicMaterial(shape) : new MeshLambertMaterial(shape));
   const checked = view === 'texels' && lightMap !== null;
-  const addLighting = material.onBeforeCompile.bind(material);
-  material.onBeforeCompile = (shader, renderer) => {
-    addLighting(shader, renderer);
+  material.onBeforeCompile = (shader) => {
     shader.fragmentShader = shader.fragmentShader
       .replace('#include <color_fragment>', `diffuseColor.rgb = vec3( ${GREY} );`)
       .replace('#include <dithering_fragment>', checked ? CHECKER : '$&');
@@ -38,18 +45,36 @@ function standIn(source: MeshStandardMaterial, view: SurfaceView): Material {
 /** Swaps a file's materials between the ways of looking at it. */
 export class Views {
   private readonly originals = new Map<Mesh, MeshStandardMaterial>();
+  private readonly flames: Mesh[] = [];
   private readonly standIns = new Map<string, Material>();
 
   constructor(file: BakedFile) {
     file.root.traverse((object) => {
-      if (object instanceof Mesh) this.originals.set(object as Mesh, object.material as MeshStandardMaterial);
+      const mesh = object as Mesh<BufferGeometry, MeshStandardMaterial>;
+      if (mesh.isMesh && mesh.geometry.hasAttribute(FLAME_ATTRIBUTE)) this.flames.push(mesh);
+      else if (mesh.isMesh) this.originals.set(mesh, mesh.material);
     });
-    const allLightmapped = [...this.originals.values()].every((material) => material.lightMap);
-    if (allLightmapped || file.lighting.probes)
-      for (const light of file.lighting.bakedLights) light.layers.disableAll();
+  }
+
+  /** The file's own that are shown. */
+  get meshes(): Mesh[] {
+    const isShown = (object: Object3D | null): boolean => !object || (object.visible && isShown(object.parent));
+    return [...this.originals.keys()].filter(isShown);
+  }
+
+  /** Calls `measure` while the mesh is white and solid, so that its radiance is its baked light over pi. */
+  whileWhite<Result>(mesh: Mesh, measure: () => Result): Result {
+    const [shown, source] = [mesh.material, this.originals.get(mesh)!];
+    const Kind = source.lightMap ? MeshBasicMaterial : MeshLambertMaterial;
+    const white = this.standIns.get(`white ${source.uuid}`) ?? copyLighting(source, new Kind({ side: source.side }));
+    this.standIns.set(`white ${source.uuid}`, (mesh.material = white));
+    const result = measure();
+    mesh.material = shown;
+    return result;
   }
 
   show(view: SurfaceView): void {
+    for (const flames of this.flames) flames.visible = view === 'scene';
     for (const [mesh, original] of this.originals) {
       const key = `${view} ${original.uuid}`;
       mesh.material = view === 'scene' ? original : (this.standIns.get(key) ?? standIn(original, view));
@@ -57,12 +82,7 @@ export class Views {
     }
   }
 
-  /** Frees what the file holds on the GPU. */
   dispose(): void {
-    for (const mesh of this.originals.keys()) mesh.geometry.dispose();
-    for (const material of [...this.originals.values(), ...this.standIns.values()]) {
-      for (const value of Object.values(material)) if (value instanceof Texture) value.dispose();
-      material.dispose();
-    }
+    for (const material of this.standIns.values()) material.dispose();
   }
 }

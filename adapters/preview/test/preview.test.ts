@@ -1,27 +1,32 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { readFileSync, renameSync, symlinkSync } from 'node:fs';
+import { readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { basename, join } from 'node:path';
 import { after, describe, it } from 'node:test';
+import { fileURLToPath } from 'node:url';
+import { assertNear } from '../../testing/engine.js';
 import { watchForGlErrors } from '../../testing/gl_errors.js';
 import { GREEN_AVIF, skyPicture, solidBasisImage } from '../../testing/images.js';
 import { bake, edited, folder, lightNode, matte, save, tiles, withTextures } from '../../testing/scenes.js';
 import { launchChromium } from '../scripts/chromium.js';
-import { servePreview } from '../scripts/server.js';
+import { programs, servePreview } from '../scripts/server.js';
 
 const MARKUP = '<img src=x onerror="document.title=1">';
+const SCREENSHOT = fileURLToPath(new URL('../scripts/screenshot.ts', import.meta.url));
 const baked = bake(
   tiles({
     materials: [matte([0.8, 0, 0])],
-    nodes: [{ mesh: 0, name: MARKUP }, lightNode(0, [0.5, 1, 0])],
+    nodes: [{ mesh: 0, name: MARKUP }, lightNode(0, [0.5, 1, 0], { kiln_group: MARKUP })],
     lights: [{ type: 'point', intensity: 3 }],
   }),
 );
-const served = await servePreview(baked, 0);
+const served = await servePreview(baked);
 const browser = await launchChromium();
 const page = await browser.newPage({ viewport: { width: 900, height: 500 } });
 const assertNoGlError = await watchForGlErrors(page);
+
+const kiln = (...words) => execFileSync(join(programs, 'kiln'), words, { stdio: 'pipe', timeout: 20_000 });
 
 async function settled() {
   await page.waitForSelector('[data-state=ready], [data-state=failed]');
@@ -60,8 +65,8 @@ describe('the preview page', () => {
     const floorOf = (colour, translation) =>
       bake(tiles({ materials: [matte(colour)], nodes: [{ mesh: 0 }, { mesh: 0, translation }] }), '--sky 1');
     const file = floorOf([0.8, 0, 0], [0, -1, 0]);
-    const watched = await servePreview(file, 0);
-    await page.goto(watched.url({ watch: '1' }));
+    const watched = await servePreview(file);
+    await page.goto(watched.url());
     await settled();
     const before = await centrePixel();
     await page.evaluate(`document.body.dataset.state = 'old'`);
@@ -115,13 +120,89 @@ describe('the preview page', () => {
     assert.deepEqual([...origins], [new URL(served.url()).origin]);
   });
 
+  it('shows the same picture in each engine, and slides a light group there', async () => {
+    await visit({ exposure: '0.5' });
+    const [wanted] = await centrePixel();
+    for (const engine of ['three-webgpu', 'babylon', 'babylon-webgpu', 'three']) {
+      await page.selectOption('#engine', engine);
+      await settled();
+      assert.equal(await page.textContent('#message'), '');
+      assert.equal(await page.locator('#engine-stage canvas').count(), engine === 'three' ? 0 : 1);
+      const [whole] = await centrePixel();
+      await page.fill('#groups input', '0.25');
+      const [dimmed] = await centrePixel();
+      await page.fill('#groups input', '1');
+      assert.ok(Math.abs(whole - wanted) <= 3 && dimmed < 0.6 * whole, `${engine}: ${whole}, ${dimmed} and ${wanted}`);
+    }
+  });
+
+  it('compares the bake with the file as three.js would light it', async () => {
+    // The roof shades the floor in the bake alone.
+    const nodes = [{ mesh: 0 }, { mesh: 0, translation: [0, 3, 0], scale: [2, 1, 2] }];
+    await visit({ exposure: '1' });
+    await drop('roofed.glb', readFileSync(bake(tiles({ nodes }), '--sun 0,1,0:3')));
+    const [shaded] = await centrePixel();
+    await page.fill('#unbaked', '60');
+    await settled();
+    const [lit] = await centrePixel();
+    assert.ok(shaded < 30 && lit > 150, `${shaded} and ${lit}`);
+  });
+
+  it('reads the lux where one clicks', async () => {
+    await visit();
+    await page.mouse.click(450, 250);
+    const lux = Number(/([\d.]+) lux/.exec(await page.textContent('#picked'))[1]);
+    assertNear([lux], 3 / 1.25 ** 1.5);
+  });
+
+  it('shows a compressed .gltf, and says when a new bake is damaged', async () => {
+    const file = bake(tiles({ materials: [matte([0, 0.8, 0])] }), '--sky 1 --compress', 'gltf');
+    const watched = await servePreview(file);
+    await page.goto(watched.url({ engine: 'babylon' }));
+    await settled();
+    const [red, green] = await centrePixel();
+    writeFileSync(file, '{"asset":');
+    await page.waitForSelector('[data-state=failed]');
+    const message = await page.textContent('#message');
+    await page.goto('about:blank');
+    await watched.close();
+    assert.ok(red < 50 && green > 100, `${red},${green}`);
+    assert.match(message, /JSON/);
+  });
+
+  it('is refused for a file that is damaged or not baked', async () => {
+    await assert.rejects(servePreview(save(tiles())), /run kiln bake on it first/);
+    await assert.rejects(servePreview(save(readFileSync(baked).subarray(0, 900), 'glb')), /error: .*\.glb/);
+    await assert.rejects(servePreview(join(folder, 'none.glb')), /none\.glb/);
+  });
+
+  it('takes no port that another has', () => {
+    const { port } = new URL(served.url());
+    assert.throws(() => kiln('preview', baked, '--port', port), /in use/);
+  });
+
+  it("is written as a static site, again over its own, and never over the user's files", async () => {
+    const site = join(folder, 'site');
+    for (let time = 0; time < 2; time++) kiln('preview', baked, '--out', site);
+    assert.deepEqual(readFileSync(join(site, 'scene.glb')), readFileSync(baked));
+    assert.throws(() => kiln('preview', baked, '--out', folder), /holds other files/);
+    const host = 'http://localhost/shared/level/';
+    await page.route(`${host}**`, (route) =>
+      route.fulfill({ path: join(site, route.request().url().slice(host.length) || 'index.html') }),
+    );
+    await page.goto(host);
+    await settled();
+    assert.equal(await page.textContent('#title'), basename(baked));
+    assert.ok((await centrePixel())[0] > 100);
+  });
+
   it('walks', async () => {
     await visit();
     await page.selectOption('#move', 'walk');
     await page.keyboard.down('d');
     await page.waitForFunction(`(() => {
       const canvas = document.getElementById('canvas');
-      canvas.dispatchEvent(new MouseEvent('dblclick', { clientX: 450, clientY: 250 }));
+      canvas.dispatchEvent(new MouseEvent('click', { clientX: 450, clientY: 250 }));
       return /at 0\\.[1-9]/.test(document.getElementById('picked').textContent);
     })()`);
     await page.keyboard.up('d');
@@ -129,9 +210,10 @@ describe('the preview page', () => {
 
   it('shows names as text', async () => {
     await visit({ name: MARKUP });
-    await page.mouse.dblclick(450, 250);
+    await page.mouse.click(450, 250);
     assert.equal(await page.textContent('#title'), MARKUP);
     assert.ok((await page.textContent('#picked')).startsWith(MARKUP));
+    assert.equal(await page.textContent('#groups'), MARKUP);
     assert.ok((await drop(MARKUP, [1, 2, 3])).includes(MARKUP));
     assert.equal(await page.locator('img').count(), 0);
   });
@@ -169,7 +251,7 @@ describe('the preview page', () => {
 
   it('is photographed by the screenshot script', () => {
     const flags = ['-o', join(folder, 'shot.png'), '--size', '64x48', '--view', 'scene', '--view', 'light'];
-    execFileSync('npx', ['tsx', 'scripts/screenshot.ts', baked, ...flags]);
+    execFileSync('npx', ['tsx', SCREENSHOT, baked, ...flags]);
     const [first, second] = [1, 2].map((number) => readFileSync(join(folder, `shot-${number}.png`)));
     assert.equal(first.readUInt32BE(16), 64);
     assert.notDeepEqual(first, second);
@@ -178,7 +260,7 @@ describe('the preview page', () => {
   it('is not photographed onto its own file', () => {
     const link = join(folder, 'link.png');
     symlinkSync(baked, link);
-    const words = ['tsx', 'scripts/screenshot.ts', baked, '-o', link];
+    const words = ['tsx', SCREENSHOT, baked, '-o', link];
     assert.throws(() => execFileSync('npx', words, { stdio: 'pipe' }), /is the file to be shown/);
   });
 });

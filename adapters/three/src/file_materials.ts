@@ -1,28 +1,14 @@
 // Gives a file's materials their light: those that its meshes begin with, and those that are loaded later, as the other
 // variants of KHR_materials_variants are.
-import { Color, type Material, type Mesh, type Texture } from 'three';
+import type { Material, Mesh, Texture } from 'three';
 import type { GLTFParser } from 'three/addons/loaders/GLTFLoader.js';
+import { tagOf } from '../../shared/effects/tags.js';
 import * as format from '../../shared/format.js';
-import type { Page } from '../../shared/pages.js';
-import type { Groups } from './groups.js';
-import { type Binding, bindLighting, bindMaterialToProbes, type Lightmappable } from './material.js';
-import type { Mirrors } from './mirrors.js';
+import { bind, type Lightmappable } from './binding.js';
+import type { PlacedLevel } from './placed_level.js';
 
-interface MaterialDefinition extends format.Extensible {
+interface MaterialDefinition extends format.Tagged {
   emissiveFactor?: format.Triple;
-}
-
-export interface BoundPage extends Page<Texture> {
-  binding: Binding;
-}
-
-export interface Sources {
-  /** By `pageKey`. */
-  pages: Map<number | string, BoundPage>;
-  /** For materials without a lightmap. */
-  probes?: Binding;
-  mirrors?: Mirrors;
-  groups?: Groups;
 }
 
 export class FileMaterials {
@@ -33,7 +19,7 @@ export class FileMaterials {
 
   constructor(
     private readonly parser: GLTFParser,
-    private readonly sources: Sources,
+    private readonly level: PlacedLevel,
   ) {}
 
   /** From now on, the mesh gets a clone of each material, which reads this part of a page. */
@@ -43,7 +29,6 @@ export class FileMaterials {
 
   lightMesh(mesh: Mesh): void {
     const material = mesh.material as Material;
-    if (this.isOnMirror(material)) this.sources.mirrors?.follow(mesh);
     const place = this.placed.get(mesh);
     const { lightMap } = material as Lightmappable;
     if (!place || (lightMap && !this.lightMaps.has(lightMap))) return this.light(material);
@@ -57,29 +42,37 @@ export class FileMaterials {
   light(material: Material, rectangle?: format.Rectangle): void {
     if (this.lit.has(material)) return;
     this.lit.add(material);
-    const { pages, probes, groups } = this.sources;
+    this.bind(material, rectangle);
+    const { level } = this;
+    const { resources, glows } = level.source;
+    resources.add(material);
+    for (const value of Object.values(material))
+      if ((value as Texture | null)?.isTexture) resources.add(value as Texture);
     const definition = definitionOf(this.parser, material);
-    groups?.weighEmission(material, new Color(...(definition.emissiveFactor ?? [0, 0, 0])));
-    const withMirror = (binding: Binding): Binding =>
-      this.isOnMirror(material) ? { ...binding, onMirror: true } : binding;
-    const use = format.materialLightingOf(definition);
-    if (!use) return probes && bindMaterialToProbes(material, withMirror(probes));
-    const page = pages.get(format.pageKey({ ...use, page: rectangle?.page ?? use.page }));
-    if (!page || (material as Lightmappable).lightMap) return;
-
-    // A texture's clone has its own UV set and transform, and shares its pixels on the GPU.
-    const lightMap = page.texture.clone();
-    this.lightMaps.add(lightMap);
-    lightMap.channel = use.texCoord;
-    lightMap.offset.fromArray(rectangle?.offset ?? [0, 0]);
-    lightMap.repeat.fromArray(rectangle?.scale ?? [1, 1]);
-    Object.assign(material, { lightMap, lightMapIntensity: page.lux });
-    bindLighting(material, withMirror(use.perInstance ? { ...page.binding, perInstance: true } : page.binding));
+    const group = tagOf(this.parser.json as format.Document, definition, 'kiln_group');
+    if (typeof group !== 'string' || !level.level.groups.names.includes(group)) return;
+    glows.set(material, { group, emission: definition.emissiveFactor ?? [0, 0, 0] });
+    level.addGlow(material);
   }
 
-  private isOnMirror(material: Material): boolean {
-    const source = format.materialLightingOf(definitionOf(this.parser, material))?.source;
-    return this.sources.mirrors?.usesMaterial(source ?? this.parser.associations.get(material)?.materials) ?? false;
+  private bind(material: Material, rectangle?: format.Rectangle): void {
+    const { level } = this;
+    const { file } = level.source;
+    const definition = definitionOf(this.parser, material);
+    const use = format.materialLightingOf(definition);
+    const page = use && file.pages.get(format.pageKey({ ...use, page: rectangle?.page ?? use.page }));
+    const surface = file.surfaceOf(this.parser.associations.get(material)?.materials ?? -1, definition, page);
+    if (!surface || (use && !page) || (material as Lightmappable).lightMap !== null) return;
+    if (page) {
+      // A texture's clone has its own UV set and transform, and shares its pixels on the GPU.
+      const lightMap = page.texture.clone();
+      this.lightMaps.add(lightMap);
+      lightMap.channel = use.texCoord;
+      lightMap.offset.fromArray(rectangle?.offset ?? [0, 0]);
+      lightMap.repeat.fromArray(rectangle?.scale ?? [1, 1]);
+      Object.assign(material, { lightMap, lightMapIntensity: page.lux });
+    }
+    bind(material, { surface, level, perInstance: use?.perInstance });
   }
 }
 

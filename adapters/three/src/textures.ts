@@ -1,20 +1,24 @@
 import {
   ClampToEdgeWrapping,
   CompressedTexture,
+  DataArrayTexture,
   DataTexture,
   LinearFilter,
+  LinearMipmapLinearFilter,
   LinearSRGBColorSpace,
+  RepeatWrapping,
   RGB_BPTC_UNSIGNED_Format,
   RGBA_ASTC_4x4_Format,
+  RGBAIntegerFormat,
   RGBFormat,
   SRGBColorSpace,
   type Texture,
   UnsignedInt5999Type,
+  UnsignedIntType,
 } from 'three';
 import type { GLTFParser } from 'three/addons/loaders/GLTFLoader.js';
-import type { StoredPage } from '../../shared/format.js';
-import { loadImage, type BlockFormat } from '../../shared/images.js';
-import type { Engine } from '../../shared/pages.js';
+import type { BlockFormat, Loader, TextureData } from '../../shared/engine.js';
+import type { Backend } from './backend.js';
 
 // Gutters are made for bilinear reads of the top level.
 function bilinear(texture: Texture, colourSpace: string): Texture {
@@ -26,28 +30,25 @@ function bilinear(texture: Texture, colourSpace: string): Texture {
   return texture;
 }
 
-/** The maps that a page has besides irradiance, if it was baked with them. */
-export interface ExtraMaps {
-  direction?: Texture;
-  occlusion?: Texture;
-  shadowMask?: Texture;
-}
-
-export async function loadExtraMaps(engine: Engine<Texture>, page: StoredPage): Promise<ExtraMaps> {
-  const maps: ExtraMaps = {};
-  for (const name of ['direction', 'occlusion', 'shadowMask'] as const) {
-    const stored = page[name];
-    if (!stored) continue;
-    const { texels, width, height } = await loadImage(engine, stored, 'amounts');
-    maps[name] = bilinear(new DataTexture(new Uint8Array(texels.buffer), width, height), LinearSRGBColorSpace);
+export function createTexture({ format, width, height, layers, tiles, texels }: TextureData): Texture {
+  const bytes = new Uint8Array(texels.buffer, texels.byteOffset, texels.byteLength);
+  if (format === 'bc6h' || format === 'astc') {
+    const own = format === 'bc6h' ? RGB_BPTC_UNSIGNED_Format : RGBA_ASTC_4x4_Format;
+    return bilinear(new CompressedTexture([{ data: bytes, width, height }], width, height, own), LinearSRGBColorSpace);
   }
-  return maps;
+  const data = format === 'rgba8' ? bytes : texels;
+  const texture = layers ? new DataArrayTexture(data, width, height, layers) : new DataTexture(data, width, height);
+  if (format === 'rgba32ui')
+    return Object.assign(texture, { format: RGBAIntegerFormat, type: UnsignedIntType, needsUpdate: true });
+  if (format === 'rgb9e5') Object.assign(texture, { format: RGBFormat, type: UnsignedInt5999Type });
+  const tiling = { wrapS: RepeatWrapping, wrapT: RepeatWrapping, minFilter: LinearMipmapLinearFilter };
+  return Object.assign(bilinear(texture, LinearSRGBColorSpace), tiles && { ...tiling, generateMipmaps: true });
 }
 
 let supported: Record<BlockFormat, boolean> | undefined;
 
-// A loader has no renderer to ask, so this asks a context of its own, once.
-function supportsBlocks(format: BlockFormat): boolean {
+/** A loader has no renderer to ask, so this asks a context of its own, once. */
+export function webGlSupportsBlocks(format: BlockFormat): boolean {
   if (!supported) {
     const gl = typeof OffscreenCanvas === 'undefined' ? null : new OffscreenCanvas(1, 1).getContext('webgl2');
     supported = {
@@ -58,22 +59,25 @@ function supportsBlocks(format: BlockFormat): boolean {
   return supported[format];
 }
 
-export function threeEngine(parser: GLTFParser): Engine<Texture> {
+export function threeLoader(parser: GLTFParser, backend: Backend): Loader<Texture> {
   return {
     bufferView: async (index) => new Uint8Array((await parser.getDependency('bufferView', index)) as ArrayBuffer),
-    hdrTexture: ({ texels, width, height }) =>
-      bilinear(new DataTexture(texels, width, height, RGBFormat, UnsignedInt5999Type), LinearSRGBColorSpace),
-    supportsBlocks,
-    blockTexture(format, { texels, width, height }) {
-      const levels = [{ data: new Uint8Array(texels.buffer), width, height }];
-      const own = format === 'bc6h' ? RGB_BPTC_UNSIGNED_Format : RGBA_ASTC_4x4_Format;
-      return bilinear(new CompressedTexture(levels, width, height, own), LinearSRGBColorSpace);
-    },
+    textures: texturesOf(backend),
     async fallbackTexture(fallback) {
       const texture = (await parser.getDependency('texture', fallback.texture)) as Texture | null;
       if (!texture) throw new Error(`the lightmap in texture ${fallback.texture} cannot be decoded`);
       return bilinear(texture.clone(), SRGBColorSpace);
     },
     warn: (message) => console.warn(message),
+  };
+}
+
+// Apart, so that it does not keep the parser alive.
+function texturesOf(backend: Backend): Loader<Texture>['textures'] {
+  return {
+    create: createTexture,
+    refresh: (texture) => void (texture.needsUpdate = true),
+    free: (texture) => texture.dispose(),
+    supportsBlocks: (format) => backend.supportsBlocks(format),
   };
 }

@@ -104,8 +104,7 @@ std::vector<Image<Rgba8>> makeMipmaps(Image<Rgba8> image, uint32_t keepPeaks) {
 }
 
 uint32_t pieceSeed(uint64_t modelSeed, uint32_t piece) {
-    const uint32_t model = kernel::combineKeys(kernel::mixBits(uint32_t(modelSeed >> 32)), uint32_t(modelSeed));
-    return std::max(kernel::combineKeys(model, piece), 1u);
+    return kernel::seedOfPiece(uint32_t(modelSeed >> 32), uint32_t(modelSeed), piece);
 }
 
 float sampleAlpha(const Image<Rgba8>& texture, vec2 uv) {

@@ -2,6 +2,7 @@
 
 #include "kiln/core/file.hpp"
 #include "kiln/io/gltf/container_writer.hpp"
+#include "kiln/io/gltf/glb.hpp"
 #include "kiln/io/gltf_steps.hpp"
 #include "kiln/io/scene/scene_reader.hpp"
 
@@ -33,6 +34,11 @@ Status checkOutput(const fs::path& path, const BakeInput& input, const WriteOpti
         if ((options.compress || options.unlit) && !input.path.empty() && isSameFile(path, input.path))
             refuse("'{}' is the scene itself, and {} would lose some of it: write to another file", path.string(),
                    options.unlit ? "an unlit bake" : "compression");
+        for (const Light& light : input.scene.lights) {
+            if (options.unlit && light.mode == LightMode::Mixed)
+                refuse("light '{}' is mixed, so an unlit file would lack its direct light: set its kiln_mode to baked",
+                       light.name);
+        }
         FileLedger ledger = ledgerOf(input);
         ledger.writesGltf(path);
         OutputFile::create(path).value();
@@ -59,6 +65,16 @@ Result<WrittenFile> writeBaked(const fs::path& path, const BakeInput& input, con
 
 Result<GltfContents> readGltf(const fs::path& path, const ReadOptions& options) {
     return readWith(path, options, contentsOf);
+}
+
+Result<Bytes> readAsBakedGlb(const fs::path& path, const ReadOptions& options) {
+    return readWith(path, options, [&](GltfDocument document) {
+        checkIsBaked(document);
+        Bytes stored = document.sourceFiles.empty() ? readFile(path).value() : Bytes();
+        const bool isGlb =
+            stored.size() >= 4 && std::ranges::equal(ByteSpan(stored).first(4), bytesOf(std::array{glb::kMagic}));
+        return isGlb ? stored : encodeGlb(std::move(document));
+    });
 }
 
 Result<DrawInput> readForDrawing(const fs::path& path, const ReadOptions& options) {

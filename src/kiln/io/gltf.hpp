@@ -41,7 +41,8 @@ Result<BakeInput> readForBaking(const std::filesystem::path& path, const BakeSet
                                 const ReadOptions& options = {});
 
 /// Fails if writeBaked could not write there, or would overwrite a file that the input needs. The input itself
-/// may be overwritten, unless the options would lose some of it. Call this before a long bake.
+/// may be overwritten, unless the options would lose some of it. Also fails if they would lose some light. Call this
+/// before a long bake.
 Status checkOutput(const std::filesystem::path& path, const BakeInput& input, const WriteOptions& options = {});
 
 /// Writes the input, whole, with `lighting` added: NAME.gltf with a NAME.bin beside it, and any other name as one GLB.
@@ -67,6 +68,9 @@ struct GltfContents {
 };
 
 Result<GltfContents> readGltf(const std::filesystem::path& path, const ReadOptions& options = {});
+
+/// A baked file as one GLB that needs no other file, for a browser. Fails if it is damaged or not baked.
+Result<std::vector<uint8_t>> readAsBakedGlb(const std::filesystem::path& path, const ReadOptions& options = {});
 
 /// A file that is about to be drawn.
 struct DrawInput {

@@ -14,14 +14,18 @@
 namespace kiln {
 namespace {
 
+constexpr const char* kStripped =
+    "it was baked, but a tool has since removed the light: run gltfpack and other optimisers first, and kiln bake last";
+
+bool wasStripped(const GltfDocument& document) {
+    const Field extras = document.root()["asset"]["extras"];
+    return !hasLighting(document) && extras.isObject() && extras[kBakedMark];
+}
+
 GltfContents storedContentsOf(const GltfDocument& document) {
     GltfContents contents{.scene = readScene(document), .warnings = warningsAbout(document)};
     if (!hasLighting(document)) {
-        const Field extras = document.root()["asset"]["extras"];
-        if (extras.isObject() && extras[kBakedMark])
-            contents.warnings.emplace_back(
-                "it was baked, but a tool has since removed the light: run gltfpack and other optimisers first, and "
-                "kiln bake last");
+        if (wasStripped(document)) contents.warnings.emplace_back(kStripped);
         return contents;
     }
     contents.lighting = readLighting(document, contents.scene);
@@ -71,6 +75,12 @@ DrawInput drawInputOf(const GltfDocument& document) {
     return {readModel(document, std::move(file.scene)),
             file.lighting ? std::make_shared<const BakedLighting>(std::move(*file.lighting)) : nullptr,
             std::move(file.warnings), document.sourceFiles};
+}
+
+void checkIsBaked(const GltfDocument& document) {
+    if (wasStripped(document)) refuse("{}", kStripped);
+    if (!storedContentsOf(document).lighting)
+        refuse("it has no lightmaps or probes: run kiln bake on it first, and without --unlit");
 }
 
 FileLedger ledgerOf(const BakeInput& input) {

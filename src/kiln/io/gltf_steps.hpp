@@ -29,6 +29,9 @@ BakeInput bakeInputOf(GltfDocument document, const BakeSettings& settings);
 GltfContents contentsOf(const GltfDocument& document);
 DrawInput drawInputOf(const GltfDocument& document);
 
+/// Throws unless it has baked light, and all of that can be read.
+void checkIsBaked(const GltfDocument& document);
+
 /// A ledger that lists every file that `input` was read from.
 FileLedger ledgerOf(const BakeInput& input);
 

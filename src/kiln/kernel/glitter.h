@@ -18,6 +18,11 @@ KILN_CONST float kGlitterPeriodSeconds = 6.0f * kSlideSeconds;
 KILN_CONST uint kGlitterFlecks = 0u;
 KILN_CONST uint kGlitterSparkles = 1u;
 
+// A piece's seed, never 0, from the two halves of its model's seed and its own index.
+KILN_FN uint seedOfPiece(uint modelHigh, uint modelLow, uint piece) {
+    return max(combineKeys(combineKeys(mixBits(modelHigh), modelLow), piece), 1u);
+}
+
 // Box-mapped UVs, in tiles. The position is projected along the normal's major axis, then rotated and shifted at random
 // by `seed`, the axis and `use` (kGlitterFlecks or kGlitterSparkles). Seed 0 neither rotates nor shifts.
 KILN_FN vec2 glitterUv(vec3 position, vec3 normal, float tile, uint seed, uint use) {

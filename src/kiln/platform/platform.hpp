@@ -71,6 +71,9 @@ std::uint64_t peakResidentBytes();
 void* openLibrary(const char* name, std::string& problem);
 void* findSymbol(void* library, const char* name);
 
+/// The running program's file, with links resolved. Empty if that cannot be found.
+std::filesystem::path executablePath();
+
 /// The CPU time that the calling thread has used.
 double threadCpuSeconds();
 

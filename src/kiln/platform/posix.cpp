@@ -147,6 +147,11 @@ void* openLibrary(const char* name, std::string& problem) {
 
 void* findSymbol(void* library, const char* name) { return dlsym(library, name); }
 
+std::filesystem::path executablePath() {
+    std::error_code ignored;
+    return std::filesystem::read_symlink("/proc/self/exe", ignored);
+}
+
 double threadCpuSeconds() {
     timespec now{};
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);

@@ -193,6 +193,12 @@ vec3 kilnReflectedNits(KilnSpecular specular, vec3 normal, vec3 towardsEye, floa
     return nits;
 }
 
+// A very rough non-metal reflects little, and much the same from every side. Where this is 0, take its reflection to be
+// its irradiance over pi, with no highlights, and read none of the above.
+float kilnGlossShare(float roughness, vec3 f0) {
+    return 1.0 - smoothstep(0.8, 0.9, roughness) * (1.0 - smoothstep(0.06, 0.1, max(f0.r, max(f0.g, f0.b))));
+}
+
 // The microfacet BRDF: GGX, height-correlated Smith masking and Schlick's Fresnel. A larger source widens the lobe.
 vec3 kilnSpecularBrdf(vec3 normal, vec3 towardsEye, vec3 towardsLight, float roughness, float sinSourceAngle, vec3 f0,
                       float f90) {

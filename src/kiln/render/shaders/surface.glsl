@@ -111,11 +111,14 @@ DirectLight liveLight(Fragment f, BakedLight baked) {
 vec3 environmentOf(Fragment f, ProbeBlend blend, vec3 lux, float occlusion, inout vec3 highlightNits) {
     if (!(f.f90 > 0.0f)) return vec3(0.0f);
     if (!hasLightmap() && !hasProbes()) lux = vec3(-1.0f);
-    vec3 nits;
+    vec3 nits = lux / kPi;
     if (frame.baked.reflectionSide > 0u) {
-        KilnSpecular specular = bakedSpecular(f.surfaceNormal, blend);
-        highlightNits += kilnHighlightNits(specular, f.normal, f.towardsEye, f.roughness, f.f0, f.f90);
-        nits = kilnReflectedNits(specular, f.normal, f.towardsEye, f.roughness, lux);
+        float gloss = lux.g < 0.0f ? 1.0f : kilnGlossShare(f.roughness, f.f0);
+        if (gloss > 0.0f) {
+            KilnSpecular specular = bakedSpecular(f.surfaceNormal, blend);
+            highlightNits += gloss * kilnHighlightNits(specular, f.normal, f.towardsEye, f.roughness, f.f0, f.f90);
+            nits = mix(nits, kilnReflectedNits(specular, f.normal, f.towardsEye, f.roughness, lux), gloss);
+        }
     } else {
         vec3 direction = mix(reflect(-f.towardsEye, f.normal), f.normal, f.roughness * f.roughness);
         nits = reflectedNits(normalize(direction), f.normal, f.roughness, luminance(lux));

@@ -1,0 +1,117 @@
+// A loaded file in a scene: it keeps the level's lights, fires and uniforms up to date, until its root is disposed.
+import type { Camera } from '@babylonjs/core/Cameras/camera.js';
+import type { Light } from '@babylonjs/core/Lights/light.js';
+import type { BaseTexture } from '@babylonjs/core/Materials/Textures/baseTexture.js';
+import type { Color3 } from '@babylonjs/core/Maths/math.color.js';
+import { Matrix, Vector3 } from '@babylonjs/core/Maths/math.vector.js';
+import type { AbstractMesh } from '@babylonjs/core/Meshes/abstractMesh.js';
+import type { TransformNode } from '@babylonjs/core/Meshes/transformNode.js';
+import type { Node } from '@babylonjs/core/node.js';
+import type { Scene } from '@babylonjs/core/scene.js';
+import type { BakedFile, Surface } from '../../shared/baked_file.js';
+import type { Triple } from '../../shared/format.js';
+import { FIRE_GROUP } from '../../shared/groups.js';
+import { Level } from '../../shared/level.js';
+import { chooseBakedLights } from './baked_lights.js';
+import { Fires } from './fires.js';
+import { Mirror } from './mirror.js';
+
+const LIVE_FIRES = 4;
+
+let filesLoaded = 0;
+
+export class PlacedLevel {
+  readonly level: Level<BaseTexture>;
+  readonly mirror?: Mirror;
+  readonly bakedLights: Light[] = [];
+  /** Each mixed light's channel of the shadow mask. */
+  readonly channels = new Map<Light, number>();
+  /** For glitter: each mesh's node, its primitive, and how many primitives the node has. */
+  readonly pieces = new WeakMap<AbstractMesh, Triple>();
+  /** Textures besides the file's own. */
+  readonly textures = new Set<BaseTexture>();
+  isDisposed = false;
+  private readonly id = filesLoaded++;
+  private readonly colours: { colour: Color3; whole: Triple; group: string }[] = [];
+  private readonly fires?: Fires;
+  private readonly matrix = new Matrix();
+
+  /** `nodeAt` finds a node by its index in the file. */
+  constructor(
+    file: BakedFile<BaseTexture>,
+    readonly scene: Scene,
+    readonly root: TransformNode | null,
+    private readonly nodeAt: (index: number) => TransformNode | undefined,
+  ) {
+    this.level = new Level(file, { liveFires: LIVE_FIRES, onWeights: () => this.weighColours() });
+    // Metadata is what a clone of the root keeps.
+    if (root) root.metadata = { ...(root.metadata as object), kilnFile: this.id };
+    if (file.reflections?.stored.mirrors.length)
+      this.mirror = new Mirror(scene, this.level, () => this.worldFromBake());
+    if (file.fires.length > 0) {
+      this.step(Vector3.Zero());
+      this.fires = new Fires(this);
+    }
+    const observers = [
+      scene.onBeforeRenderObservable.add(() => this.chooseLights()),
+      scene.onBeforeCameraRenderObservable.add((camera) => this.advance(camera)),
+    ];
+    const dispose = (): void => {
+      for (const observer of observers) observer.remove();
+      this.isDisposed = true;
+      for (const each of [this.level, file, this.fires, this.mirror?.texture, ...this.textures]) each?.dispose();
+    };
+    if (root) root.onDisposeObservable.addOnce(dispose);
+    else scene.onDisposeObservable.addOnce(dispose);
+  }
+
+  /** From now on, `colour` is its present value times the weight of the group, if there is one of that name. */
+  followGroup(colour: Color3, group: unknown): void {
+    if (typeof group === 'string' && this.level.groups.names.includes(group))
+      this.colours.push({ colour, whole: colour.asArray(), group });
+  }
+
+  chooseLights(): void {
+    chooseBakedLights(this.bakedLights, this.scene.meshes);
+  }
+
+  /** Brings the uniforms up to date for one mesh. */
+  prepare(mesh: AbstractMesh, surface?: Surface<BaseTexture>): Level<BaseTexture> {
+    const { level } = this;
+    const { isEnabled, exposure } = this.scene.imageProcessingConfiguration;
+    level.setExposure(isEnabled ? exposure : 1);
+    this.worldFromBake(mesh).invertToRef(this.matrix).copyToArray(level.uniforms.kilnBakeFromEngine);
+    if (surface?.glitter) level.uniforms.kilnPiece.set(this.pieces.get(mesh) ?? [mesh.uniqueId, 0, 1]);
+    if (surface?.features.kilnHasShadowMask)
+      level.uniforms.kilnLightCodes.set(
+        mesh.lightSources.slice(0, 16).map((light) => 2 + (this.channels.get(light) ?? -1)),
+      );
+    return level;
+  }
+
+  /** Of the clone of the root that `node` is in, or else of the root. */
+  private worldFromBake(node?: Node | null): Matrix {
+    if (!node) return this.root?.getWorldMatrix() ?? Matrix.Identity();
+    const isRoot = (node.metadata as { kilnFile?: number } | null)?.kilnFile === this.id;
+    return isRoot ? node.getWorldMatrix() : this.worldFromBake(node.parent);
+  }
+
+  private advance(camera: Camera): void {
+    this.step(camera.globalPosition);
+    this.fires?.shine(this.level.fires.liveLights(this.level.groups.weightOf(FIRE_GROUP)));
+  }
+
+  private step(eye: Vector3): void {
+    const bakeFromWorld = Matrix.Invert(this.root?.computeWorldMatrix() ?? Matrix.Identity());
+    const inBake = (point: Vector3): Triple => Vector3.TransformCoordinates(point, bakeFromWorld).asArray();
+    this.level.advance(inBake(eye), (index) => {
+      const node = this.nodeAt(index);
+      return node?.isEnabled(false) && node.isVisible ? inBake(node.getAbsolutePosition()) : undefined;
+    });
+  }
+
+  private weighColours(): void {
+    for (const { colour, whole, group } of this.colours)
+      colour.fromArray(this.level.groups.weightOf(group).map((weight, c) => weight * whole[c]!));
+  }
+}

@@ -1,0 +1,71 @@
+// Which baked light each material has.
+import type { Material, Mesh, Object3D, Texture } from 'three';
+import type { Surface } from '../../shared/baked_file.js';
+import { FLAME_ATTRIBUTE } from '../../shared/effects/flame_mesh.js';
+import type { PlacedLevel } from './placed_level.js';
+
+/** Any of three.js's materials that take a lightmap. */
+export type Lightmappable = Material & { lightMap: Texture | null; lightMapIntensity: number };
+
+export interface Binding {
+  surface: Surface<Texture>;
+  /** It lights the meshes that are in no clone of it. */
+  level: PlacedLevel;
+  /** Each instance of its meshes has a rectangle of the lightmap. */
+  perInstance?: boolean;
+}
+
+const bindings = new WeakMap<Material, Binding>();
+
+/** Undefined too if the user has taken its lightmap away. */
+export function bindingOf(material: Material): Binding | undefined {
+  const binding = bindings.get(material);
+  return binding?.surface.features.kilnHasPage && !(material as Lightmappable).lightMap ? undefined : binding;
+}
+
+/** Empty for anything but a mesh, and for flames. */
+export function materialsOf(object: Object3D): Material[] {
+  const { isMesh, geometry, material } = object as Mesh;
+  return isMesh && !geometry.hasAttribute(FLAME_ATTRIBUTE) ? [material].flat() : [];
+}
+
+function cloneWithLight<M extends Material>(this: M): M {
+  const clone = (Object.getPrototypeOf(this) as M).clone.call<M, [], M>(this);
+  const { lightMap, lightMapIntensity } = this as Material as Lightmappable;
+  bind(lightMap ? Object.assign(clone, { lightMap, lightMapIntensity }) : clone, bindings.get(this)!);
+  return clone;
+}
+
+/** Makes `material`, and any clone of it, show that light, and take none that the bake already holds. */
+export function bind(material: Material, binding: Binding): void {
+  // Or three.js would keep the uniforms that it was compiled with.
+  if (bindings.has(material)) material.dispose();
+  bindings.set(material, binding);
+  Object.defineProperty(material, 'clone', { configurable: true, writable: true, value: cloneWithLight });
+  binding.level.source.backend.shade(material);
+  material.needsUpdate = true;
+}
+
+/** Binds each material under `object` that could take a lightmap, and has none. */
+export function bindToProbes(object: Object3D, level: PlacedLevel): void {
+  const surface = level.source.file.moving;
+  object.traverse((each) => {
+    for (const material of materialsOf(each)) {
+      const isFree = ('lightMap' in material || 'isNodeMaterial' in material) && !(material as Lightmappable).lightMap;
+      if (surface && isFree && bindings.get(material)?.level.source !== level.source)
+        bind(material, { surface, level });
+    }
+  });
+}
+
+/** Gives `to` the baked light of `from`, for when you swap a loaded material for another. Returns `to`. */
+export function copyLighting<To extends Material>(from: Material, to: To): To {
+  const binding = bindings.get(from);
+  if (!binding) return to;
+  const { lightMap, lightMapIntensity } = from as Lightmappable;
+  bind(Object.assign(to, { lightMap, lightMapIntensity }), {
+    ...binding,
+    surface: { ...binding.surface, glitter: undefined },
+  });
+  return to;
+}
