@@ -46,6 +46,10 @@ vec4 flameNits(vec4 place, vec4 glow, vec4 shape, vec4 moment) {
     return vec4(colour.rgb / clock.z, colour.a);
 }
 
+// For a flame that has been tone-mapped, and would clip if it were added to the picture. This is near to a screen
+// blend.
+vec4 screened(vec4 shown) { return vec4(shown.rgb, 1.0f - (1.0f - shown.a) * (1.0f - min(shown.g, 1.0f))); }
+
 // `model` is a position in the mesh's own space, and the number of its instance.
 GlitterPoint pointOfPiece(vec4 model, vec3 normal) {
     uint seed = seedOfPiece(0u, uint(piece.x), uint(piece.y) + uint(piece.z) * uint(model.w + 0.5f));

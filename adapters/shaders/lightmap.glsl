@@ -67,7 +67,5 @@ float lightWeight(float code, vec4 mask) { return code < 2.0f ? code : mask[max(
 
 uniform mat4 lightCodes;
 
-// For an engine that numbers a mesh's lights.
-float weightOfLight(int index, vec4 mask) {
-    return index < 16 ? lightWeight(lightCodes[index / 4 % 4][index % 4], mask) : 1.0f;
-}
+// For an engine that numbers a mesh's lights. `index` is below 16.
+float weightOfLight(int index, vec4 mask) { return lightWeight(lightCodes[index / 4][index % 4], mask); }

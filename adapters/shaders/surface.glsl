@@ -2,7 +2,7 @@
 
 #include "probes.glsl"
 
-uniform bool hasPage, hasProbes, hasReflections, hasSpecularMaps, hasFireLights, isMirror, isGlossy, hasCoat;
+uniform bool hasPage, hasProbes, hasReflections, hasSpecularMaps, hasFireLights, isMirror, isGlossy, isMatte, hasCoat;
 
 uniform mat4 bakeFromEngine;  // From the space that the engine shades in.
 uniform sampler2D reflectionAtlas;
@@ -145,8 +145,11 @@ Shading shade(vec3 position, vec3 frontNormal, vec3 normal, vec3 towardsEye, vec
     bool showsMirror = false;
     if (isGlossy) {
         if (hasOcclusion) shading.occlusion = readMap(uv, mapLayers.y).r;
-        if (hasReflections)
+        if (isMatte) {
+            shading.reflectedNits = light.lux / kPi;
+        } else if (hasReflections) {
             addReflections(shading, p, blend, base, Layer(intoBake(coatNormal), coatRoughness, vec3(0.04f), 1.0f));
+        }
         if (isMirror) {
             showsMirror = kilnIsOnMirror(mirrorPlane, mirrorTolerance.x, p.position, p.surfaceNormal);
             if (showsMirror) {
@@ -157,7 +160,7 @@ Shading shade(vec3 position, vec3 frontNormal, vec3 normal, vec3 towardsEye, vec
     }
     if (hasFireLights) {
         // A mirror shows the flame itself.
-        if (!showsMirror) addFireLights(shading, p, base, light.fireLux);
+        if (!isMatte && !showsMirror) addFireLights(shading, p, base, light.fireLux);
     }
     return shading;
 }

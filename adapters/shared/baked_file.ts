@@ -28,6 +28,20 @@ export function holdsBakedLight({ features }: Surface<unknown>): boolean {
   return features.kilnHasPage === true || features.kilnHasProbes === true;
 }
 
+/** Of a material, as far as its reflections go. `hasMore` is for maps of these two numbers, or a clear coat. */
+export interface Finish {
+  roughness: number;
+  metalness: number;
+  hasMore: boolean;
+}
+
+/** Where `kilnGlossShare` is 0 all over, the code for reflections can be left out. `finish` is absent if it has none. */
+export function featuresFor(surface: Surface<unknown>, finish?: Finish): Features {
+  const isRough = !finish || (finish.roughness >= 0.9 && finish.metalness === 0 && !finish.hasMore);
+  const kilnIsMatte = isRough && holdsBakedLight(surface) && !surface.features.kilnIsMirror;
+  return { ...surface.features, kilnIsGlossy: finish !== undefined, kilnIsMatte };
+}
+
 export class BakedFile<Texture> {
   readonly lighting?: format.Lighting;
   readonly textures: Textures<Texture>;

@@ -14,7 +14,7 @@ const VK_FORMATS = { rgb9e5: 123, rgba8: 37, bc6h: 143, astc: 1000066000 };
 async function decompress(bytes: Uint8Array): Promise<ArrayBuffer> {
   const blocks: Uint8Array[] = [];
   const stream = new Decompress((block) => blocks.push(block));
-  await paced(bytes.length, 256, (from, to) => stream.push(bytes.subarray(from, to), to === bytes.length));
+  await paced(bytes.length, 256, (from, to) => void stream.push(bytes.subarray(from, to), to === bytes.length));
   const whole = new Uint8Array(blocks.reduce((sum, { length }) => sum + length, 0));
   let offset = 0;
   await paced(blocks.length, 1, (index) => {

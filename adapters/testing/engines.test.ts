@@ -11,7 +11,7 @@ import { showsInNodeMaterials, showsInThree, showsInWebGlRenderer } from './case
 import { openEngine } from './engine.js';
 
 const webGlRenderer = { page: 'three_webgl.ts', own: [showsInThree, showsInWebGlRenderer], restores: true };
-const nodes = { page: 'three_nodes.ts', own: [showsInThree, showsInNodeMaterials] };
+const nodes = { page: 'three_nodes.ts', own: [showsInThree, showsInNodeMaterials], restores: true };
 const babylon = { page: 'babylon.ts', own: [showsInBabylon], variants: [{ leftHanded: true }] };
 const oldestThree = { alias: { three: 'three-oldest' } };
 const oldestBabylon = {
@@ -25,17 +25,27 @@ const ENGINES = {
   'Babylon.js on WebGL 2': { ...babylon, restores: true },
   'Babylon.js on WebGPU': { ...babylon, api: 'webgpu' },
   'oldest three.js WebGLRenderer': { ...webGlRenderer, ...oldestThree },
-  'oldest three.js WebGPURenderer on WebGPU': { ...nodes, ...oldestThree, api: 'webgpu' },
+  // It has no BC6H, and leaves its uniform buffers to the garbage collector.
+  'oldest three.js WebGPURenderer on WebGPU': {
+    ...nodes,
+    ...oldestThree,
+    api: 'webgpu',
+    hasBlocks: false,
+    freesBuffers: false,
+  },
   'oldest Babylon.js on WebGL 2': { ...babylon, ...oldestBabylon },
 };
 
-for (const [name, { own, variants = [], restores, ...page }] of Object.entries(ENGINES)) {
+for (const [name, { own, variants = [], restores, freesBuffers, hasBlocks = true, ...page }] of Object.entries(
+  ENGINES,
+)) {
   if (!new RegExp(process.env.KILN_ENGINES ?? '').test(name)) continue;
   await describe(name, async () => {
     const engine = await openEngine(page);
     after(engine.close);
-    for (const cases of [showsLightmaps, showsMaps, showsProbes, showsEffects, ...own]) cases(engine);
+    showsLightmaps(engine, hasBlocks);
+    for (const cases of [showsMaps, showsProbes, showsEffects, ...own]) cases(engine);
     showsReflections(engine, [{}, { clone: true }, ...variants]);
-    holdsUp(engine, restores);
+    holdsUp(engine, { restores, freesBuffers });
   });
 }

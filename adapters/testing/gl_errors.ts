@@ -13,7 +13,7 @@ const RECORD_CONTEXTS = `{
     };
   }
   const errorsOf = (gl, code = gl.getError()) => (code ? [code, ...errorsOf(gl)] : []);
-  window.takeGlErrors = () => [...contexts].flatMap((gl) => errorsOf(gl));
+  window.takeGlErrors = () => [...contexts].filter((gl) => !gl.isContextLost()).flatMap((gl) => errorsOf(gl));
 }`;
 
 /** Call before the page is opened. Returns a function that throws if WebGL has raised an error since its last call. */

@@ -32,6 +32,13 @@ const sharesIn = (png) => `(async () => {
   return [share((r, g, b) => r > 200 && r > b + 60), share((r, g, b) => r + g + b > 30)];
 })()`;
 
+// A software device would fall ever further behind a page that drew freely.
+const FRAMES_ON_REQUEST = `{
+  const asked = [];
+  window.requestAnimationFrame = (callback) => asked.push(callback);
+  window.drawFrame = () => asked.splice(0).forEach((callback) => callback(performance.now()));
+}`;
+
 async function look(site, name) {
   const browser = await launchChromium();
   try {
@@ -43,9 +50,11 @@ async function look(site, name) {
       const { host, pathname } = new URL(route.request().url());
       return host === 'localhost' ? route.fulfill({ path: join(site, pathname) }) : route.abort();
     });
+    await page.addInitScript(FRAMES_ON_REQUEST);
     await page.goto('http://localhost/index.html');
     const waitFor = async (what, isSo) => {
       for (const deadline = Date.now() + 240_000; Date.now() < deadline && errors.length === 0;) {
+        await page.evaluate('drawFrame()');
         const png = await page.screenshot({ timeout: 240_000 });
         if (isSo(...(await page.evaluate(sharesIn(png))))) return png;
       }

@@ -1,80 +1,40 @@
-// The objects that show a level's fires: one mesh for all flames, and point lights for fires that are not baked.
+// The objects that show a level's fires: two meshes for all flames, and point lights for fires that are not baked.
+import { Ray } from '@babylonjs/core/Culling/ray.core.js';
 import { Constants } from '@babylonjs/core/Engines/constants.js';
 import { PointLight } from '@babylonjs/core/Lights/pointLight.js';
 import { PBRMaterial } from '@babylonjs/core/Materials/PBR/pbrMaterial.js';
-import { Matrix, Vector3 } from '@babylonjs/core/Maths/math.vector.js';
+import type { RenderTargetTexture } from '@babylonjs/core/Materials/Textures/renderTargetTexture.js';
+import { Vector3 } from '@babylonjs/core/Maths/math.vector.js';
 import type { AbstractMesh } from '@babylonjs/core/Meshes/abstractMesh.js';
 import { Mesh } from '@babylonjs/core/Meshes/mesh.js';
 import type { FireLight } from '../../shared/effects/fire_system.js';
+import { FlameBatches } from '../../shared/effects/flame_batches.js';
 import { FLAME_ATTRIBUTE, flameMesh } from '../../shared/effects/flame_mesh.js';
-import type { Features } from '../../shared/linker.js';
-import { type Dialect, type Injected, LinkedPlugin } from './linked_plugin.js';
+import { KilnFlamePlugin } from './flame_plugin.js';
 import type { PlacedLevel } from './placed_level.js';
 
-const PLUGIN_NAME = 'KilnFlamePlugin';
-const VARYINGS = ['place', 'glow', 'shape', 'moment'];
+function isSeeThrough(mesh: AbstractMesh): boolean {
+  const material = mesh.material as PBRMaterial | null;
+  if (!material || !mesh.isVisible || mesh.isVerticesDataPresent(FLAME_ATTRIBUTE)) return false;
+  return (material.subSurface?.isRefractionEnabled || material.needAlphaBlendingForMesh(mesh)) && mesh.isEnabled();
+}
 
-// On a PBRMaterial, so that flames go through the same image processing as the rest.
-class KilnFlamePlugin extends LinkedPlugin {
-  constructor(
-    material: PBRMaterial,
-    private readonly placed: PlacedLevel,
-  ) {
-    super(material, PLUGIN_NAME, { KILN_FLAMES: true });
-    this.doNotSerialize = true;
-  }
-
-  override getClassName(): string {
-    return PLUGIN_NAME;
-  }
-
-  override getAttributes(attributes: string[]): void {
-    attributes.push(FLAME_ATTRIBUTE);
-  }
-
-  protected override features(): Features {
-    return {};
-  }
-
-  protected override inject(stage: 'vertex' | 'fragment', dialect: Dialect): Injected {
-    const { local, declare, attributes, outputs, inputs } = dialect;
-    const varyings = VARYINGS.map((name) => declare('varying', `vKiln_${name}`, 4)).join('');
-    if (stage === 'vertex') {
-      return {
-        CUSTOM_VERTEX_DEFINITIONS: varyings + declare('attribute', FLAME_ATTRIBUTE, 4),
-        CUSTOM_VERTEX_UPDATE_POSITION: [
-          `${local('KilnPlacedFlame')} kilnPlaced = kilnPlaceFlame(${attributes}${FLAME_ATTRIBUTE});`,
-          'positionUpdated = kilnPlaced.position;',
-          ...VARYINGS.map((name) => `${outputs}vKiln_${name} = kilnPlaced.${name};`),
-        ].join('\n'),
-      };
-    }
-    const given = VARYINGS.map((name) => `${inputs}vKiln_${name}`).join(', ');
-    return {
-      CUSTOM_FRAGMENT_DEFINITIONS: varyings,
-      // The colour is premultiplied already.
-      CUSTOM_FRAGMENT_BEFORE_FOG: `${local('vec4')} kilnShown = kilnFlameNits(${given});\nfinalColor = vec4(kilnShown.rgb, 1.0);`,
-      CUSTOM_FRAGMENT_BEFORE_FRAGCOLOR: 'finalColor.a = kilnShown.a;',
-    };
-  }
-
-  protected override prepare(mesh: AbstractMesh): ReturnType<LinkedPlugin['prepare']> {
-    const scene = mesh.getScene();
-    const [viewFromBake, projection] = [
-      mesh.getWorldMatrix().multiply(scene.getViewMatrix()),
-      scene.getProjectionMatrix(),
-    ];
-    const bakeFromView = Array.from(Matrix.Invert(viewFromBake).m);
-    const backwards = bakeFromView.slice(8, 12).map((value) => (scene.useRightHandedSystem ? value : -value));
-    const level = this.placed.prepare(mesh);
-    const eye = projection.m[15] === 1 ? backwards : bakeFromView.slice(12);
-    level.setFlameView(eye, viewFromBake.multiply(projection).m, scene.getEngine().getRenderHeight());
-    return { level };
-  }
+// The loader's glass shows a picture of all other meshes, even those in front of it.
+function keepOutOfGlass(mesh: Mesh): void {
+  const [scene, engine] = [mesh.getScene(), mesh.getEngine()];
+  let wasWriting = true;
+  mesh.onBeforeDrawObservable.add(() => {
+    const behindGlass = scene.getTextureByName('opaqueSceneTexture') as RenderTargetTexture | null;
+    wasWriting = engine.getColorWrite();
+    if (behindGlass?.renderPassId === engine.currentRenderPassId) engine.setColorWrite(false);
+  });
+  mesh.onAfterRenderObservable.add(() => engine.setColorWrite(wasWriting));
 }
 
 export class Fires {
-  private readonly flames: Mesh;
+  /** Before glass, and after it. */
+  private readonly batches: [Mesh, Mesh];
+  private readonly order: FlameBatches;
   private readonly lights: PointLight[];
 
   constructor(placed: PlacedLevel) {
@@ -89,18 +49,32 @@ export class Fires {
       alphaMode: Constants.ALPHA_PREMULTIPLIED_PORTERDUFF,
     });
     new KilnFlamePlugin(material, placed);
-    // First among what is blended, so that they show through glass.
-    const settings = { material, alphaIndex: -1e6, alwaysSelectAsActiveMesh: true, isPickable: false };
-    this.flames = Object.assign(new Mesh('Flames', scene, root), settings);
-    this.flames.setVerticesData('position', positions);
-    this.flames.setVerticesData(FLAME_ATTRIBUTE, corners, false, 4);
-    this.flames.setIndices(indices);
+    const batch = (alphaIndex: number): Mesh => {
+      const mesh = new Mesh('Flames', scene, root).setVerticesData('position', positions);
+      mesh.setVerticesData(FLAME_ATTRIBUTE, corners, false, 4).setIndices(indices.slice(), null);
+      return Object.assign(mesh as Mesh, { material, alphaIndex, alwaysSelectAsActiveMesh: true, isPickable: false });
+    };
+    this.batches = [batch(-Infinity), batch(Infinity)];
+    keepOutOfGlass(this.batches[1]);
+    this.order = new FlameBatches(level.fires.states, indices);
+    this.fillBatches();
     this.lights = Array.from({ length: level.fires.mostLiveLights }, () =>
       Object.assign(new PointLight('Firelight', Vector3.Zero(), scene), {
         parent: root,
         falloffType: PointLight.FALLOFF_GLTF,
       }),
     );
+  }
+
+  /** `eye` is in the world. */
+  sort(eye: Vector3): void {
+    const [mesh] = this.batches;
+    const glass = mesh.getScene().meshes.filter(isSeeThrough);
+    const hasChanged = this.order.update(({ centre }) => {
+      const ray = Ray.CreateNewFromTo(eye, Vector3.TransformCoordinates(new Vector3(...centre), mesh.getWorldMatrix()));
+      return glass.some((each) => ray.intersectsMesh(each, true).hit);
+    });
+    if (hasChanged) this.fillBatches();
   }
 
   /** The rest stay in the scene at no intensity, since a change in their number would compile every shader again. */
@@ -112,6 +86,15 @@ export class Fires {
   }
 
   dispose(): void {
-    for (const each of [this.flames.material, this.flames, ...this.lights]) each?.dispose();
+    for (const each of [this.batches[0].material, ...this.batches, ...this.lights]) each?.dispose();
+  }
+
+  private fillBatches(): void {
+    const { indices, split } = this.order;
+    for (const [i, own] of [indices.slice(0, split), indices.slice(split)].entries()) {
+      const batch = this.batches[i]!;
+      batch.isVisible = own.length > 0;
+      if (batch.isVisible) batch.setIndices(own);
+    }
   }
 }

@@ -26,9 +26,9 @@ import {
 export interface Dialect {
   isWgsl: boolean;
   /** The start of a local variable's declaration. */
-  local(type: string): string;
+  local: (type: string) => string;
   /** The declaration of a varying or an attribute of that many floats. */
-  declare(kind: 'varying' | 'attribute', name: string, size: number): string;
+  declare: (kind: 'varying' | 'attribute', name: string, size: number) => string;
   /** Prefixes. */
   attributes: string;
   outputs: string;

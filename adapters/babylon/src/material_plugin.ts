@@ -8,7 +8,7 @@ import type { AbstractMesh } from '@babylonjs/core/Meshes/abstractMesh.js';
 import { Logger } from '@babylonjs/core/Misc/logger.js';
 import type { SmartArray } from '@babylonjs/core/Misc/smartArray.js';
 import type { Scene } from '@babylonjs/core/scene.js';
-import type { Surface } from '../../shared/baked_file.js';
+import { featuresFor, type Surface } from '../../shared/baked_file.js';
 import { type Features, keyOf } from '../../shared/linker.js';
 import { type Dialect, type Injected, LinkedPlugin } from './linked_plugin.js';
 import type { PlacedLevel } from './placed_level.js';
@@ -71,8 +71,11 @@ export class KilnSurfacePlugin extends LinkedPlugin {
   }
 
   protected override features(): Features {
-    const kilnHasCoat = (this._material as PBRMaterial).clearCoat.isEnabled;
-    return { ...this.binding?.surface.features, kilnIsGlossy: true, kilnHasCoat };
+    const { roughness, metallic, metallicTexture, microSurfaceTexture, clearCoat } = this._material as PBRMaterial;
+    const { surface } = this.binding ?? {};
+    const hasMore = clearCoat.isEnabled || Boolean(metallicTexture ?? microSurfaceTexture);
+    const finish = { roughness: roughness ?? 0, metalness: metallic ?? 1, hasMore };
+    return surface ? { ...featuresFor(surface, finish), kilnHasCoat: clearCoat.isEnabled } : {};
   }
 
   protected override inject(stage: 'vertex' | 'fragment', dialect: Dialect): Injected {

@@ -22,7 +22,7 @@ export class Mirror {
     private readonly worldFromBake: () => Matrix,
   ) {
     const { sky } = level.file.lighting ?? {};
-    const texture = new MirrorTexture('Kiln mirror', { ratio: 1 }, scene, false, Constants.TEXTURETYPE_HALF_FLOAT);
+    const texture = new MirrorTexture('Kiln mirror', 1, scene, false, Constants.TEXTURETYPE_HALF_FLOAT);
     this.texture = Object.assign(texture, {
       samples: 4,
       anisotropicFilteringLevel: 1,
@@ -31,9 +31,8 @@ export class Mirror {
     // Also what is out of the camera's own view.
     texture.getCustomRenderList = () => scene.meshes;
 
-    // The reflection must hold plain radiance, however bright.
+    // The reflection must hold plain radiance.
     const processing = scene.imageProcessingConfiguration;
-    processing.skipFinalColorClamp = true;
     let before = false;
     texture.onBeforeBindObservable.add(() => {
       before = processing._applyByPostProcess;
@@ -65,6 +64,9 @@ export class Mirror {
     this.chosen = mirror && { mirror, clipFromBake: clipFromBake.m };
     this.level.setMirror();
     if (!mirror) return;
+    const [engine, size] = [camera.getEngine(), this.texture.getSize()];
+    const [width, height] = [engine.getRenderWidth(true), engine.getRenderHeight(true)];
+    if (size.width !== width || size.height !== height) this.texture.resize({ width, height });
     // A little before the glass, so that the mirror does not hide what it shows. Babylon.js wants it facing away.
     const normal = new Vector3(...mirror.normal);
     const point = normal.scale(0.1 * toleranceOf(mirror)).addInPlaceFromFloats(...mirror.centre);

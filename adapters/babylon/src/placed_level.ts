@@ -15,6 +15,7 @@ import { Level } from '../../shared/level.js';
 import { chooseBakedLights } from './baked_lights.js';
 import { Fires } from './fires.js';
 import { Mirror } from './mirror.js';
+import { MASKED_LIGHTS } from './surface_code.js';
 
 const LIVE_FIRES = 4;
 
@@ -44,6 +45,8 @@ export class PlacedLevel {
     private readonly nodeAt: (index: number) => TransformNode | undefined,
   ) {
     this.level = new Level(file, { liveFires: LIVE_FIRES, onWeights: () => this.weighColours() });
+    // Mirrors, glass and post-processes would otherwise see nothing brighter than 30 cd/m².
+    scene.imageProcessingConfiguration.skipFinalColorClamp = true;
     // Metadata is what a clone of the root keeps.
     if (root) root.metadata = { ...(root.metadata as object), kilnFile: this.id };
     if (file.reflections?.stored.mirrors.length)
@@ -78,13 +81,12 @@ export class PlacedLevel {
   /** Brings the uniforms up to date for one mesh. */
   prepare(mesh: AbstractMesh, surface?: Surface<BaseTexture>): Level<BaseTexture> {
     const { level } = this;
-    const { isEnabled, exposure } = this.scene.imageProcessingConfiguration;
-    level.setExposure(isEnabled ? exposure : 1);
+    level.setExposure(this.scene.imageProcessingConfiguration.exposure);
     this.worldFromBake(mesh).invertToRef(this.matrix).copyToArray(level.uniforms.kilnBakeFromEngine);
     if (surface?.glitter) level.uniforms.kilnPiece.set(this.pieces.get(mesh) ?? [mesh.uniqueId, 0, 1]);
     if (surface?.features.kilnHasShadowMask)
       level.uniforms.kilnLightCodes.set(
-        mesh.lightSources.slice(0, 16).map((light) => 2 + (this.channels.get(light) ?? -1)),
+        mesh.lightSources.slice(0, MASKED_LIGHTS).map((light) => 2 + (this.channels.get(light) ?? -1)),
       );
     return level;
   }
@@ -98,6 +100,7 @@ export class PlacedLevel {
 
   private advance(camera: Camera): void {
     this.step(camera.globalPosition);
+    this.fires?.sort(camera.globalPosition);
     this.fires?.shine(this.level.fires.liveLights(this.level.groups.weightOf(FIRE_GROUP)));
   }
 

@@ -3,6 +3,9 @@ import { holdsBakedLight, type Surface } from '../../shared/baked_file.js';
 import type { Dialect, Injected } from './linked_plugin.js';
 import { RECTANGLE_ATTRIBUTE } from './rectangles.js';
 
+/** The first of a mesh's lights, whose codes fill a matrix. */
+export const MASKED_LIGHTS = 16;
+
 const when = (condition: unknown, code: string): string => (condition ? code : '');
 
 // With multisampling, a pixel on a triangle's edge is otherwise shaded outside it, where the UVs lead to other charts.
@@ -131,6 +134,10 @@ ${when(kilnHasPage, 'lightmapColor *= 0.0;')}`;
 export function fragmentCode(surface: Surface<unknown> | undefined, dialect: Dialect): Injected {
   const { local, inputs } = dialect;
   const { kilnHasPage, kilnHasReflections, kilnHasShadowMask } = surface?.features ?? {};
+  const masks = Array.from({ length: MASKED_LIGHTS }, (_, i): [string, string] => [
+    `CUSTOM_LIGHT${i}_COLOR`,
+    when(kilnHasShadowMask, `diffuse${i} = vec4(diffuse${i}.rgb * kilnWeightOfLight(${i}, kilnMask), diffuse${i}.a);`),
+  ]);
   const piece = `kilnPieceColour, ${inputs}vKilnModel, ${inputs}vKilnNormal`;
   return {
     [LIGHTMAP_VARYING]: when(kilnHasPage, 'centroid $1'),
@@ -139,10 +146,7 @@ export function fragmentCode(surface: Surface<unknown> | undefined, dialect: Dia
       surface && holdsBakedLight(surface),
       '= 0.0 * computeHemisphericDiffuseLighting',
     ),
-    '!#define CUSTOM_LIGHT(\\d+)_COLOR': when(
-      kilnHasShadowMask,
-      'diffuse$1 = vec4(diffuse$1.rgb * kilnWeightOfLight($1, kilnMask), diffuse$1.a);\n#define CUSTOM_LIGHT$1_COLOR',
-    ),
+    ...Object.fromEntries(masks),
     CUSTOM_FRAGMENT_DEFINITIONS: when(surface?.glitter, glitterVaryings(dialect)),
     CUSTOM_FRAGMENT_UPDATE_ALPHA: when(
       surface?.glitter,

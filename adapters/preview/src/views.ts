@@ -45,7 +45,7 @@ function standIn(source: MeshStandardMaterial, view: SurfaceView): Material {
 /** Swaps a file's materials between the ways of looking at it. */
 export class Views {
   private readonly originals = new Map<Mesh, MeshStandardMaterial>();
-  private readonly flames: Mesh[] = [];
+  private readonly flames: Mesh<BufferGeometry, Material>[] = [];
   private readonly standIns = new Map<string, Material>();
 
   constructor(file: BakedFile) {
@@ -74,7 +74,7 @@ export class Views {
   }
 
   show(view: SurfaceView): void {
-    for (const flames of this.flames) flames.visible = view === 'scene';
+    for (const flames of this.flames) flames.material.visible = view === 'scene';
     for (const [mesh, original] of this.originals) {
       const key = `${view} ${original.uuid}`;
       mesh.material = view === 'scene' ? original : (this.standIns.get(key) ?? standIn(original, view));

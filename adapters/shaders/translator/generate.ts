@@ -7,7 +7,7 @@ import { Library } from './library.js';
 
 const ENTRY_POINTS = [
   ...['shade', 'facing', 'pageLight', 'shadowMask', 'lightWeight', 'weightOfLight'],
-  ...['placeFlame', 'flameNits', 'withFlecks', 'withSparkles'],
+  ...['placeFlame', 'flameNits', 'screened', 'withFlecks', 'withSparkles'],
 ];
 
 const included = new Set<string>();

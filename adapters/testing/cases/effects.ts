@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { assertNear } from '../engine.js';
 import { bake, matte, tiles } from '../scenes.js';
-import { projected } from './reflections.js';
+import { projected, sheet } from './reflections.js';
 
 const fireAt = (translation, kiln_fire, more) => ({ translation, extras: { kiln_fire, ...more } });
 const range = (count, first, step) => Array.from({ length: count }, (_, i) => first + i * step);
@@ -64,6 +64,25 @@ export function showsEffects(engine) {
       sums.push(meanOf(seen.filter((_, p) => p % 5 === 4))[0] * 4e-4);
     }
     assert.ok(sums[1] > 0.02 && sums[1] > 2 * sums[0], String(sums));
+  });
+
+  it('shows a flame in front of tinted glass whole, and one behind it tinted', async () => {
+    const glass = matte([0.5, 0.5, 0.5], { KHR_materials_transmission: { transmissionFactor: 1 } });
+    glass.pbrMetallicRoughness.roughnessFactor = 0;
+    const nodes = [
+      sheet(0, [0, 0, -0.4], 2, 1, [2, 2, 0]),
+      sheet(1, [0, 0, -1], 2, 1, [2, 2, 0]),
+      fireAt([-0.15, 0, -0.3], 'torch'),
+      fireAt([0.25, 0, -0.5], 'torch'),
+    ];
+    const [eye, options] = [[0, 0.1, 0], { seconds: 1.25, exposure: 4e-4 }];
+    const points = [
+      [-0.15, 0.06, -0.3],
+      [0.25, 0.06, -0.5],
+    ].map((point) => projected(eye, point));
+    const file = bake(tiles({ nodes, materials: [glass, matte([0, 0, 0])] }));
+    const seen = await assertAsInKiln(file, points, { eye, ...options }, 0.01);
+    assert.ok(seen.every(([red]) => red * options.exposure > 0.08));
   });
 
   it('puts a fire out, and tells of it', async () => {

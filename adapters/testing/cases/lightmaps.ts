@@ -109,7 +109,7 @@ function bakeRow(changes, flags, tiltRadians = 0) {
   ];
 }
 
-export function showsLightmaps(engine) {
+export function showsLightmaps(engine, hasBlocks) {
   for (const hdr of [true, false]) {
     const pages = hdr ? 'HDR pages' : 'the fallback';
     for (const environment of [false, true]) {
@@ -269,7 +269,7 @@ export function showsLightmaps(engine) {
     const points = [-3, -2, -1, 0.5, 2].map((x) => [x, 0.25]);
     const file = bake(glossyUnderLamps(), '--gpu-pages both --size 128');
     const shown = await engine.radiance(file, points);
-    assert.ok(await engine.evaluate('usesBlocks'));
+    assert.equal(await engine.evaluate('usesBlocks'), hasBlocks);
     const without = edited(file, ({ extensions }) => delete extensions.KILN_lighting.pages[0].bc6h);
     (await engine.radiance(without, points)).forEach((want, p) => assertNear(shown[p], want, 0.003));
     await assertDimAndBright(engine, bake(dimAndBright(), '--gpu-pages bc6h'));

@@ -91,6 +91,13 @@ export function showsReflections(engine, variants) {
     assertNear(other, GREEN, 0.03);
   });
 
+  it('gives reflections to a matte material that is polished later', async () => {
+    const file = bakeHall(metal(0.12, { kiln_mirror: false }));
+    const [left, right] = await engine.radiance(file, ON_BOTH_SIDES, { eye: HALL_EYE, matteAtFirst: true });
+    assertNear(left, RED, 0.03);
+    assertNear(right, GREEN, 0.03);
+  });
+
   it('shows in a flat mirror what moves, in the right place', async () => {
     const file = bakeHall(metal(0), sheet(4, [1.5, 1, -1.5], 2, 1, [0.15, 0.15, 0], { kiln_static: false }));
     const points = [1.5, 1.1, 2.5].map((x) => projected(HALL_EYE, [x, -1, -1.5]));

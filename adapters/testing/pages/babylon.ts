@@ -87,13 +87,13 @@ function drawFrame() {
   engine.endFrame();
 }
 
-// Shaders are compiled in the background, and some only once a mirror or a light is seen to be needed.
+// Shaders are compiled in the background, and some only once a mirror, glass or a light is seen to need them.
 async function settle() {
-  for (let pass = 0; pass < 2; pass++) {
-    while (!scene.isReady(false) || !engine.areAllEffectsReady()) await new Promise((resume) => setTimeout(resume, 2));
+  for (let pass = 0; pass < 3; pass++) {
+    do await new Promise((resume) => setTimeout(resume, 2));
+    while (!scene.isReady() || !engine.areAllEffectsReady());
     drawFrame();
   }
-  while (!engine.areAllEffectsReady()) await new Promise((resume) => setTimeout(resume, 2));
 }
 
 async function draw(glb, options) {
@@ -109,7 +109,11 @@ async function draw(glb, options) {
   if (guest) addGuest(lighting, guest);
   for (const mesh of scene.meshes) if (mesh.material) changeMaterial(mesh, options);
   if (metered) scene.imageProcessingConfiguration.exposure = lighting.exposure;
+  const finishes = options.matteAtFirst ? scene.materials.map((each) => [each, each.roughness, each.metallic]) : [];
+  for (const [material] of finishes) Object.assign(material, { roughness: 1, metallic: 0 });
   await settle();
+  for (const [material, roughness, metallic] of finishes) Object.assign(material, { roughness, metallic });
+  if (options.matteAtFirst) await settle();
   for (const [name, weight] of Object.entries(groups)) lighting.groups.get(name).set(weight);
   snuff();
   if (options.loseContext) {

@@ -38,9 +38,14 @@ function setWeights(lighting, groups = {}) {
 }
 
 /** `customise` may change a material, or return another to take its place. */
-export function serveThree(renderer, { copyLighting, kilnLighting, lightingOf }, customise) {
-  renderer.setSize(SIDE, SIDE);
-  renderer.toneMapping = THREE.LinearToneMapping;
+export async function serveThree(makeRenderer, { copyLighting, kilnLighting, lightingOf }, customise) {
+  async function openRenderer(toneMappingExposure) {
+    const made = Object.assign(await makeRenderer(), { toneMapping: THREE.LinearToneMapping, toneMappingExposure });
+    made.setSize(SIDE, SIDE);
+    return made;
+  }
+
+  let renderer = await openRenderer(1);
   let lighting;
 
   function addGuest(scene, guest) {
@@ -55,7 +60,11 @@ export function serveThree(renderer, { copyLighting, kilnLighting, lightingOf },
   function changeMaterial(mesh, options) {
     const { material } = mesh;
     if (options.bump)
-      Object.assign(material, { normalMap: bumpMap(options.bump), normalMapType: THREE.ObjectSpaceNormalMap });
+      Object.assign(material, {
+        normalMap: bumpMap(options.bump),
+        normalScale: new THREE.Vector2(1, 1),
+        normalMapType: THREE.ObjectSpaceNormalMap,
+      });
     const other = options.lambert
       ? new THREE.MeshLambertMaterial({ color: material.color })
       : customise(material, options);
@@ -91,13 +100,25 @@ export function serveThree(renderer, { copyLighting, kilnLighting, lightingOf },
       eye.lookAt(new THREE.Vector3(...lookAtSky).add(eye.position));
     }
     // After a first frame, so that these are seen to change at run time.
-    if (groups || options.snuffFor) {
+    const finishes = options.matteAtFirst
+      ? scene.getObjectsByProperty('isMesh', true).map(({ material }) => [material, { ...material }])
+      : [];
+    for (const [material] of finishes) Object.assign(material, { roughness: 1, metalness: 0 });
+    const drawAndWait = async () => {
       renderer.render(scene, eye);
       for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
-    }
+    };
+    if (groups || options.snuffFor || options.matteAtFirst) await drawAndWait();
+    for (const [material, { roughness, metalness }] of finishes) Object.assign(material, { roughness, metalness });
+    if (options.matteAtFirst) await drawAndWait();
     setWeights(lighting, groups);
     snuff();
-    if (options.loseContext) await loseAndRestore(renderer.domElement);
+    if (options.loseContext && renderer.isWebGLRenderer) await loseAndRestore(renderer.domElement);
+    else if (options.loseContext) {
+      // It cannot recover, so another takes its place.
+      renderer.dispose();
+      renderer = await openRenderer(exposure);
+    }
     let meshesDrawn = 0;
     for (const mesh of scene.getObjectsByProperty('isMesh', true)) mesh.onAfterRender = () => meshesDrawn++;
     renderer.render(scene, eye);

@@ -14,6 +14,10 @@ const MATERIALS = {
 };
 
 const forceWebGL = location.search === '?webgl';
-const renderer = await new WebGPURenderer({ forceWebGL, alpha: false }).init();
-if (!forceWebGL && !renderer.backend.isWebGPUBackend) throw new Error('Chromium has no WebGPU');
-serveThree(renderer, kiln, (_material, { nodes }) => MATERIALS[nodes]?.());
+async function makeRenderer() {
+  const renderer = await new WebGPURenderer({ forceWebGL, alpha: false }).init();
+  if (!forceWebGL && !renderer.backend.isWebGPUBackend) throw new Error('Chromium has no WebGPU');
+  return renderer;
+}
+
+await serveThree(makeRenderer, kiln, (_material, { nodes }) => MATERIALS[nodes]?.());

@@ -13,6 +13,10 @@ const HOOKS = {
   },
 };
 
-serveThree(new WebGLRenderer({ preserveDrawingBuffer: true }), kiln, (material, { hook }) => {
-  if (hook) material.onBeforeCompile = HOOKS[hook](material.onBeforeCompile);
-});
+await serveThree(
+  () => new WebGLRenderer({ preserveDrawingBuffer: true }),
+  kiln,
+  (material, { hook }) => {
+    if (hook) material.onBeforeCompile = HOOKS[hook](material.onBeforeCompile);
+  },
+);

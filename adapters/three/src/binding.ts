@@ -1,6 +1,7 @@
 // Which baked light each material has.
-import type { Material, Mesh, Object3D, Texture } from 'three';
-import type { Surface } from '../../shared/baked_file.js';
+import type { Material, Mesh, MeshPhysicalMaterial, Object3D, Texture } from 'three';
+import { featuresFor, type Surface } from '../../shared/baked_file.js';
+import type { Features } from '../../shared/linker.js';
 import { FLAME_ATTRIBUTE } from '../../shared/effects/flame_mesh.js';
 import type { PlacedLevel } from './placed_level.js';
 
@@ -21,6 +22,16 @@ const bindings = new WeakMap<Material, Binding>();
 export function bindingOf(material: Material): Binding | undefined {
   const binding = bindings.get(material);
   return binding?.surface.features.kilnHasPage && !(material as Lightmappable).lightMap ? undefined : binding;
+}
+
+/** Those of its light, and of the material's present values. */
+export function featuresOf(material: Material, { surface }: Binding): Features {
+  const own = material as MeshPhysicalMaterial &
+    Partial<Record<`${'roughness' | 'metalness' | 'clearcoat'}Node`, unknown>>;
+  if (!('isMeshStandardMaterial' in material || 'isMeshStandardNodeMaterial' in material)) return featuresFor(surface);
+  const kilnHasCoat = own.clearcoat > 0 || Boolean(own.clearcoatNode);
+  const hasMore = kilnHasCoat || Boolean(own.roughnessMap ?? own.roughnessNode ?? own.metalnessNode);
+  return { ...featuresFor(surface, { roughness: own.roughness, metalness: own.metalness, hasMore }), kilnHasCoat };
 }
 
 /** Empty for anything but a mesh, and for flames. */

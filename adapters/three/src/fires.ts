@@ -1,4 +1,4 @@
-// The objects that show a level's fires: one mesh for all flames, and point lights for fires that are not baked.
+// The objects that show a level's fires: two meshes for all flames, and point lights for fires that are not baked.
 import {
   BufferAttribute,
   BufferGeometry,
@@ -7,39 +7,81 @@ import {
   Group,
   type Material,
   Mesh,
+  type Object3D,
   OneFactor,
   OneMinusSrcAlphaFactor,
   PointLight,
+  Raycaster,
+  type Vector3,
 } from 'three';
 import type { FireLight, FireSystem } from '../../shared/effects/fire_system.js';
+import { FlameBatches } from '../../shared/effects/flame_batches.js';
 import { FLAME_ATTRIBUTE, flameMesh } from '../../shared/effects/flame_mesh.js';
+import { materialsOf } from './binding.js';
 
 // Each takes one of a shader's 16 textures, where the renderer has shadows turned on.
 const LIGHTS_WITH_SHADOWS = 2;
 
+type Batch = Mesh<BufferGeometry, Material>;
+
+function isSeeThrough(material: Material): boolean {
+  return material.transparent || (material as { transmission?: number }).transmission! > 0;
+}
+
 export class Fires {
   readonly group = new Group();
-  private readonly flames: Mesh<BufferGeometry, Material>;
+  /** Before glass, and after it. They draw the two parts of one index. */
+  private readonly batches: [Batch, Batch];
+  private readonly index: BufferAttribute;
+  private readonly order: FlameBatches;
+  private readonly ray = new Raycaster();
   private readonly lights: PointLight[];
 
-  constructor(system: FireSystem, material: Material) {
+  constructor(system: FireSystem, makeMaterial: () => Material) {
     const { positions, corners, indices } = flameMesh(system.states);
-    const geometry = new BufferGeometry()
-      .setAttribute('position', new BufferAttribute(positions, 3))
-      .setAttribute(FLAME_ATTRIBUTE, new BufferAttribute(corners, 4))
-      .setIndex(new BufferAttribute(indices, 1));
-    // Last among what is opaque, so that they show through glass.
-    this.flames = Object.assign(new Mesh(geometry, material), {
-      name: 'Flames',
-      renderOrder: 1e6,
-      frustumCulled: false,
-    });
-    Object.assign(material, { side: DoubleSide, depthWrite: false, fog: false });
-    Object.assign(material, { blending: CustomBlending, blendSrc: OneFactor, blendDst: OneMinusSrcAlphaFactor });
+    const attributes = {
+      position: new BufferAttribute(positions, 3),
+      [FLAME_ATTRIBUTE]: new BufferAttribute(corners, 4),
+    };
+    this.index = new BufferAttribute(indices, 1);
+    this.order = new FlameBatches(system.states, indices);
+    this.ray.layers.enableAll();
+    const batch = (transparent: boolean): Batch => {
+      const geometry = Object.assign(new BufferGeometry(), { attributes: { ...attributes }, index: this.index });
+      const material = Object.assign(makeMaterial(), {
+        transparent,
+        side: DoubleSide,
+        forceSinglePass: true,
+        depthWrite: false,
+      });
+      Object.assign(material, {
+        blending: CustomBlending,
+        blendSrc: OneFactor,
+        blendDst: OneMinusSrcAlphaFactor,
+        fog: false,
+      });
+      return Object.assign(new Mesh(geometry, material), { name: 'Flames', renderOrder: 1e6, frustumCulled: false });
+    };
+    this.batches = [batch(false), batch(true)];
+    this.fillBatches();
     this.lights = Array.from({ length: system.mostLiveLights }, (_, i) =>
       Object.assign(new PointLight(0, 1), { name: 'Firelight', castShadow: i < LIGHTS_WITH_SHADOWS }),
     );
-    this.group.add(this.flames, ...this.lights);
+    this.group.add(...this.batches, ...this.lights);
+  }
+
+  /** `eye` is in the world. */
+  sort(scene: Object3D, eye: Vector3): void {
+    const glass: Object3D[] = [];
+    scene.traverseVisible((object) => materialsOf(object).some(isSeeThrough) && glass.push(object));
+    const { ray } = this;
+    ray.ray.origin.copy(eye);
+    const hasChanged = this.order.update(({ centre }) => {
+      ray.far = ray.ray.direction.fromArray(centre).applyMatrix4(this.group.matrixWorld).sub(eye).length();
+      ray.ray.direction.normalize();
+      return glass.some((mesh) => ray.intersectObject(mesh, false).length > 0);
+    });
+    if (hasChanged) this.fillBatches();
   }
 
   /** The rest stay in the scene at no intensity, since a change in their number would compile every shader again. */
@@ -52,6 +94,16 @@ export class Fires {
   }
 
   dispose(): void {
-    for (const each of [this.flames.geometry, this.flames.material, ...this.lights]) each.dispose();
+    for (const { geometry, material } of this.batches) for (const each of [geometry, material]) each.dispose();
+    for (const light of this.lights) light.dispose();
+  }
+
+  private fillBatches(): void {
+    const ends = [0, this.order.split, this.index.count];
+    for (const [i, batch] of this.batches.entries()) {
+      batch.geometry.setDrawRange(ends[i]!, ends[i + 1]! - ends[i]!);
+      batch.visible = batch.geometry.drawRange.count > 0;
+    }
+    this.index.needsUpdate = true;
   }
 }

@@ -1,7 +1,19 @@
 // Draws the scene again for the largest mirror in view, with the mirror as its near plane (Lengyel, "Oblique View
 // Frustum Depth Projection and Clipping", 2005).
-import { Camera, Color, Frustum, Matrix4, Plane, type RenderTarget, Sphere, Vector2, Vector3, Vector4 } from 'three';
-import { WebGLCoordinateSystem, type WebGLRenderTarget } from 'three';
+import {
+  Camera,
+  Color,
+  Frustum,
+  Matrix4,
+  Plane,
+  type RenderTarget,
+  Sphere,
+  Vector2,
+  Vector3,
+  Vector4,
+  WebGLCoordinateSystem,
+  type WebGLRenderTarget,
+} from 'three';
 import type { StoredMirror } from '../../shared/format.js';
 import { chooseMirror, toleranceOf } from '../../shared/reflections.js';
 import type { Draw } from './backend.js';

@@ -6,7 +6,6 @@ import {
   type Material,
   Matrix4,
   type Mesh,
-  NoToneMapping,
   type Object3D,
   type Scene,
   type Texture,
@@ -87,8 +86,8 @@ export class PlacedLevel {
     if (source.file.fires.length === 0) return;
     root.updateWorldMatrix(true, true);
     this.step([0, 0, 0]);
-    const material = source.backend.flameMaterial((draw) => this.around(draw.object).prepareFlames(draw), this);
-    this.fires = new Fires(this.level.fires, material);
+    const prepare = (draw: Draw): PlacedLevel => this.around(draw.object).prepareFlames(draw);
+    this.fires = new Fires(this.level.fires, () => source.backend.flameMaterial(prepare, this));
     director.add(this.fires.group);
   }
 
@@ -115,6 +114,7 @@ export class PlacedLevel {
     // These passes have cameras of their own.
     if (isDrawingMirror() || (sceneOf(director) as Scene).overrideMaterial) return;
     this.step(this.root.worldToLocal(point.setFromMatrixPosition(camera.matrixWorld)).toArray());
+    this.fires?.sort(sceneOf(director), point.setFromMatrixPosition(camera.matrixWorld));
     this.fires?.shine(this.level.fires.liveLights(this.level.groups.weightOf(FIRE_GROUP)));
   }
 
@@ -124,7 +124,8 @@ export class PlacedLevel {
     const { level, root } = this;
     if (surface?.features.kilnIsMirror) (this.mirror ??= new Mirror(this)).update(draw);
     level.weigh();
-    level.setExposure(renderer.toneMapping === NoToneMapping ? 1 : renderer.toneMappingExposure);
+    // Also where this pass is not tone-mapped, as those for glass and for post-processing are not.
+    level.setExposure(renderer.toneMappingExposure);
     matrix.copy(root.matrixWorld);
     if (!this.source.backend.shadesInWorld) matrix.premultiply(camera.matrixWorldInverse);
     matrix.invert().toArray(level.uniforms.kilnBakeFromEngine);

@@ -1,13 +1,13 @@
-import { InstancedBufferAttribute } from 'three';
-import type {
-  BufferAttribute,
-  DirectionalLight,
-  InstancedMesh,
-  Light,
-  Material,
-  Mesh,
-  Object3D,
-  SkinnedMesh,
+import {
+  type BufferAttribute,
+  type DirectionalLight,
+  InstancedBufferAttribute,
+  type InstancedMesh,
+  type Light,
+  type Material,
+  type Mesh,
+  type Object3D,
+  type SkinnedMesh,
 } from 'three';
 import type { GLTF, GLTFLoaderPlugin, GLTFParser } from 'three/addons/loaders/GLTFLoader.js';
 import { BakedFile } from '../../shared/baked_file.js';

@@ -6,18 +6,18 @@ import {
   faceDirection,
   float,
   normalView,
-} from 'three/tsl';
-import {
   normalViewGeometry,
   positionViewDirection,
   positionWorld,
   roughness,
   specularColor,
   specularF90,
+  vec2,
+  vec3,
+  vec4,
 } from 'three/tsl';
-import { vec2, vec3, vec4 } from 'three/tsl';
 import { TSL as ALL, type MeshPhysicalMaterial, type Node, type NodeBuilder } from 'three/webgpu';
-import { type Binding, bindingOf, type Lightmappable } from '../binding.js';
+import { type Binding, bindingOf, featuresOf, type Lightmappable } from '../binding.js';
 import { type LightmapNodes, lightmapNodes } from './lightmap.js';
 import { Program } from './program.js';
 
@@ -41,21 +41,23 @@ export class BakedNodes {
   }
 
   private constructor(
-    material: MeshPhysicalMaterial & { clearcoatNode?: Node | null },
+    material: MeshPhysicalMaterial,
     readonly binding: Binding,
   ) {
     const { surface, level, perInstance = false } = binding;
-    this.isStandard = 'isMeshStandardMaterial' in material || 'isMeshStandardNodeMaterial' in material;
-    this.hasCoat = material.clearcoat > 0 || Boolean(material.clearcoatNode);
+    const features = featuresOf(material, binding);
+    this.isStandard = features.kilnIsGlossy === true;
+    this.hasCoat = features.kilnHasCoat === true;
     this.isFlat = material.flatShading;
-    if (surface.features.kilnHasPage) this.lightmap = lightmapNodes(material as Lightmappable, perInstance);
-    const features = { ...surface.features, kilnIsGlossy: this.isStandard, kilnHasCoat: this.hasCoat };
+    if (surface.features.kilnHasPage) this.lightmap = lightmapNodes(material, perInstance);
     this.program = new Program(features, { placed: level, surface }, (draw, drawn) => {
       // A material whose lightmap is taken away keeps its shader until it is rebuilt.
       const own = bindingOf(drawn);
       const { level, surface } = own ?? binding;
       const placed = level.around(draw.object).prepare(draw, surface);
       if (own) this.lightmap?.follow(drawn);
+      // A change of roughness does not usually need a new shader, so the user will not have asked for one.
+      if (own && featuresOf(drawn, own).kilnIsMatte !== features.kilnIsMatte) drawn.needsUpdate = true;
       return { placed, surface };
     });
   }

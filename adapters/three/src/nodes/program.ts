@@ -2,15 +2,17 @@
 import { nodeObject, texture, uniform, vec2 } from 'three/tsl';
 import {
   CodeNode,
+  type Material,
   Matrix4,
   Node,
   type NodeBuilder,
   type NodeFrame,
   NodeUpdateType,
   type Texture,
+  type TextureNode,
+  type UniformNode,
   Vector4,
 } from 'three/webgpu';
-import type { Material, TextureNode, UniformNode } from 'three/webgpu';
 import type { Surface } from '../../../shared/baked_file.js';
 import { type Features, link, type TextureName, typeOf, type UniformName } from '../../../shared/linker.js';
 import type { Draw } from '../backend.js';
@@ -71,7 +73,7 @@ export class Program extends Node {
     const { placed, surface } = this.first;
     for (const each of uniforms.filter((each) => !this.uniforms.has(each))) {
       const node = typeOf(each) === 'mat4' ? uniform(new Matrix4()) : uniform(new Vector4());
-      this.uniforms.set(each, node as UniformNode<string, Vector4 | Matrix4>);
+      this.uniforms.set(each, node);
     }
     for (const each of textures.filter((each) => !this.textures.has(each)))
       this.textures.set(each, texture(placed.level.texture(surface, each), vec2(0)));

@@ -1,7 +1,22 @@
 // Puts Kiln's light into node materials. The renderer copies a plain material's members onto a node material of its
 // own, so the same overrides serve for both.
-import { diffuseColor, faceDirection, float, Fn, instanceIndex, normalGeometry, normalViewGeometry } from 'three/tsl';
-import { positionGeometry, positionView, positionViewDirection, varying, vec3, vec4 } from 'three/tsl';
+import {
+  diffuseColor,
+  faceDirection,
+  float,
+  Fn,
+  instanceIndex,
+  metalness,
+  normalGeometry,
+  normalViewGeometry,
+  positionGeometry,
+  positionView,
+  positionViewDirection,
+  specularColor,
+  varying,
+  vec3,
+  vec4,
+} from 'three/tsl';
 import {
   BackSide,
   DoubleSide,
@@ -13,7 +28,7 @@ import {
 } from 'three/webgpu';
 import { holdsBakedLight } from '../../../shared/baked_file.js';
 import { keyOf } from '../../../shared/linker.js';
-import { bindingOf, type Lightmappable } from '../binding.js';
+import { bindingOf, featuresOf, type Lightmappable } from '../binding.js';
 import { codeOfLight } from '../marks.js';
 import { BakedNodes } from './baked_nodes.js';
 import { member } from './program.js';
@@ -77,7 +92,13 @@ function addBakedLight(nodes: BakedNodes, context: Context, model: Model): void 
 
 // Older releases give gloss and sheen their share only of `iblIrradiance`, so the baked light has gone there. They also
 // take it for the light that a specular lobe scatters many times, which is `radiance`, so that is worked out again.
-function reflectAgain({ iblIrradiance, radiance, reflectedLight }: Context, model: Model, indirect: () => void): void {
+// The diffuse light's share is that of a non-metal.
+function reflectTwice({ iblIrradiance, radiance, reflectedLight }: Context, model: Model, indirect: () => void): void {
+  const [f0, given] = [specularColor as Node as Vector, vec3().toVar()];
+  given.assign(f0);
+  f0.assign(metalness.greaterThan(0).select(given.min(0.04), given));
+  indirect();
+  f0.assign(given);
   const kept = [reflectedLight.indirectDiffuse, model.sheenSpecularIndirect].filter((each) => !!each);
   const values = kept.map(() => vec3().toVar());
   kept.forEach((each, i) => values[i]!.assign(each));
@@ -108,9 +129,9 @@ function withBakedLight(model: Model, nodes: BakedNodes, isUnlit: boolean): Mode
       context.irradianceLightMap = member(light, 'lux', 'vec3').div(Math.PI);
       context.ambientOcclusion.assign(context.ao ?? 1);
     }
-    indirect(builder);
     if (context.iblIrradiance && nodes.isStandard && holdsBakedLight(binding.surface))
-      reflectAgain(context, model, () => indirect(builder));
+      reflectTwice(context, model, () => indirect(builder));
+    else indirect(builder);
   };
   return model;
 }
@@ -158,10 +179,17 @@ export function shade(material: Material): void {
   const own = Object.fromEntries(Object.entries(material).filter(([name]) => name.startsWith('setup')));
   const usualKey = material.customProgramCacheKey.bind(material);
   const customProgramCacheKey = (): string => {
-    const { surface, level, perInstance } = bindingOf(material) ?? {};
+    const binding = bindingOf(material);
+    const { surface, level, perInstance } = binding ?? {};
     const { lightMap } = material as Lightmappable;
     const page = [lightMap?.channel, lightMap?.type, lightMap?.colorSpace, perInstance];
-    return String([usualKey(), surface && keyOf(surface.features), !surface?.glitter, level?.source.id, page]);
+    return String([
+      usualKey(),
+      binding && keyOf(featuresOf(material, binding)),
+      !surface?.glitter,
+      level?.source.id,
+      page,
+    ]);
   };
   // A material that holds no node has its uniforms uploaded only when its own values change.
   Object.assign(material, overrides(own), { customProgramCacheKey, kilnNode: float(0) });

@@ -28,6 +28,9 @@ void main() {
   gl_FragColor = kilnFlameNits( vPlace, vGlow, vShape, vMoment );
   #include <tonemapping_fragment>
   #include <colorspace_fragment>
+  #ifdef TONE_MAPPING
+    gl_FragColor = kilnScreened( gl_FragColor );
+  #endif
 }`;
 
 // Not a ShaderMaterial, since programs that go through a level's meshes expect each to have a colour.

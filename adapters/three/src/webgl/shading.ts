@@ -4,14 +4,15 @@ import { holdsBakedLight } from '../../../shared/baked_file.js';
 import { INSTANCE_RECTANGLE } from '../../../shared/format.js';
 import { keyOf } from '../../../shared/linker.js';
 import type { Draw } from '../backend.js';
-import { type Binding, bindingOf } from '../binding.js';
+import { type Binding, bindingOf, featuresOf } from '../binding.js';
 import { runAfterHook } from './hooks.js';
 import { maskLights } from './light_mask.js';
 import { type Current, linkInto } from './program.js';
 
 type Shader = WebGLProgramParametersWithUniforms;
+type State = Current & { isMatte?: boolean };
 
-const hooked = new WeakSet<Material>();
+const states = new WeakMap<Material, State>();
 const patched = new WeakSet<Shader>();
 let warned = false;
 
@@ -48,7 +49,12 @@ vec3 kilnUnoccluded = reflectedLight.indirectDiffuse;
 
 // Older releases give gloss and sheen their share only of `iblIrradiance`, so the baked light goes there. They also
 // take it for the light that a specular lobe scatters many times, which is `radiance`, so that is worked out again.
-const REFLECT_AGAIN = `
+// The diffuse light's share is that of a non-metal.
+const REFLECT_TWICE = `
+vec3 kilnF0 = material.specularColor;
+if ( metalnessFactor > 0.0 ) material.specularColor = min( kilnF0, 0.04 );
+#include <lights_fragment_end>
+material.specularColor = kilnF0;
 vec3 kilnDiffuse = reflectedLight.indirectDiffuse;
 #ifdef USE_SHEEN
   vec3 kilnSheen = sheenSpecularIndirect;
@@ -143,16 +149,18 @@ function patch(shader: Shader, material: Material, current: Current): void {
     );
     if (holdsBakedLight(binding.surface)) maskLights(shader, current, features.kilnHasPage === true);
     if (holdsBakedLight(binding.surface) && isStandard && has('iblIrradiance'))
-      shader.fragmentShader = addAfter(shader.fragmentShader, 'lights_fragment_end', REFLECT_AGAIN);
+      shader.fragmentShader = shader.fragmentShader.replace('#include <lights_fragment_end>', REFLECT_TWICE);
   }
   if (holdsBakedLight(binding.surface) && (features.kilnHasPage === true || !('isMeshBasicMaterial' in material)))
     shader.fragmentShader = shader.fragmentShader.replace('#include <aomap_fragment>', OCCLUDE);
-  linkInto(shader, { ...features, kilnIsGlossy: isStandard, kilnHasCoat: shader.clearcoat }, current);
+  linkInto(shader, featuresOf(material, binding), current);
 }
 
-function prepare(draw: Draw, material: Material, current: Current): void {
+function prepare(draw: Draw, material: Material, current: State): void {
   const binding = bindingOf(material);
   if (!binding) return;
+  // A change of roughness does not usually need a new shader, so the user will not have asked for one.
+  if (featuresOf(material, binding).kilnIsMatte !== current.isMatte) shade(material);
   const placed = binding.level.around(draw.object).prepare(draw, binding.surface);
   // The renderer uploads a material's uniforms again only if it has changed program since.
   if (placed !== current.placed || binding.surface.glitter)
@@ -168,13 +176,15 @@ function setupObserver(this: object, builder: unknown): unknown {
 }
 
 export function shade(material: Material): void {
-  const { surface, perInstance } = bindingOf(material)!;
-  const key = `${keyOf(surface.features)}${perInstance ? '1' : '0'}${surface.glitter ? '1' : '0'}`;
-  material.defines = { ...material.defines, KILN_FEATURES: key };
-  if (hooked.has(material)) return;
-  hooked.add(material);
+  const binding = bindingOf(material)!;
+  const features = featuresOf(material, binding);
+  const key = `${keyOf(features)}${binding.perInstance ? '1' : '0'}${binding.surface.glitter ? '1' : '0'}`;
+  Object.assign(material, { defines: { ...material.defines, KILN_FEATURES: key }, needsUpdate: true });
+  const isHooked = states.has(material);
+  const current = Object.assign(states.get(material) ?? {}, { isMatte: features.kilnIsMatte });
+  states.set(material, current);
+  if (isHooked) return;
   Object.assign(material, { setupObserver });
-  const current = {};
   runAfterHook(material, 'onBeforeCompile', (shader) => patch(shader, material, current));
   runAfterHook(material, 'onBeforeRender', (renderer, scene, camera, _geometry, object) =>
     prepare({ renderer, scene, camera, object }, material, current),
