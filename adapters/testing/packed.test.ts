@@ -60,10 +60,11 @@ async function look(site, name) {
       }
       assert.fail(`${name} never showed ${what}\n${errors.join('\n')}`);
     };
-    const png = await waitFor('the burning cloister', (fiery, lit) => fiery > 0.004 && lit > 0.8);
+    const png = await waitFor('the burning cloister', (fiery, lit) => fiery > 0.03 && lit > 0.8);
     if (process.env.KILN_SCREENSHOTS) writeFileSync(join(process.env.KILN_SCREENSHOTS, `${name}.png`), png);
     await page.locator('input').fill('0', { force: true, timeout: 240_000 });
-    await waitFor('its fires out', (fiery, lit) => fiery < 0.002 && lit > 0.2);
+    const [burning] = await page.evaluate(sharesIn(png));
+    await waitFor('its fires out', (fiery, lit) => fiery < burning / 4 && lit > 0.2);
     await assertNoGlError();
   } finally {
     await browser.close();

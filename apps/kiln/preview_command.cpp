@@ -64,7 +64,7 @@ void sendScene(const PreviewCommand& command, const httplib::Request& request, h
 
 int bindToLoopback(httplib::Server& server, std::optional<uint16_t> asked) {
     // Its default options would let two previews share a port, and answer for each other.
-    server.set_socket_options([](socket_t /*socket*/) {});
+    server.set_socket_options(platform::allowQuickRebind);
     const int wanted = asked.value_or(kUsualPort);
     if (wanted != 0 && server.bind_to_port(kLoopback, wanted)) return wanted;
     const int port = asked.value_or(0) == 0 ? server.bind_to_any_port(kLoopback) : -1;

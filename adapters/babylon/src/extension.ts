@@ -12,7 +12,7 @@ import type { Loader } from '../../shared/engine.js';
 import * as format from '../../shared/format.js';
 import { paced } from '../../shared/pacing.js';
 import type { Options } from '../../shared/pages.js';
-import { MOST_BAKED_LIGHTS, turnOff } from './baked_lights.js';
+import { addBakedLight, chooseBakedLights, countUsableLights } from './baked_lights.js';
 import { bind } from './material_plugin.js';
 import { PlacedLevel } from './placed_level.js';
 import { setRectangles } from './rectangles.js';
@@ -50,7 +50,6 @@ export class KilnExtension implements IGLTFLoaderExtension {
   enabled = true;
   private readonly lightmaps = new Map<Page<BaseTexture>, Map<number, BaseTexture>>();
   private readonly lightLimits = new Map<Lit, number>();
-  private placed?: PlacedLevel;
 
   constructor(
     private readonly loader: GLTFLoader,
@@ -65,32 +64,37 @@ export class KilnExtension implements IGLTFLoaderExtension {
   async loadSceneAsync(context: string, scene: IScene): Promise<void> {
     const { loader } = this;
     const { gltf, babylonScene } = loader;
-    const { nodes = [], materials = [] } = gltf;
     if (format.wasStripped(gltf)) Logger.Warn(`Kiln: ${format.STRIPPED}`);
     // The instances of a mesh would all have its rectangle.
-    if (nodes.some((node) => format.nodeLightingOf(node).rectangle)) loader.parent.createInstances = false;
+    if (gltf.nodes?.some((node) => format.nodeLightingOf(node).rectangle)) loader.parent.createInstances = false;
     await loader.loadSceneAsync(context, scene);
-    if (!format.isBaked(gltf)) return;
+    if (format.isBaked(gltf)) await this.loadLight();
+    for (const material of babylonScene.materials as Lit[])
+      this.lightLimits.set(material, material.maxSimultaneousLights ?? 0);
+  }
+
+  // After any file, the loader makes room in every material for all the scene's lights. Few of the baked ones need any.
+  onReady(): void {
+    const scene = this.loader.babylonScene;
+    const needed = countUsableLights(scene);
+    for (const [material, before] of needed < scene.lights.length ? this.lightLimits : []) {
+      if (material.maxSimultaneousLights) material.maxSimultaneousLights = Math.max(before, needed);
+    }
+    chooseBakedLights(scene);
+  }
+
+  private async loadLight(): Promise<void> {
+    const { loader } = this;
+    const { gltf, babylonScene, rootBabylonMesh } = loader;
+    const { nodes = [], materials = [] } = gltf;
     for (const node of nodes) this.notePage(node, await setRectangles(loader, node));
     const uses = materials.flatMap((definition) => (definition._data && format.materialLightingOf(definition)) ?? []);
     const file = await BakedFile.load(gltf, babylonLoader(loader), uses, this.options);
-    const placed = (this.placed = new PlacedLevel(file, babylonScene, loader.rootBabylonMesh, finderOf(nodes)));
+    const placed = new PlacedLevel(file, babylonScene, rootBabylonMesh, finderOf(nodes));
+    if (loader._assetContainer) placed.fires?.moveTo(loader._assetContainer);
     await paced(materials.length, 1, (index) => this.lightMaterials(materials[index]!, placed));
     await paced(nodes.length, 1, (index) => this.setUpNode(nodes[index]!, placed));
-    for (const material of babylonScene.materials as Lit[])
-      this.lightLimits.set(material, material.maxSimultaneousLights ?? 0);
     publish(placed);
-  }
-
-  // The loader has just made room in every material for all the scene's lights, and few of the baked ones need any.
-  onReady(): void {
-    const { placed } = this;
-    if (!placed) return;
-    const needed = placed.scene.lights.length - Math.max(placed.bakedLights.length - MOST_BAKED_LIGHTS, 0);
-    for (const [material, before] of this.lightLimits) {
-      if (material.maxSimultaneousLights) material.maxSimultaneousLights = Math.max(before, needed);
-    }
-    placed.chooseLights();
   }
 
   // In version 1, only the nodes of a shared mesh name its page.
@@ -112,7 +116,7 @@ export class KilnExtension implements IGLTFLoaderExtension {
     for (const material of materialsOf(definition)) {
       if (material instanceof PBRMaterial) {
         if (page) material.lightmapTexture = this.lightmapOf(page, use.texCoord, placed);
-        placed.followGroup(material.emissiveColor, tagOf(this.loader.gltf, definition, 'kiln_group'));
+        placed.followGroup(material.emissiveColor, tagOf(this.loader.gltf, definition, 'kiln_group'), material);
       }
       if (surface) bind(material, { surface, placed });
     }
@@ -137,9 +141,7 @@ export class KilnExtension implements IGLTFLoaderExtension {
       placed.followGroup(light.diffuse, lightGroup);
       if (shadowMaskChannel !== undefined) placed.channels.set(light, shadowMaskChannel);
       if (isInHiddenNode(node)) enableWhileShown(light);
-      if (lightMode !== 'baked') continue;
-      placed.bakedLights.push(light);
-      turnOff(light);
+      if (lightMode === 'baked') addBakedLight(light);
     }
   }
 }

@@ -1,4 +1,5 @@
 // The objects that show a level's fires: two meshes for all flames, and point lights for fires that are not baked.
+import type { AssetContainer } from '@babylonjs/core/assetContainer.js';
 import { Ray } from '@babylonjs/core/Culling/ray.core.js';
 import { Constants } from '@babylonjs/core/Engines/constants.js';
 import { PointLight } from '@babylonjs/core/Lights/pointLight.js';
@@ -66,6 +67,18 @@ export class Fires {
     );
   }
 
+  /** Takes its objects out of the scene, to come and go with the rest of the container's. */
+  moveTo(container: AssetContainer): void {
+    const { scene } = container;
+    const material = this.batches[0].material!;
+    for (const mesh of this.batches) scene.removeMesh(mesh);
+    for (const light of this.lights) scene.removeLight(light);
+    scene.removeMaterial(material);
+    container.meshes.push(...this.batches);
+    container.lights.push(...this.lights);
+    container.materials.push(material);
+  }
+
   /** `eye` is in the world. */
   sort(eye: Vector3): void {
     const [mesh] = this.batches;
@@ -92,9 +105,8 @@ export class Fires {
   private fillBatches(): void {
     const { indices, split } = this.order;
     for (const [i, own] of [indices.slice(0, split), indices.slice(split)].entries()) {
-      const batch = this.batches[i]!;
-      batch.isVisible = own.length > 0;
-      if (batch.isVisible) batch.setIndices(own);
+      // It is not hidden when empty, since a clone of it shares its geometry and nothing else.
+      this.batches[i]!.setIndices(own.length > 0 ? own : new Uint32Array(3));
     }
   }
 }

@@ -1,6 +1,7 @@
 // A loaded file in a scene: it keeps the level's lights, fires and uniforms up to date, until its root is disposed.
 import type { Camera } from '@babylonjs/core/Cameras/camera.js';
 import type { Light } from '@babylonjs/core/Lights/light.js';
+import type { Material } from '@babylonjs/core/Materials/material.js';
 import type { BaseTexture } from '@babylonjs/core/Materials/Textures/baseTexture.js';
 import type { Color3 } from '@babylonjs/core/Maths/math.color.js';
 import { Matrix, Vector3 } from '@babylonjs/core/Maths/math.vector.js';
@@ -12,7 +13,6 @@ import type { BakedFile, Surface } from '../../shared/baked_file.js';
 import type { Triple } from '../../shared/format.js';
 import { FIRE_GROUP } from '../../shared/groups.js';
 import { Level } from '../../shared/level.js';
-import { chooseBakedLights } from './baked_lights.js';
 import { Fires } from './fires.js';
 import { Mirror } from './mirror.js';
 import { MASKED_LIGHTS } from './surface_code.js';
@@ -24,7 +24,6 @@ let filesLoaded = 0;
 export class PlacedLevel {
   readonly level: Level<BaseTexture>;
   readonly mirror?: Mirror;
-  readonly bakedLights: Light[] = [];
   /** Each mixed light's channel of the shadow mask. */
   readonly channels = new Map<Light, number>();
   /** For glitter: each mesh's node, its primitive, and how many primitives the node has. */
@@ -33,8 +32,8 @@ export class PlacedLevel {
   readonly textures = new Set<BaseTexture>();
   isDisposed = false;
   private readonly id = filesLoaded++;
-  private readonly colours: { colour: Color3; whole: Triple; group: string }[] = [];
-  private readonly fires?: Fires;
+  private readonly colours: { colour: Color3; whole: Triple; group: string; material?: Material }[] = [];
+  readonly fires?: Fires;
   private readonly matrix = new Matrix();
 
   /** `nodeAt` finds a node by its index in the file. */
@@ -52,15 +51,13 @@ export class PlacedLevel {
     if (file.reflections?.stored.mirrors.length)
       this.mirror = new Mirror(scene, this.level, () => this.worldFromBake());
     if (file.fires.length > 0) {
-      this.step(Vector3.Zero());
+      // The loader keeps the root disabled until it has finished.
+      this.step(Vector3.Zero(), () => true);
       this.fires = new Fires(this);
     }
-    const observers = [
-      scene.onBeforeRenderObservable.add(() => this.chooseLights()),
-      scene.onBeforeCameraRenderObservable.add((camera) => this.advance(camera)),
-    ];
+    const observer = scene.onBeforeCameraRenderObservable.add((camera) => this.advance(camera));
     const dispose = (): void => {
-      for (const observer of observers) observer.remove();
+      observer.remove();
       this.isDisposed = true;
       for (const each of [this.level, file, this.fires, this.mirror?.texture, ...this.textures]) each?.dispose();
     };
@@ -69,13 +66,9 @@ export class PlacedLevel {
   }
 
   /** From now on, `colour` is its present value times the weight of the group, if there is one of that name. */
-  followGroup(colour: Color3, group: unknown): void {
+  followGroup(colour: Color3, group: unknown, material?: Material): void {
     if (typeof group === 'string' && this.level.groups.names.includes(group))
-      this.colours.push({ colour, whole: colour.asArray(), group });
-  }
-
-  chooseLights(): void {
-    chooseBakedLights(this.bakedLights, this.scene.meshes);
+      this.colours.push({ colour, whole: colour.asArray(), group, material });
   }
 
   /** Brings the uniforms up to date for one mesh. */
@@ -99,22 +92,24 @@ export class PlacedLevel {
   }
 
   private advance(camera: Camera): void {
-    this.step(camera.globalPosition);
+    this.step(camera.globalPosition, (node) => node.isEnabled() && node.isVisible);
     this.fires?.sort(camera.globalPosition);
     this.fires?.shine(this.level.fires.liveLights(this.level.groups.weightOf(FIRE_GROUP)));
   }
 
-  private step(eye: Vector3): void {
+  private step(eye: Vector3, isShown: (node: TransformNode) => boolean): void {
     const bakeFromWorld = Matrix.Invert(this.root?.computeWorldMatrix() ?? Matrix.Identity());
     const inBake = (point: Vector3): Triple => Vector3.TransformCoordinates(point, bakeFromWorld).asArray();
     this.level.advance(inBake(eye), (index) => {
       const node = this.nodeAt(index);
-      return node?.isEnabled(false) && node.isVisible ? inBake(node.getAbsolutePosition()) : undefined;
+      return node && isShown(node) ? inBake(node.getAbsolutePosition()) : undefined;
     });
   }
 
   private weighColours(): void {
-    for (const { colour, whole, group } of this.colours)
+    for (const { colour, whole, group, material } of this.colours) {
       colour.fromArray(this.level.groups.weightOf(group).map((weight, c) => weight * whole[c]!));
+      if (material?.isFrozen) material.markDirty(true);
+    }
   }
 }

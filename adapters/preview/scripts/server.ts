@@ -12,9 +12,9 @@ export interface Served {
 /** The folder that has Kiln's programs. */
 export const programs = process.env.KILN_BUILD ?? fileURLToPath(new URL('../../../build/release', import.meta.url));
 
-/** Runs `kiln preview`, on any free port. Throws its message if it stops. */
-export async function servePreview(file: string): Promise<Served> {
-  const server = spawn(join(programs, 'kiln'), ['preview', resolve(file), '--port', '0']);
+/** Runs `kiln preview`, by default on any free port. Throws its message if it stops. */
+export async function servePreview(file: string, port = '0'): Promise<Served> {
+  const server = spawn(join(programs, 'kiln'), ['preview', resolve(file), '--port', port]);
   let said = '';
   server.stderr.on('data', (text) => (said += String(text)));
   const closed = once(server, 'close');

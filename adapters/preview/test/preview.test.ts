@@ -176,6 +176,15 @@ describe('the preview page', () => {
     await assert.rejects(servePreview(join(folder, 'none.glb')), /none\.glb/);
   });
 
+  it('can be started again at once on the same port', async () => {
+    const first = await servePreview(baked);
+    await page.goto(first.url());
+    await settled();
+    await first.close();
+    await page.goto('about:blank');
+    await (await servePreview(baked, new URL(first.url()).port)).close();
+  });
+
   it('takes no port that another has', () => {
     const { port } = new URL(served.url());
     assert.throws(() => kiln('preview', baked, '--port', port), /in use/);

@@ -3,6 +3,8 @@
 import type { FireState } from './fire.js';
 import { countQuads } from './flame_mesh.js';
 
+/** The first answers are slow in any case, since their code has yet to be compiled. */
+const ALWAYS_ASKED = 4;
 const FIRST_MILLISECONDS = 20;
 const MILLISECONDS_A_FRAME = 0.5;
 
@@ -11,6 +13,8 @@ export class FlameBatches {
   split = 0;
   private readonly flames: { fire: FireState; indices: Uint32Array; isBehindGlass: boolean }[];
   private asked = 0;
+  /** It falls below 0 after a slow answer, so that some frames ask nothing. */
+  private millisecondsLeft = FIRST_MILLISECONDS;
 
   /** `indices` are those of `flameMesh`, and are reordered in place. */
   constructor(
@@ -27,14 +31,16 @@ export class FlameBatches {
 
   /** Asks about as many flames as there is time for, in turn, and returns whether any has changed its batch. */
   update(isBehindGlass: (fire: FireState) => boolean): boolean {
-    const deadline = performance.now() + (this.asked === 0 ? FIRST_MILLISECONDS : MILLISECONDS_A_FRAME);
+    const deadline = performance.now() + this.millisecondsLeft;
     let hasChanged = false;
-    for (let done = 0; done < this.flames.length && (done < 2 || performance.now() < deadline); done++) {
+    const hasTime = (): boolean => this.asked < ALWAYS_ASKED || performance.now() < deadline;
+    for (let done = 0; done < this.flames.length && hasTime(); done++) {
       const flame = this.flames[this.asked++ % this.flames.length]!;
       const before = flame.isBehindGlass;
       flame.isBehindGlass = isBehindGlass(flame.fire);
       hasChanged ||= flame.isBehindGlass !== before;
     }
+    this.millisecondsLeft = Math.min(deadline - performance.now() + MILLISECONDS_A_FRAME, FIRST_MILLISECONDS);
     if (hasChanged) this.reorder();
     return hasChanged;
   }

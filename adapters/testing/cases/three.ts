@@ -43,6 +43,18 @@ export function showsInThree(engine) {
     assertNear((await engine.radiance(file, [[0, 0]], { lambert: true }))[0], (0.5 * lux) / Math.PI);
   });
 
+  it('turns on 16 baked lights in all, among many clones, and only for a mesh that needs them', async () => {
+    const file = bake(tiles({ nodes: [{ mesh: 0 }, lightNode(0, [0, 1, 0])], lights: [{ type: 'point' }] }));
+    const clones = Array.from({ length: 30 }, (_, i) => ({ x: 3 * i }));
+    for (const [guest, wanted] of [
+      [undefined, 0],
+      [{ height: -1, unbound: true }, 16],
+    ]) {
+      assertNear((await engine.radiance(file, [[0, 0]], { clones, guest }))[0], 0.5 / Math.PI);
+      assert.equal(await engine.evaluate('lightsOn'), wanted);
+    }
+  });
+
   it("gives each clone its own place, and weights that follow the original's until they are set", async () => {
     const nodes = [
       { mesh: 0, translation: [0, 0, -2] },
@@ -79,6 +91,7 @@ export function showsInWebGlRenderer(engine) {
     const seen = async (options) => (await engine.radiance(file, [[0, 0]], { environment: true, ...options }))[0];
     assertNear(await seen({ hook: 'replacing' }), [0.5, 0, 0]);
     assertNear(await seen({ hook: 'chaining' }), [0, 0.5, 0]);
+    assertNear(await seen({ hook: 'replacing', clone: 'with its hook' }), [0.5, 0, 0]);
     const [lux] = sampleProbes(file, [0, 0.42, 0], [0, 1, 0]);
     assertNear(await seen({ guest: { height: 0.4, hook: 'replacing' }, exposure: 0.5 }), [lux / Math.PI, 0, 0]);
   });

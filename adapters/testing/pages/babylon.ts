@@ -3,7 +3,7 @@ import { FreeCamera } from '@babylonjs/core/Cameras/freeCamera.js';
 import { Engine } from '@babylonjs/core/Engines/engine.js';
 import { WebGPUEngine } from '@babylonjs/core/Engines/webgpuEngine.js';
 import { HemisphericLight } from '@babylonjs/core/Lights/hemisphericLight.js';
-import { AppendSceneAsync } from '@babylonjs/core/Loading/sceneLoader.js';
+import { AppendSceneAsync, LoadAssetContainerAsync } from '@babylonjs/core/Loading/sceneLoader.js';
 import { PBRMaterial } from '@babylonjs/core/Materials/PBR/pbrMaterial.js';
 import { RawCubeTexture } from '@babylonjs/core/Materials/Textures/rawCubeTexture.js';
 import { RawTexture } from '@babylonjs/core/Materials/Textures/rawTexture.js';
@@ -100,9 +100,15 @@ async function draw(glb, options) {
   const { hdr, variant, metered, guest, groups = {}, shift = 0 } = options;
   if (!options.sameScene) setUpScene(options);
   registerKilnLighting({ hdr });
-  await AppendSceneAsync(glb, scene, { pluginExtension: '.glb' });
+  const container = await (options.container ? LoadAssetContainerAsync : AppendSceneAsync)(glb, scene, {
+    pluginExtension: '.glb',
+  });
+  window.shownBeforeAdding = scene.meshes.length + scene.lights.length;
+  container?.addAllToScene();
   root = scene.meshes.findLast(({ name }) => name === '__root__');
   const lighting = lightingOf(scene);
+  if (options.alsoLoad) await AppendSceneAsync(options.alsoLoad, scene);
+  window.mostLights = Math.max(...scene.materials.map((each) => each.maxSimultaneousLights ?? 0));
   const snuff = setUpEffects(lighting, options);
   root.position.x = shift;
   if (variant !== undefined) KHR_materials_variants.SelectVariant(root, String(variant));
@@ -114,6 +120,11 @@ async function draw(glb, options) {
   await settle();
   for (const [material, roughness, metallic] of finishes) Object.assign(material, { roughness, metallic });
   if (options.matteAtFirst) await settle();
+  if (options.freeze) {
+    scene.freezeMaterials();
+    await settle();
+  }
+  if (options.disable) scene.getNodeByName(options.disable).setEnabled(false);
   for (const [name, weight] of Object.entries(groups)) lighting.groups.get(name).set(weight);
   snuff();
   if (options.loseContext) {

@@ -70,6 +70,7 @@ export async function serveThree(makeRenderer, { copyLighting, kilnLighting, lig
       : customise(material, options);
     if (other) mesh.material = copyLighting(material, other);
     if (options.clone) mesh.material = mesh.material.clone();
+    if (options.clone === 'with its hook') mesh.material.onBeforeCompile = material.onBeforeCompile;
   }
 
   async function draw(glb, options) {
@@ -122,6 +123,7 @@ export async function serveThree(makeRenderer, { copyLighting, kilnLighting, lig
     let meshesDrawn = 0;
     for (const mesh of scene.getObjectsByProperty('isMesh', true)) mesh.onAfterRender = () => meshesDrawn++;
     renderer.render(scene, eye);
+    window.lightsOn = scene.getObjectsByProperty('isLight', true).filter(({ layers }) => layers.mask).length;
     window.drawCalls = meshesDrawn;
     window.usesBlocks = Boolean(lighting?.pages[0]?.texture.isCompressedTexture);
     return renderer.domElement;

@@ -3,6 +3,7 @@ import type { Material, Mesh, MeshPhysicalMaterial, Object3D, Texture } from 'th
 import { featuresFor, type Surface } from '../../shared/baked_file.js';
 import type { Features } from '../../shared/linker.js';
 import { FLAME_ATTRIBUTE } from '../../shared/effects/flame_mesh.js';
+import { markOf } from './marks.js';
 import type { PlacedLevel } from './placed_level.js';
 
 /** Any of three.js's materials that take a lightmap. */
@@ -57,16 +58,36 @@ export function bind(material: Material, binding: Binding): void {
   material.needsUpdate = true;
 }
 
+function isFree(material: Material): boolean {
+  return ('lightMap' in material || 'isNodeMaterial' in material) && !(material as Lightmappable).lightMap;
+}
+
 /** Binds each material under `object` that could take a lightmap, and has none. */
 export function bindToProbes(object: Object3D, level: PlacedLevel): void {
   const surface = level.source.file.moving;
   object.traverse((each) => {
     for (const material of materialsOf(each)) {
-      const isFree = ('lightMap' in material || 'isNodeMaterial' in material) && !(material as Lightmappable).lightMap;
-      if (surface && isFree && bindings.get(material)?.level.source !== level.source)
+      if (surface && isFree(material) && bindings.get(material)?.level.source !== level.source)
         bind(material, { surface, level });
     }
   });
+}
+
+/** The same, for each frame. It leaves other levels alone, and takes a clone of a material that another file lights. */
+export function bindGuests(object: Object3D, level: PlacedLevel): void {
+  const surface = level.source.file.moving;
+  if (!surface || markOf(object)?.isRoot) return;
+  const lit = (given: Material): Material => {
+    const source = bindings.get(given)?.level.source;
+    if (!isFree(given) || source === level.source) return given;
+    const material = source ? given.clone() : given;
+    bind(material, { surface, level });
+    return material;
+  };
+  const mesh = object as Mesh;
+  if (materialsOf(mesh).length > 0)
+    mesh.material = Array.isArray(mesh.material) ? mesh.material.map(lit) : lit(mesh.material);
+  for (const child of object.children) bindGuests(child, level);
 }
 
 /** Gives `to` the baked light of `from`, for when you swap a loaded material for another. Returns `to`. */

@@ -17,16 +17,9 @@ import {
 import type { FireLight, FireSystem } from '../../shared/effects/fire_system.js';
 import { FlameBatches } from '../../shared/effects/flame_batches.js';
 import { FLAME_ATTRIBUTE, flameMesh } from '../../shared/effects/flame_mesh.js';
-import { materialsOf } from './binding.js';
-
-// Each takes one of a shader's 16 textures, where the renderer has shadows turned on.
-const LIGHTS_WITH_SHADOWS = 2;
+import type { Survey } from './survey.js';
 
 type Batch = Mesh<BufferGeometry, Material>;
-
-function isSeeThrough(material: Material): boolean {
-  return material.transparent || (material as { transmission?: number }).transmission! > 0;
-}
 
 export class Fires {
   readonly group = new Group();
@@ -64,16 +57,18 @@ export class Fires {
     };
     this.batches = [batch(false), batch(true)];
     this.fillBatches();
-    this.lights = Array.from({ length: system.mostLiveLights }, (_, i) =>
-      Object.assign(new PointLight(0, 1), { name: 'Firelight', castShadow: i < LIGHTS_WITH_SHADOWS }),
+    this.lights = Array.from({ length: system.mostLiveLights }, () =>
+      Object.assign(new PointLight(0, 1), { name: 'Firelight' }),
     );
     this.group.add(...this.batches, ...this.lights);
   }
 
+  takeShadows(survey: Survey): void {
+    for (const light of this.lights) light.castShadow = survey.shadowsLeft-- > 0;
+  }
+
   /** `eye` is in the world. */
-  sort(scene: Object3D, eye: Vector3): void {
-    const glass: Object3D[] = [];
-    scene.traverseVisible((object) => materialsOf(object).some(isSeeThrough) && glass.push(object));
+  sort(glass: Object3D[], eye: Vector3): void {
     const { ray } = this;
     ray.ray.origin.copy(eye);
     const hasChanged = this.order.update(({ centre }) => {

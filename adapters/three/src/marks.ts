@@ -25,6 +25,6 @@ export function addMark(object: Object3D, mark: Mark): void {
 /** As `lightWeight` takes it, in shaders/lightmap.glsl, for a surface that holds that file's baked light. */
 export function codeOfLight(light: Object3D, file: number): number {
   const mark = markOf(light);
-  if (mark?.file !== file || !mark.light) return 1;
-  return mark.light.lightMode === 'baked' ? 0 : 2 + (mark.light.shadowMaskChannel ?? -1);
+  if (mark?.light?.lightMode === 'baked') return 0;
+  return mark?.file === file ? 2 + (mark.light?.shadowMaskChannel ?? -1) : 1;
 }

@@ -17,12 +17,12 @@ import type { Triple } from '../../shared/format.js';
 import { FIRE_GROUP } from '../../shared/groups.js';
 import { Level } from '../../shared/level.js';
 import type { Backend, Draw } from './backend.js';
-import { BakedLights } from './baked_lights.js';
 import { Director } from './director.js';
 import { Fires } from './fires.js';
 import { markOf } from './marks.js';
 import { isDrawingMirror, Mirror } from './mirror.js';
 import type { Sky } from './sky.js';
+import { type Survey, surveyOf, turnOff } from './survey.js';
 
 /** What a level shares with its clones. */
 export interface Source {
@@ -51,7 +51,9 @@ function isShown(object: Object3D | null): boolean {
 
 export class PlacedLevel {
   readonly level: Level<Texture>;
-  readonly bakedLights: BakedLights;
+  readonly bakedLights: Light[];
+  /** Of its scene, at the last frame. */
+  survey?: Survey;
   private readonly lights: Light[] = [];
   private readonly fireNodes = new Map<number, Object3D>();
   private readonly glowing = new Set<Material>();
@@ -80,8 +82,8 @@ export class PlacedLevel {
       if (mark?.file === source.id && mark.fire !== undefined) this.fireNodes.set(mark.fire, object);
       if (original) this.takeOwnGlow(object as Mesh, clones);
     });
-    const baked = this.lights.filter((light) => markOf(light)?.light?.lightMode === 'baked');
-    this.bakedLights = new BakedLights(baked, source.id);
+    this.bakedLights = this.lights.filter((light) => markOf(light)?.light?.lightMode === 'baked');
+    this.bakedLights.forEach(turnOff);
     this.weighColours();
     if (source.file.fires.length === 0) return;
     root.updateWorldMatrix(true, true);
@@ -107,14 +109,15 @@ export class PlacedLevel {
 
   beforeFrame(director: Object3D): void {
     this.level.weigh();
-    if (this.lights.length > 0) this.bakedLights.choose(sceneOf(director));
+    this.survey = surveyOf(sceneOf(director), this, !this.survey && this.bakedLights.length > 0);
+    this.fires?.takeShadows(this.survey);
   }
 
   advance(director: Object3D, camera: Camera): void {
     // These passes have cameras of their own.
     if (isDrawingMirror() || (sceneOf(director) as Scene).overrideMaterial) return;
     this.step(this.root.worldToLocal(point.setFromMatrixPosition(camera.matrixWorld)).toArray());
-    this.fires?.sort(sceneOf(director), point.setFromMatrixPosition(camera.matrixWorld));
+    this.fires?.sort(this.survey?.glass ?? [], point.setFromMatrixPosition(camera.matrixWorld));
     this.fires?.shine(this.level.fires.liveLights(this.level.groups.weightOf(FIRE_GROUP)));
   }
 

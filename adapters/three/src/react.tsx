@@ -6,7 +6,9 @@ import { DRACOLoader } from 'three/addons/loaders/DRACOLoader.js';
 import { type GLTF, GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { KTX2Loader } from 'three/addons/loaders/KTX2Loader.js';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
+import { bindGuests } from './binding.js';
 import { lightingOf, type SceneLighting, type Weight, type Wind } from './common.js';
+import { PlacedLevel } from './placed_level.js';
 
 export * from './common.js';
 
@@ -102,7 +104,7 @@ function Level({
   const guests = useRef<Group>(null);
   useFrame(() => {
     if (exposure !== false) gl.toneMappingExposure = exposure ?? lighting.exposure;
-    if (guests.current) (lighting.probes ?? lighting.reflections)?.light(guests.current);
+    if (guests.current) bindGuests(guests.current, PlacedLevel.at(root)!);
   });
 
   useEffect(() => {

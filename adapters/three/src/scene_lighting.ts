@@ -74,7 +74,7 @@ function describe(placed: PlacedLevel): SceneLighting {
     pages,
     groups: placed.level.groups.byName(),
     effects: placed.level.fires,
-    bakedLights: placed.bakedLights.all,
+    bakedLights: placed.bakedLights,
     probes: probes && { light, dispose: () => free(probes) },
     reflections: reflections && {
       probes: reflections.stored.probes,

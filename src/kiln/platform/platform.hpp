@@ -74,6 +74,9 @@ void* findSymbol(void* library, const char* name);
 /// The running program's file, with links resolved. Empty if that cannot be found.
 std::filesystem::path executablePath();
 
+/// Lets a server's socket take a port that a stopped server has just left, but not one that is in use.
+void allowQuickRebind(std::intptr_t socket);
+
 /// The CPU time that the calling thread has used.
 double threadCpuSeconds();
 

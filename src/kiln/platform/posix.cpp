@@ -3,6 +3,7 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #ifdef __GLIBC__
@@ -150,6 +151,11 @@ void* findSymbol(void* library, const char* name) { return dlsym(library, name);
 std::filesystem::path executablePath() {
     std::error_code ignored;
     return std::filesystem::read_symlink("/proc/self/exe", ignored);
+}
+
+void allowQuickRebind(std::intptr_t socket) {
+    const int on = 1;
+    setsockopt(int(socket), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
 }
 
 double threadCpuSeconds() {

@@ -17,7 +17,7 @@ import {
   vec4,
 } from 'three/tsl';
 import { TSL as ALL, type MeshPhysicalMaterial, type Node, type NodeBuilder } from 'three/webgpu';
-import { type Binding, bindingOf, featuresOf, type Lightmappable } from '../binding.js';
+import { type Binding, bindingOf, featuresOf } from '../binding.js';
 import { type LightmapNodes, lightmapNodes } from './lightmap.js';
 import { Program } from './program.js';
 

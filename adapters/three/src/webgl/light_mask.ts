@@ -48,7 +48,7 @@ function findUniform(light: Light, viewFromWorld: Matrix4, uniforms: LightUnifor
 function codesOf(kind: string, uniforms: LightUniform[], { placed, camera }: Current): number[] {
   const codes = uniforms.map(() => LIVE);
   if (!placed || !camera) return codes;
-  for (const light of placed.bakedLights.inScene) {
+  for (const light of placed.survey?.lights ?? []) {
     if (light.type !== `${kind}Light` || !light.layers.test(camera.layers)) continue;
     const index = findUniform(light, camera.matrixWorldInverse, uniforms, codes);
     if (index >= 0) codes[index] = codeOfLight(light, placed.source.id);
