@@ -47,6 +47,12 @@ for (const [name, options] of Object.entries(ENGINES)) {
       assertNear((await show({ x: -2, exposure: 'metered' }))[0], 0.25 * exposure);
     });
 
+    it('shows a plain sky at the exposure', async () => {
+      // To an orthographic camera, WebGLRenderer shows a background only in the middle.
+      const levels = [{ x: -2, sky: true, exposure: 0.01 }];
+      assertNear((await engine.radiance(bake(tiles(), '--sky 10,20,40'), [[0, 0]], { levels }))[0], [0.1, 0.2, 0.4]);
+    });
+
     it("works with drei's useGLTF and Clone", async () => {
       const [left, right] = await show({ x: -2, way: 'gltf', groups: { sun: 2 } }, { x: 2, way: 'clone' });
       assertNear(left, 0.5);

@@ -1,5 +1,4 @@
 import {
-  Color,
   DoubleSide,
   Mesh,
   MeshBasicMaterial,
@@ -9,6 +8,7 @@ import {
   PlaneGeometry,
   Raycaster,
   Scene,
+  type Texture,
   type Camera,
   type PerspectiveCamera,
   Vector2,
@@ -54,6 +54,7 @@ export class Viewer {
     const file = await readBakedFile(bytes, this.renderer);
     this.views?.dispose();
     this.file?.lighting.dispose();
+    (this.scene.background as Texture | null)?.dispose();
     this.markers?.traverse((object) => (object as Partial<Mesh>).geometry?.dispose());
     this.file = file;
     this.markers = reflectionMarkers(file.lighting, file.root);
@@ -99,15 +100,13 @@ export class Viewer {
     const { camera, exposure, width, height } = frame;
     if (file) applyFrame(file.lighting, frame);
     renderer.toneMappingExposure = exposure;
+    renderer.setClearColor(0x16161a);
     fit(renderer, frame);
     if (this.view === 'atlas') {
       const [x, y] = [Math.max(width / height, 1), Math.max(height / width, 1)];
-      renderer.setClearColor(0x16161a);
       renderer.render(this.sheet, new OrthographicCamera(-x, x, y, -y, -1, 1));
       return;
     }
-    // A clear colour is not tone-mapped, so a uniform sky is exposed here.
-    renderer.setClearColor(file?.lighting.sky.radiance.clone().multiplyScalar(exposure) ?? new Color(0x16161a));
     if (file) file.root.visible = !skyAlone;
     renderer.render(this.scene, camera);
     if (file) file.root.visible = true;

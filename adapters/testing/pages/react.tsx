@@ -51,12 +51,12 @@ window.measure = async ({ url, points, levels }) => {
       <StrictMode>
         <Canvas orthographic camera={camera} gl={gl} dpr={1} frameloop="never">
           <Suspense>
-            {levels.map(({ x, guest, way, exposure = false, groups }, i) => {
+            {levels.map(({ x, guest, way, exposure = false, groups, sky }, i) => {
               const Level = way ? ThroughDrei : BakedLevel;
               return (
                 <Level
                   key={`${i}${way}`}
-                  {...{ url, groups, exposure: exposure === 'metered' ? undefined : exposure }}
+                  {...{ url, groups, sky, exposure: exposure === 'metered' ? undefined : exposure }}
                   {...(way && { way })}
                   position-x={x}
                 >

@@ -9,6 +9,7 @@ import { clone } from 'three/addons/utils/SkeletonUtils.js';
 import { bindGuests } from './binding.js';
 import { lightingOf, type SceneLighting, type Weight, type Wind } from './common.js';
 import { PlacedLevel } from './placed_level.js';
+import { backgroundOf } from './sky.js';
 
 export * from './common.js';
 
@@ -88,9 +89,12 @@ function Level({
   useLayoutEffect(() => {
     if (!sky) return;
     const { background, backgroundIntensity } = world;
-    const { picture, radiance } = lighting.sky;
-    Object.assign(world, { background: picture ?? radiance, backgroundIntensity: picture ? radiance.g : 1 });
-    return () => void Object.assign(world, { background, backgroundIntensity });
+    const own = backgroundOf(lighting.sky);
+    Object.assign(world, own);
+    return () => {
+      Object.assign(world, { background, backgroundIntensity });
+      own.background.dispose();
+    };
   }, [sky, world, lighting]);
 
   const names = Object.keys(groups ?? {})

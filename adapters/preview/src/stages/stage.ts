@@ -1,6 +1,7 @@
 // A stage draws the open file with one engine, on a canvas of its own, from the page's camera.
 import type { Effects, LightGroup, SceneLighting } from 'kiln-three';
 import type { PerspectiveCamera, Scene, WebGLRenderer } from 'three';
+import { backgroundOf } from '../../../three/src/sky.js';
 import type { BakedFile } from '../baked_file.js';
 
 export interface Frame {
@@ -35,7 +36,6 @@ export function fit(renderer: Pick<WebGLRenderer, 'domElement' | 'setDrawingBuff
     renderer.setDrawingBufferSize(frame.width, frame.height, window.devicePixelRatio);
 }
 
-export function showSky(scene: Scene, { radiance, picture }: SceneLighting['sky']): void {
-  scene.background = picture ?? null;
-  scene.backgroundIntensity = radiance.g;
+export function showSky(scene: Scene, sky: SceneLighting['sky']): void {
+  Object.assign(scene, backgroundOf(sky));
 }

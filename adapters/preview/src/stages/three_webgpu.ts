@@ -12,7 +12,6 @@ export const openThreeWebGpu: OpenStage = async (canvas, { bytes }) => {
   const [lighting, scene] = [lightingOf(gltf)!, new Scene().add(gltf.scene)];
   const camera = new PerspectiveCamera();
   showSky(scene, lighting.sky);
-  renderer.setClearColor(lighting.sky.radiance);
   return {
     draw(frame) {
       applyFrame(lighting, frame);

@@ -27,7 +27,6 @@ export const openUnbaked: OpenStage = async (canvas, { bytes, document, lighting
     draw(frame) {
       fit(renderer, frame);
       renderer.toneMappingExposure = frame.exposure;
-      renderer.setClearColor(sky.radiance.clone().multiplyScalar(frame.exposure));
       renderer.render(scene, frame.camera);
       return true;
     },
