@@ -39,13 +39,13 @@ BakeInput readInput(const BakeCommand& command, const std::function<void(const B
     BakeInput input = readForBaking(command.scene, command.settings, command.reading).value();
     input.otherSources = {command.sky.file(), command.settingsFile};
     std::erase(input.otherSources, std::filesystem::path());
-    if (afterRead) afterRead(input);
-    sayWarnings(input.warnings);
-    addLights(command.suns, command.sky, hasLight(input.scene), input.scene);
     // No engine will add a mixed light's direct part.
     for (Light& light : input.scene.lights) {
         if (command.writing.unlit && light.mode == LightMode::Mixed) light.mode = LightMode::Baked;
     }
+    if (afterRead) afterRead(input);
+    sayWarnings(input.warnings);
+    addLights(command.suns, command.sky, hasLight(input.scene), input.scene);
     return input;
 }
 
