@@ -12,19 +12,24 @@ function findChromium(): string {
   return found;
 }
 
+// A WebGPU canvas stays blank unless the compositor uses the same Vulkan driver. That compositor may hang on a screenshot
+// of a very small window.
+const WEBGPU_FLAGS = [
+  '--enable-unsafe-webgpu',
+  '--use-webgpu-adapter=swiftshader',
+  '--enable-features=Vulkan',
+  '--use-vulkan=swiftshader',
+];
+
 /** Headless, with WebGL and WebGPU in software so that it needs no GPU. */
-export function launchChromium(): Promise<Browser> {
+export function launchChromium(withWebGpu = true): Promise<Browser> {
   return chromium.launch({
     executablePath: findChromium(),
     args: [
-      ...['--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--disable-quic'],
-      // A WebGPU canvas stays blank unless the compositor uses the same Vulkan driver.
-      ...[
-        '--enable-unsafe-webgpu',
-        '--use-webgpu-adapter=swiftshader',
-        '--enable-features=Vulkan',
-        '--use-vulkan=swiftshader',
-      ],
+      '--use-angle=swiftshader',
+      '--enable-unsafe-swiftshader',
+      '--disable-quic',
+      ...(withWebGpu ? WEBGPU_FLAGS : []),
     ],
   });
 }

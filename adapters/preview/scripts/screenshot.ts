@@ -53,7 +53,7 @@ run('screenshot', async () => {
 
   const served = await servePreview(positionals[0]);
   try {
-    const browser = await launchChromium();
+    const browser = await launchChromium(engine?.endsWith('webgpu') ?? false);
     try {
       const page = await browser.newPage({ viewport: { width, height } });
       page.setDefaultTimeout(300_000);
