@@ -32,7 +32,7 @@ protected:
         gather(1, shards);
         ASSERT_EQ(run("merge job"), 0) << err;
         gather(2, shards);
-        ASSERT_EQ(run("finish job -o out.glb"), 0) << err;
+        ASSERT_EQ(run("finish job -o out.glb --device cpu"), 0) << err;
         EXPECT_TRUE(textIn("out.glb") == textIn("whole.glb"));
     }
 
@@ -125,7 +125,7 @@ TEST_F(Jobs, AShardMayBeGatheredOnTheGpu) {
     for (const int round : {1, 2}) {
         gather(round, 1);
         ASSERT_EQ(run(fmt::format("gather job --round {} --shard 1 --device gpu", round)), 0) << err;
-        ASSERT_EQ(run(round == 1 ? "merge job" : "finish job -o out.glb --export maps"), 0) << err;
+        ASSERT_EQ(run(round == 1 ? "merge job" : "finish job -o out.glb --export maps --device cpu"), 0) << err;
     }
     for (const char* at : {"-0.9,0,-0.9", "0.9,0,0.9"})
         EXPECT_NEAR(sample(fmt::format("--at {} --normal 0,1,0", at)).g, kPi, 0.01);
