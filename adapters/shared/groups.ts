@@ -32,6 +32,11 @@ export class Groups {
     return this.own.get(name as string) ?? this.original?.weightOf(name) ?? [1, 1, 1];
   }
 
+  /** `whole` is a colour at a weight of 1. */
+  weighted(whole: Triple, name: string): Triple {
+    return this.weightOf(name).map((weight, c) => weight * whole[c]!) as Triple;
+  }
+
   byName(): Map<string, LightGroup> {
     return new Map(this.names.filter(Boolean).map((name) => [name, { set: (weight) => this.set(name, weight) }]));
   }

@@ -16,7 +16,13 @@ export interface Options {
 
 /** In the order of their layers, on which shaders/lightmap.glsl relies. */
 const MAP_NAMES = [
-  ...['fireShares', 'fireNumbers', 'direction', 'occlusion', 'shadowMask', 'specular', 'moreHighlights'],
+  'fireShares',
+  'fireNumbers',
+  'direction',
+  'occlusion',
+  'shadowMask',
+  'specular',
+  'moreHighlights',
 ] as const;
 
 export type MapName = (typeof MAP_NAMES)[number];

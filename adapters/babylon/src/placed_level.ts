@@ -108,7 +108,7 @@ export class PlacedLevel {
 
   private weighColours(): void {
     for (const { colour, whole, group, material } of this.colours) {
-      colour.fromArray(this.level.groups.weightOf(group).map((weight, c) => weight * whole[c]!));
+      colour.fromArray(this.level.groups.weighted(whole, group));
       if (material?.isFrozen) material.markDirty(true);
     }
   }

@@ -3,12 +3,12 @@ import {
   type BufferGeometry,
   type Material,
   type Mesh,
-  type Object3D,
   MeshBasicMaterial,
   MeshLambertMaterial,
   type MeshStandardMaterial,
 } from 'three';
 import { FLAME_ATTRIBUTE } from '../../shared/effects/flame_mesh.js';
+import { isShown } from '../../three/src/ancestors.js';
 import type { BakedFile } from './baked_file.js';
 
 export type SurfaceView = 'scene' | 'light' | 'texels';
@@ -58,7 +58,6 @@ export class Views {
 
   /** The file's own that are shown. */
   get meshes(): Mesh[] {
-    const isShown = (object: Object3D | null): boolean => !object || (object.visible && isShown(object.parent));
     return [...this.originals.keys()].filter(isShown);
   }
 

@@ -16,6 +16,7 @@ import type { BakedFile, Surface } from '../../shared/baked_file.js';
 import type { Triple } from '../../shared/format.js';
 import { FIRE_GROUP } from '../../shared/groups.js';
 import { Level } from '../../shared/level.js';
+import { isShown, sceneOf } from './ancestors.js';
 import type { Backend, Draw } from './backend.js';
 import { Director } from './director.js';
 import { Fires } from './fires.js';
@@ -40,14 +41,6 @@ const LIVE_FIRES = 16;
 
 const placed = new WeakMap<Object3D, PlacedLevel>();
 const [matrix, point, size] = [new Matrix4(), new Vector3(), new Vector2()];
-
-function sceneOf(object: Object3D): Object3D {
-  return object.parent ? sceneOf(object.parent) : object;
-}
-
-function isShown(object: Object3D | null): boolean {
-  return !object || (object.visible && isShown(object.parent));
-}
 
 export class PlacedLevel {
   readonly level: Level<Texture>;
@@ -183,20 +176,16 @@ export class PlacedLevel {
     this.glowing.add(clone);
   }
 
-  private weigh(colour: Color | undefined, whole: Triple, group: string): void {
-    colour?.fromArray(this.level.groups.weightOf(group).map((weight, c) => weight * whole[c]!));
-  }
-
   private weighGlow(material: Material & { emissive?: Color }): void {
     const { emission, group } = this.source.glows.get(material)!;
-    this.weigh(material.emissive, emission, group);
+    material.emissive?.fromArray(this.level.groups.weighted(emission, group));
   }
 
   private weighColours(): void {
     for (const material of this.glowing) this.weighGlow(material);
     for (const light of this.lights) {
       const { colour, lightGroup } = markOf(light)!.light!;
-      if (lightGroup) this.weigh(light.color, colour, lightGroup);
+      if (lightGroup) light.color.fromArray(this.level.groups.weighted(colour, lightGroup));
     }
   }
 }
