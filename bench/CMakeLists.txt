@@ -6,10 +6,6 @@ target_compile_definitions(kiln-bench-compare PRIVATE KILN_CYCLES_SCRIPT="${CMAK
 kiln_compile_options(kiln-bench-compare)
 add_dependencies(kiln-bench-compare kiln kiln-demo-scene)
 
-add_executable(kiln-bench-scaling scaling.cpp)
-target_link_libraries(kiln-bench-scaling PRIVATE kiln::bake kiln_scenegen)
-kiln_compile_options(kiln-bench-scaling)
-
 add_executable(kiln-bench-frames frames.cpp)
 target_link_libraries(kiln-bench-frames PRIVATE kiln_toy_engine kiln::bake kiln::io)
 kiln_compile_options(kiln-bench-frames)

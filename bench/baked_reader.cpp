@@ -17,10 +17,10 @@ GltfContents readBaked(const std::filesystem::path& path) {
 }  // namespace
 
 BakedReader::BakedReader(const std::filesystem::path& path)
-    : file(readBaked(path)), lighting(file.lighting.value()), geometry(flattenScene(file.scene)) {
+    : file(readBaked(path)), lighting(file.lighting.value()), geometry(flattenWhole(file.scene)) {
     for (const ReceiverLayout& receiver : lighting.layout.receivers) {
-        const auto first = geometry.scene().firstTriangles.find(file.scene.instances[receiver.instance].id);
-        if (first != geometry.scene().firstTriangles.end()) receivers_[first->second] = &receiver;
+        if (const PlacedMesh* mesh = geometry.scene().find(file.scene.instances[receiver.instance].id))
+            receivers_[mesh->first] = &receiver;
     }
 }
 

@@ -3,6 +3,7 @@
 #include <glm/gtc/matrix_transform.hpp>
 
 #include "kiln/filter/seams.hpp"
+#include "kiln/texels/relocation.hpp"
 #include "support/stage.hpp"
 
 namespace kiln::test {
@@ -90,6 +91,22 @@ TEST_P(Artefact, NoDarkHaloRoundACrateOrARug) {
     for (const float z : steps(-0.4f, 0.5f, 0.2f)) {
         for (const float x : {1.075f, 0.065f, -0.52f, -1.54f})
             EXPECT_TRUE(isNear(stage.lux({x, 0, z}, kUp), kPi, 0.05f)) << x;
+    }
+}
+
+TEST(Relocation, ATexelRightUnderTheEdgeOfARugStepsOut) {
+    Stage stage;
+    stage.put(shapes::floor(2), matte(0.5f));
+    stage.put(shapes::floor(0.5f, {0, 0.003f, 0}), matte(0.5f));
+    const GeometryIndex geometry(flatten(stage.scene));
+    for (const float z : {0.5f, 0.500001f, -0.500001f}) {
+        GatherPoint point{{0.3f, 0, z}, 1, kUp, 0, kUp, 1e-5f, {0.08f, 0, 0}, {0, 0, 0.08f}};
+        TexelInfo info{0, 0.16f, 1};
+        if (TexelRelocator(geometry).relocate(point, info, 0, 1, [](ivec2) { return true; })) {
+            EXPECT_GT(std::abs(point.position.z), 0.508f);
+        } else {
+            EXPECT_EQ(z, 0.5f);
+        }
     }
 }
 

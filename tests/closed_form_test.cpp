@@ -155,7 +155,9 @@ TEST_P(ClosedForm, CutoutsCastTheirShapeAndGlassPassesItsShare) {
     stage.putAgain(movedBy({1, 1, 0})).receives = false;
     stage.put(shapes::floor(1, {0, 1, 2.5f}), stained).receives = false;
     stage.sun(kUp, 1);
-    stage.bake(48);
+    // Even texels, so that none in the middle of a shadow reaches its edge.
+    stage.settings.atlas.texelsPerMetre = 6;
+    stage.bake({});
     for (const auto& [x, lux] : {std::pair(-3.0f, 1.0f), {-2.0f, 0.0f}, {-0.5f, 0.75f}, {0.5f, 0.5625f}}) {
         EXPECT_TRUE(isNear(stage.lux({x, 0, 0}, kUp), lux, 0.005f)) << x;
     }

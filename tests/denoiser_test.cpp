@@ -51,8 +51,19 @@ Comparison againstReference(const std::vector<vec3>& lux) {
     return {sum / referenceSum, std::sqrt(squares / double(lux.size()))};
 }
 
+// Over several seeds, since one says little about the error.
 Comparison withDenoiser(Denoiser denoiser) {
-    return againstReference(bakeRoom([denoiser](BakeSettings& s) { s.denoiser = denoiser; }));
+    constexpr uint32_t kSeeds = 4;
+    Comparison pooled{};
+    for (uint32_t seed = 0; seed < kSeeds; ++seed) {
+        const Comparison one = againstReference(bakeRoom([=](BakeSettings& s) {
+            s.denoiser = denoiser;
+            s.seed = seed;
+        }));
+        pooled.meanRatio += one.meanRatio / kSeeds;
+        pooled.relativeError = std::hypot(pooled.relativeError, one.relativeError / std::sqrt(kSeeds));
+    }
+    return pooled;
 }
 
 TEST(Denoiser, CutsTheErrorAndKeepsTheMean) {

@@ -59,7 +59,7 @@ TEST_F(GpuFault, TwoFramesGoOutBeforeTheSchedulerWaits) {
 }
 
 TEST_F(GpuFault, TheProgramSaysWhyAndFinishesOnTheCpu) {
-    for (const auto& [fault, message] : {std::pair("lost 12", "the device was lost; finishing on the CPU"),
+    for (const auto& [fault, message] : {std::pair("lost 3", "the device was lost; finishing on the CPU"),
                                          {"lost 0", "the device was lost; finishing on the CPU"},
                                          {"memory 3", "out of device memory; finishing on the CPU"}}) {
         inject(fault);

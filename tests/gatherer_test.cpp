@@ -100,7 +100,7 @@ TEST_P(Seam, PathsEndInTheCacheWhereItIsValid) {
     ASSERT_TRUE(gatherer.load(flat));
     const std::array points{pointAt(vec3(0), kUp)};
     for (const float cached : {6.0f, -1.0f}) {
-        const RadianceCache cache{1, std::vector(12, kernel::CacheTriangle{}), {vec3(cached)}};
+        const RadianceCache cache{{1, {{}}, BulkVector<kernel::CacheTriangle>(12)}, {vec3(cached)}};
         ASSERT_TRUE(gatherer.setCache(std::make_shared<RadianceCache>(cache)));
         const GatherSums sums = gather(gatherer, {GatherPass::Paths, points, 0, 16, 0, 2});
         EXPECT_TRUE(isNear(sums.light[0].lux / 16.0f, cached > 0 ? 3 : 0, 1e-4f));

@@ -206,6 +206,7 @@ TEST_F(Writing, AFileOfFormatOneStillOpensAndBakes) {
     EXPECT_EQ(old.lighting.value().layout.receivers.size(), old.scene.instances.size());
     EXPECT_EQ(old.scene.sky.radianceNits, vec3(1));
     EXPECT_TRUE(isNear(luxIn("old.glb", {0, 3.2f, -2.7f}, kUp), kPi + 2, 0.01f));
+    settings.samples = 32;
     bakeFile("old.glb", "new.glb");
     EXPECT_TRUE(isNear(luxIn("new.glb", {0, 3.2f, -2.7f}, kUp), kPi, 0.01f));
 }

@@ -4,6 +4,7 @@
 
 #include "kiln/bake/flatten.hpp"
 #include "kiln/kernel/path.h"
+#include "kiln/texels/sample_sharing.hpp"
 #include "kiln/trace/trace_scene.hpp"
 #include "support/stage.hpp"
 
@@ -128,7 +129,8 @@ TEST(Sampler, LightTreePicksAsOftenAsItSays) {
         chances.push_back(lightTreePmf(tables, position, kUp, emitter.bitTrail));
     Uniform uniform;
     for (uint32_t i = 0; i < kSamples; ++i) {
-        const SampledLight pick = sampleLightTree(tables, position, kUp, uniform.one());
+        float choice = uniform.one();
+        const SampledLight pick = sampleLightTree(tables, position, kUp, choice);
         if (pick.pmf == 0) continue;
         ++counts.at(pick.link & kLeafIndexMask);
         ASSERT_NEAR(pick.pmf, chances[pick.link & kLeafIndexMask], 1e-6);
@@ -149,6 +151,27 @@ TEST(Sampler, DimensionsAndKeysAreIndependent) {
     }
     EXPECT_TRUE(fits(acrossDimensions, even));
     EXPECT_TRUE(fits(acrossKeys, even));
+}
+
+TEST(Sampler, EachAlignedSquareOfTexelsIsStratifiedTogetherAtEveryCount) {
+    for (int level = 0; level <= 5; ++level) {
+        for (int k = 0; 2 * level + k <= 12; k += 2) {
+            std::vector<vec2> samples;
+            for (int texel = 0; texel < 1 << 2 * level; ++texel) {
+                GatherPoint point{};
+                shareSamples(point, 7, (ivec2(3, 5) << level) + ivec2(texel >> level, texel & ((1 << level) - 1)));
+                for (uint32_t i = 0; i < 1u << k; ++i)
+                    samples.push_back(sampleShared(sharedSamplerFor(point, 1, i), 0));
+            }
+            for (int bits = 2 * level + k, across = 0; across <= bits; ++across) {
+                std::vector<bool> hit(samples.size());
+                for (const vec2 u : samples)
+                    hit[size_t(std::ldexp(u.x, across)) << (bits - across) | size_t(std::ldexp(u.y, bits - across))] =
+                        true;
+                ASSERT_EQ(std::ranges::count(hit, false), 0) << level << ' ' << k << ' ' << across;
+            }
+        }
+    }
 }
 
 TEST(Sampler, EachAlignedRunIsStratifiedInEveryWay) {

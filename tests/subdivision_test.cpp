@@ -73,7 +73,7 @@ TEST(Subdivision, TheRadianceCacheFindsEachPartAndSide) {
         Stage stage = randomRoom(seed);
         const GeometryIndex geometry(flattenScene(stage.scene));
         const LightmapLayout layout = atlasOf(stage, geometry, seed).layout;
-        const RadianceCache cache{uint32_t(layout.pageSize), placeOnPages(stage.scene, geometry.scene(), layout)};
+        const CacheLayout cache = placeOnPages(stage.scene, geometry.scene(), layout);
         for (const ReceiverLayout& receiver : layout.receivers) {
             const Instance& instance = stage.scene.instances[receiver.instance];
             const auto mesh = receiver.meshFrom(instance.mesh);
@@ -86,8 +86,7 @@ TEST(Subdivision, TheRadianceCacheFindsEachPartAndSide) {
                     const Triangle3 whole = instance.mesh->triangle(s);
                     const vec3 weights = nearestWeights(whole, at);
                     if (glm::distance(interpolate(whole, weights), at) > 1e-5f) continue;
-                    const kernel::Hit hit{
-                        geometry.scene().firstTriangles.at(instance.id) + s, 0, {weights.y, weights.z}};
+                    const kernel::Hit hit{geometry.scene().find(instance.id)->first + s, 0, {weights.y, weights.z}};
                     found.push_back(cache.texelAt(hit, glm::dot(areaVector(whole), areaVector(mesh->triangle(t))) > 0));
                 }
                 EXPECT_THAT(found,

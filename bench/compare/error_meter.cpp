@@ -19,8 +19,7 @@ std::vector<uint32_t> findSeen(const PageLayout& layout) {
     const GeometryIndex& rays = *layout.rays;
     const TraceScene& flat = *layout.flat;
     const BakedLighting& lighting = layout.lighting;
-    const RadianceCache onPage{uint32_t(lighting.layout.pageSize),
-                               placeOnPages(layout.scene, flat, layout.atlas.layout)};
+    const CacheLayout onPage = placeOnPages(layout.scene, flat, layout.atlas.layout);
     const ProbeGrid& grid = lighting.probes;
     std::vector<std::atomic<bool>> hits(lighting.layout.texelsPerPage());
     parallelFor(grid.probes.size(), 1, [&](size_t p) {

@@ -15,7 +15,7 @@ std::string unbiased(uint32_t samples) {
 }
 
 void printBareEmbree(const Scene& scene, int threads) {
-    const TraceScene flat = std::move(*flattenScene(scene));
+    const TraceScene flat = std::move(*flattenWhole(scene));
     const auto sun = std::ranges::find(scene.lights, LightType::Sun, &Light::type);
     const vec3 towardsSun = sun != scene.lights.end() ? -sun->direction : vec3(0, 1, 0);
     for (const bool watertight : {false, true}) {

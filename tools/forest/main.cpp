@@ -1,4 +1,5 @@
-// A generated forest, for benchmarks of instancing: GPU instances of one tree of 2,300 triangles, on level ground.
+// A generated forest, for benchmarks of instancing: GPU instances of one tree, on level ground. The tree has 2,300
+// triangles, unless it is given fewer sides than 48.
 #include <random>
 
 #include "kiln/io/scene/gltf_builder.hpp"
@@ -8,7 +9,7 @@
 namespace kiln {
 namespace {
 
-void build(GltfBuilder& file, size_t count) {
+void build(GltfBuilder& file, size_t count, int sides) {
     constexpr float kMetresApart = 5;
     const float half = kMetresApart * std::sqrt(float(count)) / 2;
     std::minstd_rand random(1);
@@ -25,7 +26,8 @@ void build(GltfBuilder& file, size_t count) {
                           {"ROTATION", file.accessor(bytesOf(turns), "VEC4")},
                           {"SCALE", file.accessor(bytesOf(scales), "VEC3")}};
     file.document().requireExtension(kGpuInstancing);
-    file.put(shapes::join({shapes::column(vec3(0), 0.2f, 3, 16), shapes::sphere({0, 4, 0}, 1.4f, 48)}),
+    file.put(shapes::join(
+                 {shapes::column(vec3(0), 0.2f, 3, std::max(sides / 3, 3)), shapes::sphere({0, 4, 0}, 1.4f, sides)}),
              file.material({0.2f, 0.45f, 0.15f}), {{"extensions", {{kGpuInstancing, {{"attributes", attributes}}}}}});
     file.put(shapes::floor(half + kMetresApart), file.material({0.3f, 0.25f, 0.15f}));
 }
@@ -34,13 +36,13 @@ void build(GltfBuilder& file, size_t count) {
 }  // namespace kiln
 
 int main(int argc, char** argv) {
-    if (argc != 3) {
-        std::fputs("usage: kiln-forest-scene OUT.glb TREES\n", stderr);
+    if (argc != 3 && argc != 4) {
+        std::fputs("usage: kiln-forest-scene OUT.glb TREES [SIDES]\n", stderr);
         return 2;
     }
     try {
         kiln::GltfBuilder file;
-        kiln::build(file, std::stoull(argv[2]));
+        kiln::build(file, std::stoull(argv[2]), argc == 4 ? std::clamp(std::stoi(argv[3]), 4, 1024) : 48);
         file.save(argv[1]);
     } catch (const std::exception& problem) {
         std::fprintf(stderr, "kiln-forest-scene: %s\n", problem.what());

@@ -209,27 +209,35 @@ class TileForest {
 public:
     TileForest(const Scene& scene, const GeometryIndex& geometry, std::span<const ChartInstance> pieces,
                std::span<const PieceRole> roles, const TexelBudget& budget)
-        : trees_(pieces.size()), fillsPage_(budget.pageSize), planned_(budget.texelsPerMetre) {
+        : roles_(roles),
+          trees_(pieces.size()),
+          copies_(pieces.size()),
+          fillsPage_(budget.pageSize),
+          planned_(budget.texelsPerMetre) {
         parallelFor(pieces.size(), 4, [&](size_t p) {
+            if (roles[p].standIn != kNone) return;
             TileTree tree(geometry, pieces[p], scene, planned_, roles[p].divisible);
             if (tree.isSurveyed()) trees_[p] = std::make_unique<TileTree>(std::move(tree));
         });
         budget_ = fillsPage_ ? kPageFill * double(*budget.pageSize) * *budget.pageSize : 0;
         for (size_t p = 0; p < pieces.size(); ++p) {
-            if (!fillsPage_ && trees_[p] && roles[p].budgeted)
-                budget_ += kBudgetFraction * trees_[p]->uniformOpenTexels();
-            if (fillsPage_ && !trees_[p]) budget_ -= pieces[p].side == VisibleSide::None ? 4 : 1;
+            const size_t surveyed = surveyOf(p);
+            ++copies_[surveyed];
+            if (!fillsPage_ && trees_[surveyed] && roles[p].budgeted)
+                budget_ += kBudgetFraction * trees_[surveyed]->uniformOpenTexels();
+            if (fillsPage_ && !trees_[surveyed]) budget_ -= pieces[p].side == VisibleSide::None ? 4 : 1;
+            if (trees_[p]) surveyed_.push_back(uint32_t(p));
         }
     }
 
     // The fraction of the budget that is spent at this price.
     double spending(float price) const {
-        constexpr size_t kBlock = 256;
-        std::vector<double> sums(trees_.size() / kBlock + 1);
+        constexpr size_t kBlock = 16;
+        std::vector<double> sums(surveyed_.size() / kBlock + 1);
         parallelFor(sums.size(), 1, [&](size_t block) {
-            for (size_t p = block * kBlock; p < std::min(trees_.size(), (block + 1) * kBlock); ++p) {
-                const Choice choice = trees_[p] ? trees_[p]->choose(price) : Choice();
-                sums[block] += fillsPage_ ? choice.texels : choice.openTexels;
+            for (size_t s = block * kBlock; s < std::min(surveyed_.size(), (block + 1) * kBlock); ++s) {
+                const Choice choice = trees_[surveyed_[s]]->choose(price);
+                sums[block] += double(copies_[surveyed_[s]]) * (fillsPage_ ? choice.texels : choice.openTexels);
             }
         });
         return std::accumulate(sums.begin(), sums.end(), 0.0) / std::max(budget_, 1.0);
@@ -246,8 +254,8 @@ public:
 
     bool refine(float price) {
         std::atomic<bool> any = false;
-        parallelFor(trees_.size(), 16, [&](size_t p) {
-            if (trees_[p] && trees_[p]->refine(price)) any = true;
+        parallelFor(surveyed_.size(), 4, [&](size_t s) {
+            if (trees_[surveyed_[s]]->refine(price)) any = true;
         });
         return any;
     }
@@ -255,13 +263,18 @@ public:
     DensityPlan prune(float price) const {
         DensityPlan plan{std::vector(trees_.size(), DensityTree(1)), price};
         parallelFor(trees_.size(), 64, [&](size_t p) {
-            if (trees_[p]) trees_[p]->prune(price, plan.trees[p]);
+            if (trees_[surveyOf(p)]) trees_[surveyOf(p)]->prune(price, plan.trees[p]);
         });
         return plan;
     }
 
 private:
-    std::vector<std::unique_ptr<TileTree>> trees_;  // Null for a piece that is hidden or tiny.
+    size_t surveyOf(size_t piece) const { return roles_[piece].standIn == kNone ? piece : roles_[piece].standIn; }
+
+    std::span<const PieceRole> roles_;
+    std::vector<std::unique_ptr<TileTree>> trees_;  // Null for a piece that is hidden or tiny, or has a stand-in.
+    std::vector<uint32_t> copies_;                  // The pieces that each tree serves.
+    std::vector<uint32_t> surveyed_;                // Those that have a tree.
     bool fillsPage_;
     float planned_;
     double budget_;

@@ -33,8 +33,9 @@ struct DensityPlan {
 
 /// What may be done with a piece.
 struct PieceRole {
-    bool divisible;  ///< Its tree may have more than a root.
-    bool budgeted;   ///< It adds to the budget, as all but the second side of a face do.
+    bool divisible;            ///< Its tree may have more than a root.
+    bool budgeted;             ///< It adds to the budget, as all but the second side of a face do.
+    uint32_t standIn = kNone;  ///< A copy whose survey serves for this one too.
 };
 
 DensityPlan planDensities(const Scene& scene, const GeometryIndex& geometry, std::span<const ChartInstance> pieces,

@@ -1,6 +1,7 @@
 #include "kiln/atlas/assembly.hpp"
 
 #include "kiln/atlas/footprint.hpp"
+#include "kiln/core/parallel.hpp"
 
 namespace kiln {
 namespace {
@@ -38,29 +39,40 @@ PlacedChart placedChart(const ChartInstance& piece, const PackedRect& rect) {
 
 Atlas assemble(ChartSet charts, const Packing& packing) {
     Atlas atlas{{packing.pageSize, packing.pageCount, packing.texelsPerMetre, {}, charts.plan}};
-    atlas.charts.reserve(charts.pieces.size());
-    for (UnwrappedMesh& mesh : charts.meshes) {
-        for (const uint32_t instance : mesh.instances) {
-            ReceiverLayout receiver{instance,
-                                    mesh.cut,
-                                    std::vector<vec2>(mesh.cut->sourceVertices.size()),
-                                    std::vector<uint16_t>(mesh.mesh->triangleCount()),
-                                    {},
-                                    mesh.subdivision};
-            for (uint32_t number = 0; number < mesh.charts->size(); ++number) {
-                const size_t p = atlas.charts.size();
-                PlacedChart& placed = atlas.charts.emplace_back(placedChart(charts.pieces[p], packing.rects[p]));
-                // A small chart's texels lie closer than its light alone would need.
-                const vec2 spacing =
-                    charts.pieces[p].sizeMetres * packing.texelsPerMetre / vec2(glm::max(packing.rects[p].cells, 1));
-                if (placed.detail < 1)
-                    placed.detail = std::clamp(1 / std::max(spacing.x, spacing.y), placed.detail, 1.0f);
-                placed.number = number;
-                placed.mesh = mesh.mesh.get();
-                writeUvs(placed, packing.pageSize, receiver);
-            }
-            atlas.layout.receivers.push_back(std::move(receiver));
+    struct Job {
+        const UnwrappedMesh* mesh;
+        uint32_t instance;
+        size_t firstPiece;
+    };
+    std::vector<Job> jobs;
+    size_t pieces = 0;
+    for (const UnwrappedMesh& mesh : charts.meshes) {
+        for (const uint32_t instance : mesh.instances)
+            jobs.push_back({&mesh, instance, std::exchange(pieces, pieces + mesh.charts->size())});
+    }
+    atlas.charts.resize(pieces);
+    atlas.layout.receivers.resize(jobs.size());
+    parallelFor(jobs.size(), 1 + jobs.size() / 4096, [&](size_t j) {
+        const UnwrappedMesh& mesh = *jobs[j].mesh;
+        ReceiverLayout& receiver = atlas.layout.receivers[j] = {jobs[j].instance,
+                                                                mesh.cut,
+                                                                std::vector<vec2>(mesh.cut->sourceVertices.size()),
+                                                                std::vector<uint16_t>(mesh.mesh->triangleCount()),
+                                                                {},
+                                                                mesh.subdivision};
+        for (uint32_t number = 0; number < mesh.charts->size(); ++number) {
+            const size_t p = jobs[j].firstPiece + number;
+            PlacedChart& placed = atlas.charts[p] = placedChart(charts.pieces[p], packing.rects[p]);
+            // A small chart's texels lie closer than its light alone would need.
+            const vec2 spacing =
+                charts.pieces[p].sizeMetres * packing.texelsPerMetre / vec2(glm::max(packing.rects[p].cells, 1));
+            if (placed.detail < 1) placed.detail = std::clamp(1 / std::max(spacing.x, spacing.y), placed.detail, 1.0f);
+            placed.number = number;
+            placed.mesh = mesh.mesh.get();
+            writeUvs(placed, packing.pageSize, receiver);
         }
+    });
+    for (UnwrappedMesh& mesh : charts.meshes) {
         atlas.meshCharts.push_back(std::move(mesh.charts));
         atlas.meshes.push_back(std::move(mesh.mesh));
     }

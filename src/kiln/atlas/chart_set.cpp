@@ -1,5 +1,6 @@
 #include "kiln/atlas/chart_set.hpp"
 
+#include <map>
 #include <set>
 
 #include "kiln/atlas/adaptive_density.hpp"
@@ -61,6 +62,12 @@ public:
                 halve(tree_, n, side_.sizeMetres);
         }
         descend(tree_[0], splitter_.whole());
+        auto parts =
+            cutAlongThinWalls(geometry_, side_, splitter_, std::move(leafRegions_), sharing_ == Sharing::Vertices);
+        for (size_t l = 0; l < leaves_.size(); ++l) {
+            for (ChartSplitter::Region& part : parts[l])
+                regions_.push_back({std::move(part), leaves_[l]->detail, finestTouching(tree_[0], leaves_[l]->box)});
+        }
         if (regions_.size() == 1) {
             wholeDetail = regions_[0].detail;
             return nullptr;
@@ -87,9 +94,8 @@ private:
         const float texelMetres = 1 / (density_ * node.detail);
         if (region.empty()) return;
         if (node.children == kNone) {
-            for (ChartSplitter::Region& part : cutAlongThinWalls(geometry_, side_, texelMetres, splitter_,
-                                                                 std::move(region), sharing_ == Sharing::Vertices))
-                regions_.push_back({std::move(part), node.detail, finestTouching(tree_[0], node.box)});
+            leaves_.push_back(&node);
+            leafRegions_.push_back({std::move(region), texelMetres});
             return;
         }
         const auto field = [&, axis = node.axis](uint32_t slot) {
@@ -108,6 +114,8 @@ private:
     DensityTree tree_;
     ChartSplitter splitter_;
     Sharing sharing_;
+    std::vector<const DensityNode*> leaves_;  // Those that hold any surface.
+    std::vector<SizedRegion> leafRegions_;
     std::vector<ChartRegions::Region> regions_;
 };
 
@@ -124,6 +132,26 @@ void checkSize(std::span<const SplitPiece> sides, float density, float pageTexel
         refuse("the atlas needs more than {} pages, which is the limit", kMaxPages);
 }
 
+// Copies that share their UVs get their mean density, which a sample of them gives.
+void chooseStandIns(std::span<const ChartInstance> pieces, std::span<const Sharing> sharing,
+                    std::span<PieceRole> roles) {
+    constexpr size_t kEnoughCopies = 128;
+    std::map<std::pair<const Chart*, VisibleSide>, std::vector<uint32_t>> alike;
+    for (uint32_t p = 0; p < pieces.size(); ++p) {
+        if (sharing[pieces[p].instance] == Sharing::Uvs) alike[{pieces[p].chart, pieces[p].side}].push_back(p);
+    }
+    for (auto& [chart, copies] : alike) {
+        // Each is served by one of about its size.
+        std::ranges::stable_sort(copies, {},
+                                 [&](uint32_t p) { return pieces[p].sizeMetres.x * pieces[p].sizeMetres.y; });
+        const size_t stride = 1 + (copies.size() - 1) / kEnoughCopies;
+        for (size_t c = 0; c < copies.size(); ++c) {
+            const size_t middle = std::min(c - c % stride + stride / 2, copies.size() - 1);
+            if (c != middle) roles[copies[c]].standIn = copies[middle];
+        }
+    }
+}
+
 DensityPlan planDensitiesOf(std::span<const SplitPiece> sides, const Scene& scene, const GeometryIndex& geometry,
                             const AtlasSettings& settings, std::span<const Sharing> sharing, const LayoutPlan& plan) {
     if (!isAdaptive(settings)) return {std::vector(sides.size(), DensityTree(1)), 0};
@@ -135,6 +163,7 @@ DensityPlan planDensitiesOf(std::span<const SplitPiece> sides, const Scene& scen
         roles.push_back({isDivisible(scene.instances[i], settings) && sharing[i] == Sharing::Nothing, !second});
         pieces.push_back(side.piece);
     }
+    chooseStandIns(pieces, sharing, roles);
     return planDensities(scene, geometry, pieces, roles, {plan.texelsPerMetre, settings.pageSize, plan.texelPrice});
 }
 
@@ -181,7 +210,7 @@ ChartSet makeCharts(const Scene& scene, const BakeSettings& settings, const Geom
         std::max(atlas.pageSize ? 0.7f * float(*atlas.pageSize) : float(atlas.maxPageSize - 1), kMinLimit);
     if (atlas.texelsPerMetre) checkSize(sides, plan.texelsPerMetre, maxTexels);
     if (!atlas.pageSize) maxTexels = std::min(maxTexels, longestThatFillsAPage(sides, densities, plan.texelsPerMetre));
-    parallelFor(sides.size(), 8, [&](size_t s) {
+    parallelFor(sides.size(), 4, [&](size_t s) {
         ChartInstance& piece = sides[s].piece;
         piece.detail = densities.trees[s][0].detail;
         // No wall divides a chart that is this small, both in texels and in the world.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kiln/atlas/facet.hpp"
 #include "kiln/atlas/unwrapping.hpp"
 
 namespace kiln {
@@ -12,14 +13,11 @@ public:
           instance(scene.instances[piece.instance]),
           sizeMetres(piece.sizeMetres / instance.densityScale),
           placement_(instance.worldFromMesh, origin),
-          sign_(piece.side == VisibleSide::Back ? -1 : 1) {}
+          back_(piece.side == VisibleSide::Back) {}
 
     Triangle3 corners(uint32_t slot) const { return placement_.triangle(*instance.mesh, chart.triangles[slot]); }
 
-    Normals normalsAt(uint32_t slot, vec3 weights) const {
-        const Normals front = placement_.normalsAt(*instance.mesh, chart.triangles[slot], weights);
-        return {sign_ * front.shading, sign_ * front.face};
-    }
+    Facet facet(uint32_t slot) const { return {*instance.mesh, chart.triangles[slot], placement_, back_}; }
 
     const Chart& chart;
     const Instance& instance;
@@ -27,7 +25,7 @@ public:
 
 private:
     Placement placement_;
-    float sign_;
+    bool back_;
 };
 
 }  // namespace kiln

@@ -1,5 +1,6 @@
 #include "kiln/atlas/density.hpp"
 
+#include <map>
 #include <numeric>
 
 #include "kiln/core/parallel.hpp"
@@ -15,9 +16,30 @@ double receivingArea(const Instance& instance) {
     return area;
 }
 
+// A copy that is only turned and scaled has its mesh's area, times a factor.
 double receivingArea(const Scene& scene) {
-    std::vector<double> areas(scene.instances.size());
-    parallelFor(areas.size(), 1, [&](size_t i) { areas[i] = receivingArea(scene.instances[i]); });
+    struct Measure {
+        const Instance* instance;
+        double factor;
+    };
+    std::vector<Measure> measures;
+    std::map<const Mesh*, std::pair<size_t, double>> firstSimilar;  // Its measure, and its squared scale.
+    for (const Instance& instance : scene.instances) {
+        if (!instance.getsLightmap()) continue;
+        const dmat3 linear = dmat3(instance.worldFromMesh) * double(instance.densityScale);
+        const dmat3 gram = glm::transpose(linear) * linear, skew = gram - dmat3(gram[0][0]);
+        if (glm::length(skew[0]) + glm::length(skew[1]) + glm::length(skew[2]) < 1e-5 * gram[0][0]) {
+            const auto [first, added] = firstSimilar.try_emplace(instance.mesh.get(), measures.size(), gram[0][0]);
+            if (!added) {
+                measures[first->second.first].factor += gram[0][0] / first->second.second;
+                continue;
+            }
+        }
+        measures.push_back({&instance, 1});
+    }
+    std::vector<double> areas(measures.size());
+    parallelFor(areas.size(), 1,
+                [&](size_t m) { areas[m] = measures[m].factor * receivingArea(*measures[m].instance); });
     return std::accumulate(areas.begin(), areas.end(), 0.0);
 }
 

@@ -1,6 +1,7 @@
 #include "kiln/atlas/footprint.hpp"
 
 #include <bit>
+#include <string_view>
 #include <tuple>
 
 #include "kiln/core/image.hpp"
@@ -17,14 +18,14 @@ void sortForPacking(std::vector<Run>& runs) {
     std::ranges::sort(runs, {}, rank);
 }
 
+// The mask holds 0 and 1.
 Footprint footprintOfMask(const Image<uint8_t>& mask) {
     Footprint footprint{{mask.width, mask.height}};
     for (int y = 0; y < mask.height; ++y) {
-        for (int x = 0; x < mask.width; ++x) {
-            if (!mask.at(x, y)) continue;
-            const int begin = x;
-            while (x < mask.width && mask.at(x, y)) ++x;
-            footprint.runs.push_back({y, begin, x});
+        const std::string_view row(reinterpret_cast<const char*>(&mask.at(0, y)), size_t(mask.width));
+        for (size_t begin = 0, end = 0; (begin = row.find('\1', end)) != std::string_view::npos;) {
+            end = std::min(row.find('\0', begin), row.size());
+            footprint.runs.push_back({y, int(begin), int(end)});
         }
     }
     sortForPacking(footprint.runs);

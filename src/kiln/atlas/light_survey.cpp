@@ -24,7 +24,9 @@ constexpr uint32_t kPenumbraSamples = 4;
 struct SurveyPoint {
     kernel::SurfacePoint surface{};
     uint32_t slot = kNone;  // kNone off the chart.
-    float miss = 0.75f;     // Its distance from the chart, in steps.
+    ivec2 cell{};
+    vec2 place{};    // In steps.
+    float miss = 0;  // Its distance from the chart, in steps, or until one is found the most that it may be.
     bool open = false;
     float nearness = 0;  // One over the distance that a random ray goes.
     float direct = 0;
@@ -46,6 +48,11 @@ public:
         steps_ = glm::clamp(glm::ceil(size / spacingMetres - 0.01f), 1.0f, float(kSurveySteps));
         stepMetres_ = glm::max(size / vec2(steps_), 1e-3f * spacingMetres);
         points_ = {steps_.x + 3, steps_.y + 3, SurveyPoint()};
+        for (int y = 0; y < points_.height; ++y) {
+            for (int x = 0; x < points_.width; ++x)
+                points_.at(x, y) = {
+                    .cell = {x, y}, .place = placeOf({x, y}), .miss = isInApron({x, y}) ? 1e-3f : 0.75f};
+        }
     }
 
     LightDetail run(std::span<const uint32_t> slots) {
@@ -84,7 +91,7 @@ private:
     template <class Value>
     float areaOf(const Value& valueAt) const {
         float sum = 0;
-        for (const SurveyPoint& point : points_.pixels) sum += isInApron(cellOf(point)) ? 0 : float(valueAt(point));
+        for (const SurveyPoint& point : points_.pixels) sum += isInApron(point.cell) ? 0 : float(valueAt(point));
         const vec2 share = stepMetres_ * vec2(steps_) / vec2(steps_ + 1);
         return sum * share.x * share.y;
     }
@@ -108,35 +115,35 @@ private:
             const Triangle2 flat = inSteps(slot);
             if (cross2(flat[1] - flat[0], flat[2] - flat[0]) == 0) continue;
             Bounds<vec2> reach;
-            for (const vec2 corner : flat) reach.add(glm::clamp(corner, vec2(-3), vec2(steps_ + 3)));
-            const ivec2 first = glm::max(ivec2(glm::floor(reach.low)), 0);
-            const ivec2 last = glm::min(ivec2(glm::ceil(reach.high)) + 2, steps_ + 2);
+            for (const vec2 corner : flat) reach.add(corner);
+            const vec2 lowest = glm::clamp(reach.low, vec2(-3), vec2(steps_ + 3)),
+                       highest = glm::clamp(reach.high, vec2(-3), vec2(steps_ + 3));
+            const ivec2 first = glm::max(ivec2(glm::floor(lowest)), 0),
+                        last = glm::min(ivec2(glm::ceil(highest)) + 2, steps_ + 2);
             for (int y = first.y; y <= last.y; ++y) {
                 for (int x = first.x; x <= last.x; ++x) {
                     SurveyPoint& point = points_.at(x, y);
-                    if (point.miss < 1e-3f) continue;
-                    const vec2 at = placeOf({x, y});
-                    const float miss = glm::distance(interpolate(flat, nearestWeights(flat, at)), at);
-                    if (miss < (isInApron({x, y}) ? 1e-3f : point.miss))
+                    const vec2 outside = glm::max(reach.low - point.place, point.place - reach.high);
+                    if (point.miss <= std::max({outside.x, outside.y, 0.0f})) continue;
+                    if (const float miss = distanceFrom(flat, point.place); miss < point.miss)
                         std::tie(point.slot, point.miss) = std::pair(slot, miss);
                 }
             }
         }
+        const SurveyPoint* last = nullptr;
+        Triangle2 flat{};
+        std::optional<Facet> facet;
         for (SurveyPoint& point : points_.pixels) {
             if (point.slot == kNone) continue;
-            const Triangle2 flat = inSteps(point.slot);
-            const vec3 weights = insetWeights(flat, nearestWeights(flat, placeOf(cellOf(point))));
-            const Triangle3 corners = side_.corners(point.slot);
-            const Normals normals = side_.normalsAt(point.slot, weights);
-            point.surface = {interpolate(corners, weights) + normals.face * rayOffsetOf(corners), normals.shading,
-                             normals.face};
-            key_ = keyOfPlace({point.surface.position, normals.face, vec3(0)});
+            if (!last || last->slot != point.slot)
+                std::tie(flat, facet) = std::pair(inSteps(point.slot), side_.facet(point.slot));
+            const vec3 weights = insetWeights(flat, nearestWeights(flat, point.place));
+            const Normals normals = facet->normalsAt(weights);
+            point.surface = {interpolate(facet->corners, weights) + normals.face * rayOffsetOf(facet->corners),
+                             normals.shading, normals.face};
+            last = &point;
         }
-    }
-
-    ivec2 cellOf(const SurveyPoint& point) const {
-        const auto index = int(&point - points_.pixels.data());
-        return {index % points_.width, index / points_.width};
+        if (last) key_ = keyOfPlace({last->surface.position, last->surface.faceNormal, vec3(0)});
     }
 
     // Traces one random ray from each point. It finds those that are buried or covered, and a rough ambient light.
@@ -191,7 +198,7 @@ private:
         float lux = 0;
         for (const uint32_t set : {kernel::kLightSetSuns, kernel::kLightSetTree}) {
             if (kernel::hasLightSet(tables_, set))
-                lux += arriving(kernel::sampleLight(tables_, set, point, rng, 1 + 2 * set));
+                lux += arriving(kernel::sampleLight(tables_, set, point, kernel::sample2D(rng, 1 + 2 * set)));
         }
         return lux;
     }
@@ -214,18 +221,21 @@ private:
         for (uint32_t i = 0; i < samples; ++i) {
             const kernel::SurfacePoint& point = open_[(2 * i + 1) * open_.size() / (2 * samples)]->surface;
             const kernel::Sampler rng = kernel::makeSampler(~key_, i);
-            if (tables_.constants.skyPdfPerNit > 0)
-                add(kNone, kernel::sampleSkyLight(tables_, point, 1, kernel::sample2D(rng, 0)));
+            if (vec2 u = kernel::sample2D(rng, 0); tables_.constants.skyPdfPerNit > 0) {
+                // The upper half of u.x goes to the picture, where there are portals too.
+                if (tables_.constants.portalCount > 0) u.x = glm::mix(0.5f, kernel::kBelowOne, u.x);
+                add(kNone, kernel::sampleSkyLight(tables_, point, u));
+            }
             if (!kernel::hasLightSet(tables_, kernel::kLightSetTree)) continue;
-            const kernel::SampledLight chosen =
-                kernel::sampleLightTree(tables_, point.position, point.normal, kernel::sample1D(rng, 1));
+            float choice = kernel::sample1D(rng, 1);
+            const kernel::SampledLight chosen = kernel::sampleLightTree(tables_, point.position, point.normal, choice);
             if (chosen.pmf <= 0) continue;
             if (chosen.link & kernel::kLeafEmitter) {
                 add(kNone, kernel::sampleEmitter(tables_, point, chosen, kernel::sample2D(rng, 2)));
                 continue;
             }
             const uint32_t lamp = chosen.link & kernel::kLeafIndexMask;
-            kernel::ShadowRay shadow = kernel::samplePunctualLight(tables_, lamp, point, rng, 2);
+            kernel::ShadowRay shadow = kernel::samplePunctualLight(tables_, lamp, point, kernel::sample2D(rng, 2));
             shadow.lux /= chosen.pmf;
             add(lamp, shadow);
         }
@@ -247,7 +257,7 @@ private:
     float luxFrom(const ShadowSource& source, const kernel::SurfacePoint& point, uint32_t sample) const {
         if (source.light != kNone) {
             const kernel::Sampler rng = kernel::makeSampler(key_, sample);
-            return arriving(kernel::samplePunctualLight(tables_, source.light, point, rng, 0));
+            return arriving(kernel::samplePunctualLight(tables_, source.light, point, kernel::sample2D(rng, 0)));
         }
         kernel::Ray ray{point.position, 0, source.towards.direction, source.towards.end};
         float lux = source.lux;
@@ -270,7 +280,8 @@ private:
         for (const SurveyPoint* point : open_) box.add(point->surface.position);
         const kernel::SurfacePoint& middle = open_[open_.size() / 2]->surface;
         std::vector<SolidFace> faces;
-        geometry_.listFacesNear(box.centre(), largest(box.size()) / 2, kMaxFaces, faces);
+        const float reach = largest(box.size()) / 2;
+        geometry_.listFacesIn({box.centre() - reach, box.centre() + reach}, kMaxFaces, faces);
         double area = 0;
         for (const SolidFace& face : faces) {
             const auto isAbove = [&](vec3 corner) { return glm::dot(corner - middle.position, middle.faceNormal) > 0; };
@@ -283,7 +294,7 @@ private:
 
     // Null unless it is open.
     const SurveyPoint* beside(const SurveyPoint& point, int axis, int steps) const {
-        ivec2 at = cellOf(point);
+        ivec2 at = point.cell;
         at[axis] += steps;
         return points_.at(at.x, at.y).open ? &points_.at(at.x, at.y) : nullptr;
     }

@@ -68,7 +68,8 @@ bool seesABeacon(const GeometryIndex& geometry, vec3 from, vec3 normal, float u)
 bool isLitByAnEmitter(const GeometryIndex& geometry, vec3 from, vec3 normal, kernel::Sampler rng) {
     const kernel::Tables& tables = geometry.scene().tables;
     if (tables.constants.emitterCount == 0) return false;
-    const kernel::ShadowRay shadow = kernel::sampleLight(tables, kernel::kLightSetTree, {from, normal, normal}, rng, 1);
+    const kernel::ShadowRay shadow =
+        kernel::sampleLight(tables, kernel::kLightSetTree, {from, normal, normal}, kernel::sample2D(rng, 1));
     if (largest(shadow.lux) <= 0) return false;
     // A double-sided solid that glows lights its own inside.
     const std::optional<RayHit> hit = geometry.closest(from, shadow.ray.direction, 1.01f * shadow.ray.end);

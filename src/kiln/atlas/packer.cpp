@@ -68,19 +68,33 @@ void Packer::take(const Footprint& footprint, ivec2 corner) {
     usedHeight_ = std::max(usedHeight_, corner.y + footprint.size.y);
 }
 
-std::optional<Packer::Fit> Packer::place(std::span<const Footprint> choices) {
-    const ivec2 size = choices.front().size;
-    int& resume = resumeRow_[std::minmax({classOfLength(size.x), classOfLength(size.y)})];
-    // Scanning by the bottom edge favours the rotation that lies flattest.
-    for (int bottom = std::max(resume, std::min(size.x, size.y)); bottom <= size_.y; ++bottom) {
-        for (size_t choice = 0; choice < choices.size(); ++choice) {
-            const int y = bottom - choices[choice].size.y;
-            const std::optional<int> x = y >= 0 ? leftmostFit(choices[choice], y) : std::nullopt;
-            if (!x) continue;
-            take(choices[choice], {*x, y});
-            resume = bottom - std::max(size.x, size.y) / 4;
+std::optional<Packer::Fit> Packer::fitAbove(std::span<const Footprint> choices, int bottom) const {
+    for (size_t choice = 0; choice < choices.size(); ++choice) {
+        const int y = bottom - choices[choice].size.y;
+        if (const std::optional<int> x = y >= 0 ? leftmostFit(choices[choice], y) : std::nullopt)
             return Fit{{*x, y}, int(choice)};
-        }
+    }
+    return std::nullopt;
+}
+
+std::optional<Packer::Fit> Packer::place(std::span<const Footprint> choices) {
+    constexpr int kRowsScanned = 512;
+    const ivec2 size = choices.front().size;
+    const int shorter = std::min(size.x, size.y);
+    int& resume = resumeRow_[std::minmax({classOfLength(size.x), classOfLength(size.y)})];
+    // Scanning by the bottom edge favours the rotation that lies flattest. On a large page the scan skips rows, so that
+    // its cost does not grow with the page, and then backs up.
+    const int stride = std::max(std::min(shorter / 2, size_.x / kRowsScanned), 1);
+    for (int next = std::max(resume, shorter); next < size_.y + stride; next += stride) {
+        int bottom = std::min(next, size_.y);
+        std::optional<Fit> fit = fitAbove(choices, bottom);
+        if (!fit) continue;
+        for (std::optional<Fit> higher; bottom > next - stride + 1 && (higher = fitAbove(choices, bottom - 1));
+             --bottom)
+            fit = higher;
+        take(choices[size_t(fit->choice)], fit->corner);
+        resume = bottom - std::max(size.x, size.y) / 4;
+        return fit;
     }
     resume = size_.y - std::max(size.x, size.y) / 4;
     return std::nullopt;

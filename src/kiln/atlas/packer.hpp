@@ -39,6 +39,7 @@ private:
     };
 
     std::optional<int> leftmostFit(const Footprint& footprint, int y) const;
+    std::optional<Fit> fitAbove(std::span<const Footprint> choices, int bottom) const;
     void take(const Footprint& footprint, ivec2 corner);
 
     ivec2 size_;

@@ -10,7 +10,7 @@
 namespace kiln {
 namespace {
 
-constexpr double kExpectedFill = 0.92, kTightestFill = 0.99;  // Fractions of a page that footprints cover.
+constexpr double kExpectedFill = 0.92, kTightestFill = 0.97;  // Fractions of a page that footprints cover.
 
 // Density goes as this power of the texel count: a little over 1/2, since gutters and slivers grow only linearly.
 constexpr float kDensityPower = 0.54f;
@@ -194,7 +194,7 @@ Packing packOnOnePage(std::span<const ChartInstance> pieces, int pageSize) {
     // noisy and one try is serial, so several densities are tried in parallel.
     constexpr int kEnoughRounds = 4;
     constexpr size_t kTriesAtOnce = 4;
-    constexpr float kStep = 0.992f;
+    constexpr float kStep = 0.989f;
     Packing best{pageSize, 1};
     float highest = firstGuess(pieces, pageSize, tooHigh);
     for (int round = 1;; ++round) {
@@ -209,10 +209,10 @@ Packing packOnOnePage(std::span<const ChartInstance> pieces, int pageSize) {
             if (heights[i] > pageSize) tooHigh = std::min(tooHigh, tries[i].texelsPerMetre);
             if (heights[i] > pageSize || tries[i].texelsPerMetre < best.texelsPerMetre) continue;
             best = tries[i];
-            full = heights[i] >= 0.985 * pageSize;
+            full = heights[i] >= 0.978 * pageSize;
         }
         const float fits = best.texelsPerMetre;
-        if (fits > 0 && (full || tooHigh < 1.01f * fits || round >= kEnoughRounds)) return best;
+        if (fits > 0 && (full || tooHigh < 1.012f * fits || round >= kEnoughRounds)) return best;
         const size_t nearest = heights[0] <= pageSize ? 0 : tries.size() - 1;
         highest = tries[nearest].texelsPerMetre *
                   std::pow(float(pageSize) / float(heights[nearest]), round < kEnoughRounds ? kDensityPower : 4.0f);

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <bit>
 #include <numeric>
+#include <unordered_map>
 
 #include "kiln/atlas/footprint.hpp"
 #include "kiln/core/image.hpp"
@@ -19,6 +20,7 @@ constexpr int kTileSide = 8;
 struct Band {
     uint32_t chart;
     int top, rows;
+    uint32_t model;  // The first of the bands that are alike, since they are of copies of one chart at one size.
 };
 
 struct NearestTriangle {
@@ -29,11 +31,17 @@ struct NearestTriangle {
 std::vector<Band> bandsOf(const Atlas& atlas) {
     constexpr int kBandRows = 8 * kTileSide;
     std::vector<Band> bands;
+    std::unordered_map<const Chart*, uint32_t> lastModels;
     for (uint32_t chart = 0; chart < atlas.charts.size(); ++chart) {
-        const ivec2 size = atlas.charts[chart].gridSize;
-        for (int top = 0; top < size.y; top += kBandRows) {
-            bands.push_back({chart, top, std::min(kBandRows, size.y - top)});
-        }
+        const PlacedChart& placed = atlas.charts[chart];
+        const auto isAlike = [&](const PlacedChart& other) {
+            return other.gridSize == placed.gridSize && other.scale == placed.scale && other.offset == placed.offset;
+        };
+        const auto [last, added] = lastModels.try_emplace(placed.chart);
+        if (added || !isAlike(atlas.charts[bands[last->second].chart])) last->second = uint32_t(bands.size());
+        for (int top = 0; top < placed.gridSize.y; top += kBandRows)
+            bands.push_back(
+                {chart, top, std::min(kBandRows, placed.gridSize.y - top), last->second + uint32_t(top / kBandRows)});
     }
     return bands;
 }
@@ -47,11 +55,9 @@ Image<NearestTriangle> rasteriseBand(const PlacedChart& placed, const Band& band
         const float penalty = std::abs(cross2(triangle[1] - triangle[0], triangle[2] - triangle[0])) < 1e-5f ? 2 : 0;
         rasteriseFootprint(triangle, {nearest.width - 1, band.top + band.rows - 1}, [&](int y, int firstX, int lastX) {
             for (int x = firstX; x <= lastX && y >= band.top; ++x) {
-                const vec2 centre(x, y);
-                const float distance =
-                    penalty + glm::distance(interpolate(triangle, nearestWeights(triangle, centre)), centre);
-                if (NearestTriangle& entry = nearest.at(x, y - band.top); distance < entry.distance)
-                    entry = {slot, distance};
+                NearestTriangle& entry = nearest.at(x, y - band.top);
+                const float distance = entry.distance > 0 ? penalty + distanceFrom(triangle, vec2(x, y)) : 0;
+                if (distance < entry.distance) entry = {slot, distance};
             }
         });
     }
@@ -102,6 +108,19 @@ void resolveSharedTexels(BulkVector<TexelSite>& sites, size_t texels) {
 
 }  // namespace
 
+float distanceFrom(const Triangle2& triangle, vec2 point) {
+    const auto [a, b, c] = triangle;
+    const vec3 sides(cross2(b - a, point - a), cross2(c - b, point - b), cross2(a - c, point - c));
+    if (largest(sides) < 0 || largest(-sides) < 0) return 0;
+    const auto squaredFrom = [&](vec2 from, vec2 to) {
+        const vec2 edge = to - from, way = point - from;
+        const vec2 gap =
+            way - edge * std::clamp(glm::dot(way, edge) / std::max(glm::dot(edge, edge), 1e-30f), 0.0f, 1.0f);
+        return glm::dot(gap, gap);
+    };
+    return std::sqrt(std::min({squaredFrom(a, b), squaredFrom(b, c), squaredFrom(c, a)}));
+}
+
 vec3 insetWeights(const Triangle2& triangle, vec3 weights) {
     const vec3 sides(glm::distance(triangle[1], triangle[2]), glm::distance(triangle[2], triangle[0]),
                      glm::distance(triangle[0], triangle[1]));
@@ -126,15 +145,17 @@ BulkVector<TexelSite> findTexelSites(const Atlas& atlas) {
     std::vector<Image<NearestTriangle>> nearest(bands.size());
     std::vector<size_t> starts(bands.size() + 1);
     parallelFor(bands.size(), 1, [&](size_t b) {
+        if (bands[b].model != b) return;
         nearest[b] = rasteriseBand(atlas.charts[bands[b].chart], bands[b]);
         starts[b + 1] =
             size_t(std::ranges::count_if(nearest[b].pixels, [](NearestTriangle entry) { return entry.slot != kNone; }));
     });
+    for (size_t b = 0; b < bands.size(); ++b) starts[b + 1] = starts[bands[b].model + 1];
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     BulkVector<TexelSite> sites(starts.back());
-    parallelFor(bands.size(), 1, [&](size_t b) {
-        writeSites(atlas, bands[b], std::exchange(nearest[b], {}), sites.data() + starts[b]);
-    });
+    parallelFor(bands.size(), 1,
+                [&](size_t b) { writeSites(atlas, bands[b], nearest[bands[b].model], sites.data() + starts[b]); });
+    nearest.clear();
     resolveSharedTexels(sites, atlas.layout.pageCount * atlas.layout.texelsPerPage());
     return sites;
 }

@@ -16,6 +16,9 @@ struct TexelSite {
     float distance;  ///< From the texel's centre, in texels.
 };
 
+/// 0 inside the triangle.
+float distanceFrom(const Triangle2& triangle, vec2 point);
+
 /// Moves a point that lies on an edge a little way in: on the edge itself, where a floor meets a wall, it
 /// would be on neither side of that wall. The triangle is in texels.
 vec3 insetWeights(const Triangle2& triangle, vec3 weights);

@@ -6,6 +6,7 @@
 
 #include "kiln/atlas/open_space.hpp"
 #include "kiln/core/disjoint_sets.hpp"
+#include "kiln/core/parallel.hpp"
 
 namespace kiln {
 namespace {
@@ -45,10 +46,25 @@ public:
           lowWall_(std::min(onlyRooms ? kInfinity : kLowWallTexels * texel_, kLowWallMetres * geometry.scene().metre)),
           spacing_(std::clamp(lowWall_, texel_ / 8, texel_)) {}
 
+    // Wide ground has enough rows to share between threads.
     std::vector<Crossing> find(const ChartSplitter& splitter, const Region& region) {
+        constexpr float kRowsPerShare = 256, kMaxShares = 64;
+        Bounds<vec2> box;
         for (const ChartSplitter::Polygon& polygon : region) {
-            for (int axis = 0; axis < 2; ++axis) scan(splitter, polygon, axis);
+            for (const uint32_t vertex : polygon.vertices)
+                box.add(interpolate(side_.chart.corners[polygon.slot], vec3(splitter.weights[vertex])) *
+                        side_.sizeMetres);
         }
+        const float rows = std::max(box.size().x, box.size().y) / spacing_;
+        std::vector<WallFinder> shares(size_t(rows > kRowsPerShare ? std::min(rows / kRowsPerShare, kMaxShares) : 1),
+                                       *this);
+        parallelFor(shares.size(), 1, [&](size_t s) {
+            for (const ChartSplitter::Polygon& polygon : region) {
+                for (int axis = 0; axis < 2; ++axis) shares[s].scan(splitter, polygon, axis, s, shares.size());
+            }
+        });
+        for (const WallFinder& share : shares)
+            crossings_.insert(crossings_.end(), share.crossings_.begin(), share.crossings_.end());
         dropShortWalls();
         return std::move(crossings_);
     }
@@ -60,7 +76,9 @@ private:
     };
 
     // Rows lie at whole multiples of the spacing, and a half, across `axis`.
-    void scan(const ChartSplitter& splitter, const ChartSplitter::Polygon& polygon, int axis) {
+    void scan(const ChartSplitter& splitter, const ChartSplitter::Polygon& polygon, int axis, size_t share,
+              size_t shares) {
+        constexpr uint64_t kRowsTogether = 64;
         const auto flatOf = [&](vec3 weights) {
             return interpolate(side_.chart.corners[polygon.slot], weights) * side_.sizeMetres;
         };
@@ -68,7 +86,10 @@ private:
         float low = kInfinity, high = -kInfinity;
         for (const uint32_t vertex : polygon.vertices)
             std::tie(low, high) = std::pair(std::min(low, rowOf(vertex)), std::max(high, rowOf(vertex)));
+        if (!(std::ceil(low) < high)) return;
+        const Facet facet = side_.facet(polygon.slot);
         for (auto row = int64_t(std::ceil(low)); float(row) < high; ++row) {
+            if (uint64_t(row) / kRowsTogether % shares != share) continue;
             RowEnd first{kInfinity}, last{-kInfinity};
             for (size_t i = 0; i < polygon.vertices.size(); ++i) {
                 const uint32_t a = polygon.vertices[i], b = polygon.vertices[(i + 1) % polygon.vertices.size()];
@@ -81,13 +102,13 @@ private:
                 if (end.along > last.along) last = end;
             }
             if (first.along < last.along)
-                skim(polygon.slot, first.weights, last.weights, flatOf(first.weights), flatOf(last.weights));
+                skim(facet, first.weights, last.weights, flatOf(first.weights), flatOf(last.weights));
         }
     }
 
-    void skim(uint32_t slot, vec3 fromWeights, vec3 toWeights, vec2 flatFrom, vec2 flatTo) {
-        const Triangle3 corners = side_.corners(slot);
-        const vec3 up = side_.normalsAt(slot, fromWeights).face,
+    void skim(const Facet& facet, vec3 fromWeights, vec3 toWeights, vec2 flatFrom, vec2 flatTo) {
+        const Triangle3& corners = facet.corners;
+        const vec3 up = facet.normalsAt(fromWeights).face,
                    way = interpolate(corners, toWeights) - interpolate(corners, fromWeights);
         const float rayOffset = rayOffsetOf(corners), length = glm::length(way);
         const vec3 from =
@@ -103,7 +124,7 @@ private:
             if (std::abs(glm::dot(hit->normal, up)) > kCosSteep || std::abs(glm::dot(outward, direction)) < kCosHeadOn)
                 continue;
             const vec3 at = from + direction * done;
-            auto& [count, wall] = verdicts_[hit->triangle];
+            auto& [count, wall] = verdicts_[{hit->instance, hit->triangle}];
             if (count++ % kHitsPerVerdict == 0) wall = thinWallAt(at, hit->normal, outward, up, 4 * rayOffset);
             if (!wall) continue;
             crossings_.push_back({*wall, at - outward * (wall->distanceTo(at) / glm::dot(outward, wall->normal)),
@@ -173,7 +194,7 @@ private:
     bool onlyRooms_;
     float lowWall_, spacing_;
     // By triangle, with its count of hits. A long face may change, so it is judged again every kHitsPerVerdict.
-    std::map<uint32_t, std::pair<uint32_t, std::optional<Wall>>> verdicts_;
+    std::map<std::pair<uint32_t, uint32_t>, std::pair<uint32_t, std::optional<Wall>>> verdicts_;
     std::vector<Crossing> crossings_;
 };
 
@@ -243,12 +264,20 @@ private:
 
 }  // namespace
 
-std::vector<Region> cutAlongThinWalls(const GeometryIndex& geometry, const ChartSide& side, float texelMetres,
-                                      ChartSplitter& splitter, Region region, bool onlyRooms) {
-    std::vector<Crossing> crossings = WallFinder(geometry, side, texelMetres, onlyRooms).find(splitter, region);
-    WallCutter cutter(side, texelMetres, splitter);
-    cutter.cut(std::move(region), std::move(crossings));
-    return std::move(cutter.regions);
+std::vector<std::vector<Region>> cutAlongThinWalls(const GeometryIndex& geometry, const ChartSide& side,
+                                                   ChartSplitter& splitter, std::vector<SizedRegion> regions,
+                                                   bool onlyRooms) {
+    std::vector<std::vector<Crossing>> crossings(regions.size());
+    parallelFor(regions.size(), 1, [&](size_t r) {
+        crossings[r] = WallFinder(geometry, side, regions[r].texelMetres, onlyRooms).find(splitter, regions[r].region);
+    });
+    std::vector<std::vector<Region>> parts;
+    for (size_t r = 0; r < regions.size(); ++r) {
+        WallCutter cutter(side, regions[r].texelMetres, splitter);
+        cutter.cut(std::move(regions[r].region), std::move(crossings[r]));
+        parts.push_back(std::move(cutter.regions));
+    }
+    return parts;
 }
 
 }  // namespace kiln

@@ -7,10 +7,15 @@
 
 namespace kiln {
 
-/// Divides `region` until no thin wall has open surface on both sides within one part. With `onlyRooms`, a wall
-/// must be large enough to divide two rooms, however small the texels are.
-std::vector<ChartSplitter::Region> cutAlongThinWalls(const GeometryIndex& geometry, const ChartSide& side,
-                                                     float texelMetres, ChartSplitter& splitter,
-                                                     ChartSplitter::Region region, bool onlyRooms);
+struct SizedRegion {
+    ChartSplitter::Region region;
+    float texelMetres;
+};
+
+/// Divides each region until no thin wall has open surface on both sides within one part, and returns the parts of
+/// each. With `onlyRooms`, a wall must be large enough to divide two rooms, however small the texels are.
+std::vector<std::vector<ChartSplitter::Region>> cutAlongThinWalls(const GeometryIndex& geometry, const ChartSide& side,
+                                                                  ChartSplitter& splitter,
+                                                                  std::vector<SizedRegion> regions, bool onlyRooms);
 
 }  // namespace kiln

@@ -25,7 +25,7 @@ std::vector<UnwrappedMesh> groupByMesh(const Scene& scene) {
 void cutOffHidden(std::vector<Face>& faces, const UnwrappedMesh& unwrapped, const Scene& scene,
                   const GeometryIndex& geometry, float texelMetres) {
     constexpr float kLargeTexels = 32;
-    parallelFor(faces.size(), 16, [&](size_t f) {
+    parallelFor(faces.size(), 4, [&](size_t f) {
         const auto hides = [&, triangle = uint32_t(f)](uint32_t i) {
             const Instance& instance = scene.instances[i];
             return findVisibleSide(geometry, instance, {&triangle, 1}, texelMetres / instance.densityScale) ==

@@ -12,6 +12,7 @@ constexpr float kSmallestRoomMetres = 0.3f, kSmallestRoomTexels = 10;
 
 constexpr double kTexelsPerPoint = 4;
 constexpr uint32_t kMinPoints = 12;
+constexpr double kManyPoints = 2048;  // Beyond this, their number grows as the square root of the area.
 constexpr float kMinRayBudget = 48, kTrustedRayBudget = 256, kMaxRayBudget = 4096;
 constexpr size_t kMaxCavityPoints = 8;
 
@@ -91,7 +92,8 @@ VisibleSide findVisibleSide(const GeometryIndex& geometry, const Instance& insta
     for (const uint32_t t : triangles) areaCdf.push_back(area += glm::length(areaVector(placement.triangle(mesh, t))));
     if (!(area > 0)) return VisibleSide::None;
 
-    const auto count = kMinPoints + uint32_t(std::min(area / (kTexelsPerPoint * texelMetres * texelMetres), 1e6));
+    const double wanted = std::min(area / (kTexelsPerPoint * texelMetres * texelMetres), 1e9);
+    const auto count = kMinPoints + uint32_t(std::min(wanted, std::sqrt(kManyPoints * wanted)));
     const uint32_t key = keyOfPlace(placement.triangle(mesh, triangles.front()));
     const auto sampleAt = [&](uint32_t i, bool onBack) {
         const kernel::Sampler sampler = kernel::makeSampler(key, i);

@@ -22,7 +22,7 @@ kernel::Tables liveLightsOf(const Scene& scene, dvec3 origin) {
     return {.lights = packed.records(), .profiles = packed.profiles()};
 }
 
-Reading readAt(const GatherPoint& point, float lux, float area, const kernel::Tables& live,
+Reading readAt(const GatherPoint& point, float lux, float area, uint32_t rays, const kernel::Tables& live,
                const GeometryIndex& geometry) {
     // A room counts for more than the roof or the ground round it. What no one sees counts only if that is all there
     // is.
@@ -35,11 +35,15 @@ Reading readAt(const GatherPoint& point, float lux, float area, const kernel::Ta
             light.type == kernel::kLightSun ? kernel::kFar : 0.99f * glm::distance(light.position, from);
         if (added > 0.01f * lux && !geometry.blocked(from, towards, reach)) lux += added;
     }
-    const kernel::Sampler rng = kernel::makeSampler(point.key, 0);
-    const vec3 direction = kernel::sampleCosine(point.faceNormal, kernel::sample2D(rng, 0));
-    const bool seen = passesEyeLevel(geometry, from, direction, kernel::sample1D(rng, 1));
-    const bool indoors = geometry.blocked(from, {direction.x, std::abs(direction.y), direction.z}, kernel::kFar);
-    return {lux, area * (!seen ? kUnseenWeight : indoors ? 1 : kOutdoorWeight)};
+    float weight = 0;
+    for (uint32_t ray = 0; ray < rays; ++ray) {
+        const kernel::Sampler rng = kernel::makeSampler(point.key, ray);
+        const vec3 direction = kernel::sampleCosine(point.faceNormal, kernel::sample2D(rng, 0));
+        const bool seen = passesEyeLevel(geometry, from, direction, kernel::sample1D(rng, 1));
+        const bool indoors = geometry.blocked(from, {direction.x, std::abs(direction.y), direction.z}, kernel::kFar);
+        weight += !seen ? kUnseenWeight : indoors ? 1 : kOutdoorWeight;
+    }
+    return {lux, area * weight / float(rays)};
 }
 
 }  // namespace
@@ -52,11 +56,16 @@ float meterLight(const BakeContext& bake, const PreparedBake& prepared, std::spa
     const kernel::Tables live = liveLightsOf(bake.scene, bake.flat->origin);
     std::vector<Reading> readings(std::min(kMaxReadings, texels.points.size()));
     const GeometryIndex& geometry = bake.geometry();
-    parallelFor(readings.size(), 256, [&](size_t r) {
-        const size_t i = r * texels.points.size() / readings.size(), area = prepared.atlas.layout.texelsPerPage();
-        const TexelInfo& info = texels.info[i];
-        const float lux = luminance(pages[info.index / area].irradianceLux.pixels[info.index % area]);
-        readings[r] = readAt(texels.points[i], lux, info.metres * info.metres, live, geometry);
+    const auto pointOf = [&](size_t r) { return r * texels.points.size() / readings.size(); };
+    const auto areaOf = [&](size_t r) { return texels.info[pointOf(r)].metres * texels.info[pointOf(r)].metres; };
+    double totalArea = 0;
+    for (size_t r = 0; r < readings.size(); ++r) totalArea += areaOf(r);
+    parallelFor(readings.size(), 64, [&](size_t r) {
+        const size_t index = texels.info[pointOf(r)].index, area = prepared.atlas.layout.texelsPerPage();
+        const float lux = luminance(pages[index / area].irradianceLux.pixels[index % area]);
+        // A large texel weighs more, so it is looked at with more rays.
+        const auto rays = 1 + uint32_t(kMaxReadings * areaOf(r) / std::max(totalArea, 1e-300));
+        readings[r] = readAt(texels.points[pointOf(r)], lux, areaOf(r), rays, live, geometry);
     });
     std::erase_if(readings, [](const Reading& reading) { return !(reading.lux > 0); });
     std::ranges::stable_sort(readings, std::greater(), &Reading::lux);

@@ -8,12 +8,19 @@ namespace kiln {
 /// Turns a scene into the plain tables that rays are traced through. Throws a Failure if a texture cannot be decoded.
 inline std::shared_ptr<TraceScene> flattenScene(const Scene& scene, TextureCache* textures = nullptr,
                                                 const std::set<uint32_t>& leftOut = {},
-                                                std::optional<dvec3> origin = {}) {
+                                                std::optional<dvec3> origin = {},
+                                                uint64_t mostFlattened = kMostFlattenedTriangles) {
     TextureCache own;
     TextureCache& cache = textures ? *textures : own;
     Progress silent;
     const InstanceList list = gatherInstances(scene, cache, silent, leftOut);
-    return std::make_shared<TraceScene>(packScene(scene, list.instances(), cache, origin));
+    return std::make_shared<TraceScene>(
+        packScene(scene, list.instances(), cache, origin ? *origin : chooseOrigin(scene), mostFlattened));
+}
+
+/// For tools that walk over every placed triangle.
+inline std::shared_ptr<TraceScene> flattenWhole(const Scene& scene) {
+    return flattenScene(scene, nullptr, {}, {}, UINT64_MAX);
 }
 
 }  // namespace kiln

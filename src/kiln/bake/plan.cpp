@@ -20,7 +20,12 @@ uint64_t expectedTexels(const Scene& scene, const BakeSettings& settings) {
     if (atlas.pageSize) return uint64_t(*atlas.pageSize) * uint64_t(*atlas.pageSize);
     const double area = receivingArea(scene);
     const double density = plannedDensity(scene, settings);
-    return uint64_t(std::min(area * density * density / kUsualCoverage, double(kNone)));
+    // However small an instance is, each of its charts takes a few texels.
+    constexpr size_t kLeastOfALargeMesh = 64;
+    double least = 0;
+    for (const Instance& instance : scene.instances)
+        least += instance.getsLightmap() ? double(std::min(2 * instance.mesh->triangleCount(), kLeastOfALargeMesh)) : 0;
+    return uint64_t(std::min(std::max(area * density * density / kUsualCoverage, least), double(kNone)));
 }
 
 uint64_t textureBytes(const Scene& scene) {
@@ -82,13 +87,19 @@ struct UpToUnwrap : StageStore {
 SceneSize estimateSize(const Scene& scene, const BakeSettings& settings) {
     SceneSize size{0, textureBytes(scene), expectedTexels(scene, settings), groupLayoutOf(scene)};
     size.otherTableBytes += scene.fires.size() * 2 * (sizeof(PackedLight) + sizeof(LightNode));
+    std::vector<const Caster*> casters;
+    std::set<const Material*> materials;
     for (const Instance& instance : scene.instances) {
         if (!instance.still || !(instance.casts || instance.glows())) continue;
-        size.triangles += instance.mesh->triangleCount();
-        size.otherTableBytes += sizeof(PackedMaterial);
+        casters.push_back(&instance);
+        if (materials.insert(instance.material.get()).second || (instance.material && instance.material->transmits()))
+            size.otherTableBytes += sizeof(PackedMaterial);
         if (instance.glows())
             size.otherTableBytes += instance.mesh->triangleCount() * (sizeof(PackedEmitter) + 2 * sizeof(LightNode));
     }
+    const Instancing instancing = chooseInstancing(casters, chooseOrigin(scene));
+    size.triangles = instancing.storedTriangles;
+    size.instances = instancing.instances;
     std::set<const LightProfile*> profiles;
     for (const Light& light : scene.lights) {
         size.otherTableBytes += 2 * (sizeof(PackedLight) + sizeof(LightNode));

@@ -47,13 +47,21 @@ Atlas unwrap(const BakeContext& bake) {
 
 PreparedBake placePoints(const BakeContext& bake, Atlas atlas) {
     const GeometryIndex& geometry = bake.geometry();
-    Texels texels = placeTexels(bake.scene, atlas, geometry);
+    Texels texels;
     TexelGraph graph;
     Dilation dilation;
-    parallelInvoke([&] { dilation = dilate(texels, atlas.layout); },
-                   [&] { graph = bake.settings.reference ? TexelGraph() : linkTexels(texels, atlas, geometry); });
-    PlacedProbes probes = placeProbes(
-        refineProbes(layOutProbes(bake.scene, bake.settings.probeSpacingMetres).value(), geometry), geometry);
+    PlacedProbes probes;
+    parallelInvoke(
+        [&] {
+            probes = placeProbes(
+                refineProbes(layOutProbes(bake.scene, bake.settings.probeSpacingMetres).value(), geometry), geometry);
+        },
+        [&] {
+            texels = placeTexels(bake.scene, atlas, geometry);
+            parallelInvoke(
+                [&] { dilation = dilate(texels, atlas.layout); },
+                [&] { graph = bake.settings.reference ? TexelGraph() : linkTexels(texels, atlas, geometry); });
+        });
     std::vector<MaskedLight> masks = assignMaskChannels(bake, texels);
     return {std::move(atlas),    std::move(texels), std::move(graph),
             std::move(dilation), std::move(probes), std::move(masks)};

@@ -16,8 +16,8 @@ void addPass(const BakeContext& bake, const ProbeGrid& grid, std::span<const uin
     const BulkVector<GatherPoint> points = tabulate(probes.size() * splits, [&](size_t k) {
         const uint32_t probe = probes[k / splits], firstSample = uint32_t(k % splits) * (samples / splits);
         return GatherPoint{.position = grid.positionOf(probe) - bake.flat->origin,
-                           .key = kernel::mixBits(probe),
-                           .flags = firstSample << kernel::kPointFirstSampleShift};
+                           .key = kernel::mixBits(probe) << kernel::kPointRankBits | uint32_t(k % splits),
+                           .flags = firstSample << kernel::kPointOffsetShift};
     });
 
     GatherJob job{pass, points, 0, samples / splits, bake.seedOf(stages::kProbes, !direct), bake.sampling.bounces};

@@ -54,32 +54,55 @@ void placeTree(const LightmapLayout& layout, const ReceiverLayout& receiver, con
     }
 }
 
+// The nodes of one receiver: a root for each of its mesh's triangles, and then the rest of their trees.
+struct NodeRun {
+    const ReceiverLayout* receiver;
+    size_t firstRoot, firstOther;
+};
+
 }  // namespace
 
-std::vector<CacheTriangle> placeOnPages(const Scene& scene, const TraceScene& flat, const LightmapLayout& layout) {
-    std::vector<size_t> treeStarts{flat.tracedTriangles()};
+// The flattened triangles' roots are at their own indices. So are the prototypes', which stay empty and serve instances
+// that have no lightmap.
+CacheLayout placeOnPages(const Scene& scene, const TraceScene& flat, const LightmapLayout& layout) {
+    CacheLayout placed{uint32_t(layout.pageSize), std::vector(flat.tables.instances.size(), kernel::CacheInstance{})};
+    std::vector<NodeRun> runs;
+    std::map<std::pair<uint32_t, const CutMesh*>, size_t> runOfFamily;
+    size_t count = flat.tracedTriangles();
     for (const ReceiverLayout& receiver : layout.receivers) {
-        const size_t roots = scene.instances[receiver.instance].mesh->triangleCount();
-        treeStarts.push_back(treeStarts.back() +
-                             (receiver.subdivision ? receiver.subdivision->tree.size() - roots : 0));
+        const PlacedMesh* mesh = flat.find(scene.instances[receiver.instance].id);
+        if (!mesh || mesh->first >= flat.tracedTriangles() || mesh->count == 0) continue;
+        size_t own = runs.size();
+        if (mesh->instance != 0 && receiver.rectangle)
+            own = runOfFamily.try_emplace({receiver.rectangle->family, receiver.cut.get()}, own).first->second;
+        if (own == runs.size()) {
+            const size_t firstRoot = mesh->instance == 0 ? mesh->first : std::exchange(count, count + mesh->count);
+            runs.push_back({&receiver, firstRoot, count});
+            count += receiver.subdivision ? receiver.subdivision->tree.size() - mesh->count : 0;
+        }
+        if (mesh->instance == 0) continue;
+        const ReceiverLayout& model = *runs[own].receiver;
+        placed.instances[mesh->instance] = {
+            uint32_t(runs[own].firstRoot - mesh->first),
+            uint32_t((size_t(receiver.pages[0]) - model.pages[0]) * layout.texelsPerPage()),
+            receiver.rectangle && model.rectangle ? receiver.rectangle->corner - model.rectangle->corner : ivec2(0)};
     }
-    std::vector nodes(treeStarts.back(), CacheTriangle{{}, kNone});
-    parallelFor(layout.receivers.size(), 1, [&](size_t r) {
-        const ReceiverLayout& receiver = layout.receivers[r];
-        const Instance& instance = scene.instances[receiver.instance];
-        const auto traced = flat.firstTriangles.find(instance.id);
-        if (traced == flat.firstTriangles.end() || traced->second >= flat.tracedTriangles()) return;
-        if (receiver.subdivision)
-            return placeTree(layout, receiver, *instance.mesh, traced->second, treeStarts[r], nodes);
-        for (size_t t = 0; t < receiver.pages.size(); ++t) nodes[traced->second + t] = placeOnPage(layout, receiver, t);
+    placed.triangles.resize(count);
+    parallelFor(count, 65536, [&](size_t i) { placed.triangles[i].firstTexel = kNone; });
+    parallelFor(runs.size(), 1, [&](size_t r) {
+        const auto& [receiver, firstRoot, firstOther] = runs[r];
+        const Mesh& mesh = *scene.instances[receiver->instance].mesh;
+        if (receiver->subdivision) return placeTree(layout, *receiver, mesh, firstRoot, firstOther, placed.triangles);
+        for (size_t t = 0; t < receiver->pages.size(); ++t)
+            placed.triangles[firstRoot + t] = placeOnPage(layout, *receiver, t);
     });
-    return nodes;
+    return placed;
 }
 
 RadianceCache buildRadianceCache(const Scene& scene, const TraceScene& flat, const LightmapLayout& layout,
                                  const Texels& texels, const TexelLight& light) {
     const size_t stride = kernel::cacheStride(flat.tables.constants);
-    RadianceCache cache{uint32_t(layout.pageSize), placeOnPages(scene, flat, layout)};
+    RadianceCache cache{placeOnPages(scene, flat, layout)};
     cache.lux.resize(layout.pageCount * layout.texelsPerPage() * stride);
     parallelFor(cache.lux.size(), 65536, [&](size_t i) { cache.lux[i] = vec3(-1); });
     parallelFor(texels.points.size(), 16384, [&](size_t i) {

@@ -5,13 +5,11 @@
 
 namespace kiln {
 
-/// Where each traced triangle lies in the lightmap: RadianceCache::triangles.
-std::vector<kernel::CacheTriangle> placeOnPages(const Scene& scene, const TraceScene& flat,
-                                                const LightmapLayout& layout);
+CacheLayout placeOnPages(const Scene& scene, const TraceScene& flat, const LightmapLayout& layout);
 
 /// False where one value would be wrong: beside a wall, or on a two-sided leaf. Paths that land there continue.
 inline bool isCacheable(const Texels& texels, size_t point) {
-    return !texels.info[point].cutByGeometry && !(texels.points[point].flags & kernel::kPointTwoSided);
+    return !texels.info[point].cutByGeometry && !isTwoSided(texels.points[point]);
 }
 
 /// A cache that uses the lightmap's own layout.

@@ -64,7 +64,7 @@ std::optional<Scene> sceneAsDrawn(const Scene& scene, float metre) {
 RadianceCache cacheOfPages(const BakeContext& bake, const PreparedBake& prepared, std::span<const LightmapPage> pages) {
     const kernel::Tables& tables = bake.flat->tables;
     const size_t stride = kernel::cacheStride(tables.constants), area = prepared.atlas.layout.texelsPerPage();
-    RadianceCache cache{uint32_t(prepared.atlas.layout.pageSize)};
+    RadianceCache cache;
     cache.lux.resize(pages.size() * area * stride);
     parallelFor(pages.size() * area, 16384, [&](size_t texel) {
         const LightmapPage& page = pages[texel / area];
@@ -151,7 +151,7 @@ void captureReflections(const BakeContext& bake, const PreparedBake& prepared, s
         bake.gatherer->load(flat).value();
     }
     RadianceCache cache = cacheOfPages(bake, prepared, pages);
-    cache.triangles = placeOnPages(drawn ? *drawn : bake.scene, *flat, prepared.atlas.layout);
+    cache.layout = placeOnPages(drawn ? *drawn : bake.scene, *flat, prepared.atlas.layout);
     useCache(bake, std::move(cache));
 
     reflections.atlas = {reflections.atlasSize().x, reflections.atlasSize().y};

@@ -145,7 +145,8 @@ RadianceCache buildCache(const BakeContext& bake, const WorkSet& work, Estimates
 
 void useCache(const BakeContext& bake, RadianceCache cache) {
     if (!bake.gatherer) return;
-    bake.gatherer->setCache(cache.pageSize > 0 ? std::make_shared<RadianceCache>(std::move(cache)) : nullptr).value();
+    bake.gatherer->setCache(cache.layout.pageSize > 0 ? std::make_shared<RadianceCache>(std::move(cache)) : nullptr)
+        .value();
 }
 
 Estimates gatherBounces(const BakeContext& bake, const WorkSet& work, const TexelLight& direct) {

@@ -52,6 +52,19 @@ struct BulkAllocator {
 template <class T>
 using BulkVector = std::vector<T, BulkAllocator<T>>;
 
+/// A hint for memory that has not been touched yet.
+void preferHugePages(void* memory, std::size_t bytes);
+
+/// For a table that rays read at random, which otherwise spend an eighth of their time on misses of the TLB.
+template <class T>
+void reserveInHugePages(std::vector<T>& values, std::size_t count) {
+    std::vector<T> roomy;
+    roomy.reserve(count);
+    preferHugePages(roomy.data(), count * sizeof(T));
+    roomy.assign(values.begin(), values.end());
+    values.swap(roomy);
+}
+
 /// `make(i)` for each i below `count`, worked out in parallel.
 template <class Make>
 auto tabulate(std::size_t count, Make make) {

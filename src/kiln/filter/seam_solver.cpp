@@ -15,7 +15,7 @@ constexpr float kSeamWeight = 16;
 constexpr float kMaxMismatch = 0.25f;
 
 constexpr int kMaxIterations = 60;
-constexpr float kTolerance = 1e-4f;
+constexpr float kTolerance = 2e-3f;
 
 constexpr size_t kTermsPerRow = 8, kRowsPerTask = 4096;
 

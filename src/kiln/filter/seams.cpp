@@ -1,7 +1,10 @@
 #include "kiln/filter/seams.hpp"
 
+#include <numeric>
+#include <unordered_map>
+
 #include "kiln/core/parallel.hpp"
-#include "kiln/texels/point_grid.hpp"
+#include "kiln/texels/box_tree.hpp"
 
 namespace kiln {
 namespace {
@@ -40,30 +43,104 @@ std::vector<uint32_t> borderOf(const Chart& chart) {
     return border;
 }
 
-std::vector<BorderEdge> placeBorder(const Instance& instance, const PlacedChart& placed, float texelMetres,
-                                    dvec3 origin) {
-    const Placement placement(instance.worldFromMesh, origin);
-    const float side = placed.side == VisibleSide::Back ? -1 : 1;
-    std::vector<BorderEdge> edges;
-    for (const uint32_t corner : borderOf(*placed.chart)) {
+// A length of a border edge. Long edges are cut up, so that their boxes stay small.
+struct Segment {
+    std::array<vec3, 2> ends;
+    uint32_t chart, corner;
+};
+
+// The borders of all charts that show.
+class Borders {
+public:
+    Borders(const Scene& scene, const Atlas& atlas, dvec3 origin) : scene_(scene), atlas_(atlas), origin_(origin) {
+        std::unordered_map<const Chart*, uint32_t> known;
+        std::vector<const Chart*> shapes;
+        for (const PlacedChart& placed : atlas.charts) {
+            if (shapeOf_.emplace_back(known.try_emplace(placed.chart, shapes.size()).first->second) == shapes.size())
+                shapes.push_back(placed.chart);
+        }
+        corners_.resize(shapes.size());
+        parallelFor(shapes.size(), 16, [&](size_t s) { corners_[s] = borderOf(*shapes[s]); });
+    }
+
+    // Each as 3 × slot + edge.
+    std::span<const uint32_t> cornersOf(size_t chart) const {
+        return atlas_.charts[chart].side == VisibleSide::None ? std::span<const uint32_t>() : corners_[shapeOf_[chart]];
+    }
+
+    float texelMetresOf(size_t chart) const { return atlas_.texelMetresOf(atlas_.charts[chart], scene_); }
+
+    Placement placementOf(size_t chart) const {
+        return {scene_.instances[atlas_.charts[chart].instance].worldFromMesh, origin_};
+    }
+
+    std::array<vec3, 2> endsOf(size_t chart, uint32_t corner, const Placement& placement) const {
+        const PlacedChart& placed = atlas_.charts[chart];
+        const Triangle3 local = placed.mesh->triangle(placed.chart->triangles[corner / 3]);
+        return {placement.position(local[corner % 3]), placement.position(local[(corner + 1) % 3])};
+    }
+
+    float lengthInTexels(size_t chart, uint32_t corner) const {
+        const Triangle2 onGrid = atlas_.charts[chart].onGrid(corner / 3);
+        return glm::distance(onGrid[corner % 3], onGrid[(corner + 1) % 3]);
+    }
+
+    BulkVector<Segment> segments() const {
+        constexpr float kMaxTexels = 16;
+        const auto partsOf = [&](size_t c, uint32_t corner) {
+            return 1 + uint32_t(lengthInTexels(c, corner) / kMaxTexels);
+        };
+        std::vector<size_t> starts(atlas_.charts.size() + 1);
+        parallelFor(atlas_.charts.size(), 64, [&](size_t c) {
+            for (const uint32_t corner : cornersOf(c)) starts[c + 1] += partsOf(c, corner);
+        });
+        std::partial_sum(starts.begin(), starts.end(), starts.begin());
+        BulkVector<Segment> all(starts.back());
+        parallelFor(atlas_.charts.size(), 64, [&](size_t c) {
+            const Placement placement = placementOf(c);
+            size_t next = starts[c];
+            for (const uint32_t corner : cornersOf(c)) {
+                const std::array<vec3, 2> ends = endsOf(c, corner, placement);
+                const uint32_t parts = partsOf(c, corner);
+                const auto at = [&](uint32_t k) { return glm::mix(ends[0], ends[1], float(k) / float(parts)); };
+                for (uint32_t k = 0; k < parts; ++k) all[next++] = {{at(k), at(k + 1)}, uint32_t(c), corner};
+            }
+        });
+        return all;
+    }
+
+    // Its `inward` is zero if its triangle has no area.
+    BorderEdge place(size_t chart, uint32_t corner) const {
+        const PlacedChart& placed = atlas_.charts[chart];
+        const Placement placement = placementOf(chart);
+        const Mesh& mesh = *placed.mesh;
         const uint32_t slot = corner / 3, triangle = placed.chart->triangles[slot];
-        const Triangle3 corners = placement.triangle(*placed.mesh, triangle);
+        const Triangle3 corners = placement.triangle(mesh, triangle);
+        const vec3 face = unitOr(placement.frontArea(corners), vec3(0));
+        const float side = placed.side == VisibleSide::Back ? -1 : 1;
         BorderEdge edge{.rayOffset = std::max(rayOffsetOf(corners), placed.minRayOffset),
-                        .texelMetres = texelMetres,
+                        .texelMetres = texelMetresOf(chart),
                         .page = placed.page};
         for (uint32_t end = 0; end < 2; ++end) {
             const uint32_t k = (corner + end) % 3;
-            const Normals normals = placement.normalsAt(*placed.mesh, triangle, vec3(k == 0, k == 1, k == 2));
+            const vec3 smooth =
+                mesh.normals.empty() ? face : placement.normal(mesh.normals[mesh.indices[3 * triangle + k]]);
             edge.ends[end] = corners[k];
-            edge.normals[end] = side * normals.shading;
-            edge.faceNormal = side * normals.face;
+            edge.normals[end] = side * (smooth != vec3(0) ? smooth : face);
+            edge.faceNormal = glm::dot(smooth, face) < 0 ? -side * face : side * face;
             edge.texels[end] = placed.cornerOnPage(slot, k);
         }
         edge.inward = unitOr(glm::cross(areaVector(corners), dvec3(edge.ends[1] - edge.ends[0])), vec3(0));
-        if (edge.inward != vec3(0)) edges.push_back(edge);
+        return edge;
     }
-    return edges;
-}
+
+private:
+    const Scene& scene_;
+    const Atlas& atlas_;
+    dvec3 origin_;
+    std::vector<uint32_t> shapeOf_;  // For each placed chart. Copies of one chart share their list of corners.
+    std::vector<std::vector<uint32_t>> corners_;
+};
 
 // Returns nothing if the read touches a displaced texel, since stitching that would carry light under a wall.
 std::optional<BilinearRead> readOf(const BorderEdge& edge, float along, const Texels& texels, int pageSize) {
@@ -82,83 +159,127 @@ std::optional<BilinearRead> readOf(const BorderEdge& edge, float along, const Te
     return read;
 }
 
-struct EdgeSample {
-    uint32_t edge;
-    float along;
-};
-
-constexpr float kReachTexels = kSpacingTexels / 2 + kMaxGapTexels;
-
-// The nearest point of another border that coincides with `sample` and continues its surface smoothly.
-std::optional<EdgeSample> findPartner(EdgeSample sample, std::span<const BorderEdge> edges,
-                                      std::span<const EdgeSample> samples, std::span<const vec3> positions,
-                                      const LayeredPointGrid& grid) {
-    const BorderEdge& edge = edges[sample.edge];
-    float nearest = kInfinity;
-    const vec3 position = edge.at(sample.along), normal = edge.normalAt(sample.along);
-    std::optional<EdgeSample> partner;
-    grid.forEachNear(position, [&](uint32_t index) {
-        const BorderEdge& other = edges[samples[index].edge];
-        if (glm::distance(positions[index], position) > kReachTexels * other.texelMetres) return;
-        if (glm::dot(other.inward, edge.inward) > 0) return;
-        const vec3 way = other.ends[1] - other.ends[0];
-        const float along = std::clamp(glm::dot(position - other.ends[0], way) / glm::dot(way, way), 0.0f, 1.0f);
-        const float gap = glm::distance(other.at(along), position);
-        if (!(gap < std::min(nearest, kMaxGapTexels * std::min(edge.texelMetres, other.texelMetres))) ||
-            glm::dot(other.normalAt(along), normal) < kCosSmooth)
-            return;
-        nearest = gap;
-        partner = {samples[index].edge, along};
-    });
-    return partner;
+// Where a segment comes nearest to a point, from 0 to 1.
+float nearestAlong(const std::array<vec3, 2>& ends, vec3 point) {
+    const vec3 way = ends[1] - ends[0];
+    return std::clamp(glm::dot(point - ends[0], way) / std::max(glm::dot(way, way), 1e-30f), 0.0f, 1.0f);
 }
+
+// Finds the seams along one chart after another.
+class SeamFinder {
+public:
+    SeamFinder(const Borders& borders, std::span<const Segment> segments, const BoxTree& tree, const Texels& texels,
+               int pageSize, const GeometryIndex& geometry)
+        : borders_(borders),
+          segments_(segments),
+          tree_(tree),
+          texels_(texels),
+          pageSize_(pageSize),
+          geometry_(geometry) {}
+
+    // Edges that are shorter than the spacing take turns to have a sample.
+    void addSeamsOf(uint32_t chart, std::vector<SeamSample>& seams) {
+        const Placement placement = borders_.placementOf(chart);
+        const float texelMetres = borders_.texelMetresOf(chart);
+        float owed = 0.5f;
+        for (const uint32_t corner : borders_.cornersOf(chart)) {
+            const std::array<vec3, 2> ends = borders_.endsOf(chart, corner, placement);
+            const float inWorld = std::min(glm::distance(ends[0], ends[1]) / texelMetres, float(kMaxImageSide));
+            owed += std::max(borders_.lengthInTexels(chart, corner), inWorld) / kSpacingTexels;
+            const int count = int(owed);
+            owed -= float(count);
+            const BorderEdge edge = count > 0 ? borders_.place(chart, corner) : BorderEdge{};
+            for (int i = 0; i < count && edge.inward != vec3(0); ++i) {
+                if (const auto seam = seamAt({chart, corner}, edge, (float(i) + 0.5f) / float(count)))
+                    seams.push_back(*seam);
+            }
+        }
+    }
+
+private:
+    using EdgeId = std::pair<uint32_t, uint32_t>;  // A chart and a corner.
+
+    // The samples of one edge meet the same few others.
+    const BorderEdge& edgeOf(const Segment& segment) {
+        auto& [id, edge] = recent_[kernel::combineKeys(segment.chart, segment.corner) % recent_.size()];
+        if (id != EdgeId(segment.chart, segment.corner)) edge = borders_.place(segment.chart, segment.corner);
+        id = {segment.chart, segment.corner};
+        return edge;
+    }
+
+    // The nearest other border that coincides with `edge` here, and continues its surface smoothly.
+    std::optional<BorderEdge> findPartner(EdgeId id, const BorderEdge& edge, vec3 position, vec3 normal) {
+        float nearest = kMaxGapTexels * edge.texelMetres;
+        std::optional<BorderEdge> partner;
+        tree_.forEachAt(position, [&](uint32_t s) {
+            const Segment& segment = segments_[s];
+            const float gap = glm::distance(
+                glm::mix(segment.ends[0], segment.ends[1], nearestAlong(segment.ends, position)), position);
+            if (!(gap < nearest) || EdgeId(segment.chart, segment.corner) == id) return;
+            const BorderEdge& other = edgeOf(segment);
+            if (gap >= kMaxGapTexels * other.texelMetres || other.inward == vec3(0) ||
+                glm::dot(other.inward, edge.inward) > 0 ||
+                glm::dot(other.normalAt(nearestAlong(other.ends, position)), normal) < kCosSmooth)
+                return;
+            nearest = gap;
+            partner = other;
+        });
+        return partner;
+    }
+
+    std::optional<SeamSample> seamAt(EdgeId id, const BorderEdge& mine, float along) {
+        const auto first = readOf(mine, along, texels_, pageSize_);
+        const vec3 position = mine.at(along);
+        const std::optional<BorderEdge> theirs =
+            first ? findPartner(id, mine, position, mine.normalAt(along)) : std::nullopt;
+        if (!first || !theirs) return std::nullopt;
+        const auto second = readOf(*theirs, nearestAlong(theirs->ends, position), texels_, pageSize_);
+        const float inset = 0.25f * std::min(mine.texelMetres, theirs->texelMetres);
+        if (!second || !isUnobstructed(geometry_, position + inset * mine.inward, mine.faceNormal,
+                                       position + inset * theirs->inward, theirs->faceNormal, mine.rayOffset))
+            return std::nullopt;
+        return SeamSample{*first, *second};
+    }
+
+    const Borders& borders_;
+    std::span<const Segment> segments_;
+    const BoxTree& tree_;
+    const Texels& texels_;
+    int pageSize_;
+    const GeometryIndex& geometry_;
+    std::vector<std::pair<EdgeId, BorderEdge>> recent_{16, {{kNone, kNone}, {}}};
+};
 
 }  // namespace
 
 BulkVector<SeamSample> findSeams(const Scene& scene, const Atlas& atlas, const Texels& texels,
                                  const GeometryIndex& geometry) {
-    std::vector<std::vector<BorderEdge>> borders(atlas.charts.size());
-    parallelFor(borders.size(), 16, [&](size_t c) {
-        const PlacedChart& placed = atlas.charts[c];
-        if (placed.side != VisibleSide::None)
-            borders[c] = placeBorder(scene.instances[placed.instance], placed, atlas.texelMetresOf(placed, scene),
-                                     geometry.origin());
+    constexpr size_t kChartsPerTask = 8;
+    const Borders borders(scene, atlas, geometry.origin());
+    const BulkVector<Segment> segments = borders.segments();
+    const BulkVector<float> gaps =
+        tabulate(atlas.charts.size(), [&](size_t c) { return kMaxGapTexels * borders.texelMetresOf(c); });
+    const BoxTree tree(segments.size(), [&](size_t s) {
+        const auto& [ends, chart, corner] = segments[s];
+        return Bounds<vec3>{glm::min(ends[0], ends[1]) - gaps[chart], glm::max(ends[0], ends[1]) + gaps[chart]};
     });
-    std::vector<BorderEdge> edges;
-    std::vector<EdgeSample> samples;
-    std::vector<vec3> positions;
-    for (std::vector<BorderEdge>& border : borders) {
-        for (const BorderEdge& edge : std::exchange(border, {})) {
-            const float length =
-                std::max(glm::distance(edge.texels[0], edge.texels[1]),
-                         std::min(glm::distance(edge.ends[0], edge.ends[1]) / edge.texelMetres, float(kMaxImageSide)));
-            const int count = 1 + int(length / kSpacingTexels);
-            for (int i = 0; i < count; ++i) {
-                samples.push_back({uint32_t(edges.size()), (float(i) + 0.5f) / float(count)});
-                positions.push_back(edge.at(samples.back().along));
-            }
-            edges.push_back(edge);
-        }
-    }
 
-    const LayeredPointGrid grid(samples.size(), [&](size_t m) {
-        return vec4(positions[m], kReachTexels * edges[samples[m].edge].texelMetres);
+    std::vector<std::vector<SeamSample>> found((atlas.charts.size() + kChartsPerTask - 1) / kChartsPerTask);
+    std::vector<size_t> starts(found.size() + 1);
+    parallelFor(found.size(), 1, [&](size_t task) {
+        SeamFinder finder(borders, segments, tree, texels, atlas.layout.pageSize, geometry);
+        for (size_t c = task * kChartsPerTask; c < std::min((task + 1) * kChartsPerTask, atlas.charts.size()); ++c)
+            finder.addSeamsOf(uint32_t(c), found[task]);
+        found[task].shrink_to_fit();
+        starts[task + 1] = found[task].size();
     });
-    BulkVector<SeamSample> seams(samples.size());
-    parallelFor(samples.size(), 512, [&](size_t m) {
-        const std::optional<EdgeSample> partner = findPartner(samples[m], edges, samples, positions, grid);
-        if (!partner) return;
-        const BorderEdge &mine = edges[samples[m].edge], &theirs = edges[partner->edge];
-        const auto first = readOf(mine, samples[m].along, texels, atlas.layout.pageSize);
-        const auto second = readOf(theirs, partner->along, texels, atlas.layout.pageSize);
-        const float inset = 0.25f * std::min(mine.texelMetres, theirs.texelMetres);
-        if (first && second &&
-            isUnobstructed(geometry, positions[m] + inset * mine.inward, mine.faceNormal,
-                           positions[m] + inset * theirs.inward, theirs.faceNormal, mine.rayOffset)) {
-            seams[m] = {*first, *second};
-        }
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    BulkVector<SeamSample> seams(starts.back());
+    parallelFor(found.size(), 64, [&](size_t task) {
+        std::ranges::copy(found[task], seams.data() + starts[task]);
+        found[task] = std::vector<SeamSample>();
     });
-    return pick(seams, indicesWhere(seams.size(), [&](size_t m) { return seams[m][0].weights != vec4(0); }));
+    return seams;
 }
 
 }  // namespace kiln

@@ -12,6 +12,9 @@ namespace {
 // Bounds the rounding error of the devices' float sums.
 constexpr uint32_t kMaxSamplesAtOnce = 4096;
 
+// Points go to the device in slices, so that one is made ready and another added up while a third is traced.
+constexpr size_t kMaxPointsAtOnce = 1 << 20;
+
 // Variance is measured between batches, since samples within one are stratified and so are not independent.
 uint32_t batchSizeFor(uint32_t firstSamples) { return std::clamp(std::bit_floor(firstSamples / 4), 1u, 16u); }
 
@@ -65,13 +68,38 @@ private:
     std::vector<BulkVector<float>> squares_;  // For each sum, the mean square of the batch means.
 };
 
+// Gives `job`'s samples to those of its points that are `active`.
+void addSamples(const GatherFunction& gather, const GatherJob& job, std::span<const uint32_t> active,
+                const GatherProgress& progress, Accumulator& accumulator) {
+    const size_t slices = (active.size() + kMaxPointsAtOnce - 1) / kMaxPointsAtOnce;
+    const auto startOf = [&](size_t s) { return active.size() * s / slices; };
+    const auto membersOf = [&](size_t s) { return active.subspan(startOf(s), startOf(s + 1) - startOf(s)); };
+    const bool all = active.size() == job.points.size();
+    const auto pointsOf = [&](size_t s) {
+        return all || s == slices ? BulkVector<GatherPoint>() : pick(job.points, membersOf(s));
+    };
+    BulkVector<GatherPoint> points = pointsOf(0), nextPoints;
+    GatherSums sums, lastSums;
+    for (size_t s = 0; s < slices; ++s) {
+        GatherJob slice = job;
+        slice.points = all ? job.points.subspan(startOf(s), membersOf(s).size()) : points;
+        parallelInvoke([&] { sums = gather(slice, [&](double f) { progress((double(s) + f) / double(slices)); }); },
+                       [&] {
+                           if (s > 0) accumulator.add(std::exchange(lastSums, {}), membersOf(s - 1), job);
+                           nextPoints = pointsOf(s + 1);
+                       });
+        points = std::move(nextPoints);
+        lastSums = std::move(sums);
+    }
+    accumulator.add(lastSums, membersOf(slices - 1), job);
+}
+
 }  // namespace
 
 Estimates estimate(const GatherFunction& gather, const kernel::SceneConstants& scene, const GatherJob& job,
                    uint32_t maxSamples, const FindUnconverged& findUnconverged, const GatherProgress& progress) {
     Accumulator accumulator(scene, job);
     BulkVector<uint32_t> active = tabulate(job.points.size(), [](size_t i) { return uint32_t(i); });
-    BulkVector<GatherPoint> remaining;
     GatherJob part = job;
     part.firstSample = 0;
     part.batchSize = batchSizeFor(job.sampleCount);
@@ -81,15 +109,13 @@ Estimates estimate(const GatherFunction& gather, const kernel::SceneConstants& s
             part.sampleCount = std::min(kMaxSamplesAtOnce, goal - part.firstSample);
             // Progress assumes that the remaining points will all need maxSamples.
             const double fraction = (1 - done) * part.sampleCount / (maxSamples - part.firstSample);
-            accumulator.add(gather(part, [&](double f) { progress(done + fraction * f); }), active, part);
+            addSamples(
+                gather, part, active, [&](double f) { progress(done + fraction * f); }, accumulator);
             done += fraction;
         }
         if (goal >= maxSamples) break;
         const BulkVector<uint8_t> unconverged = findUnconverged(accumulator.result());
         active = pick(active, indicesWhere(active.size(), [&](size_t slot) { return unconverged[active[slot]] != 0; }));
-        remaining.resize(active.size());
-        parallelFor(active.size(), 8192, [&](size_t slot) { remaining[slot] = job.points[active[slot]]; });
-        part.points = remaining;
     }
     return std::move(accumulator.result());
 }

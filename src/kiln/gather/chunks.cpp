@@ -5,9 +5,6 @@
 namespace kiln {
 namespace {
 
-// Below this many samples, loading and storing each point's state shows in the time.
-constexpr uint64_t kMinEfficientSamples = 4;
-
 uint32_t divideRoundingUp(uint32_t whole, uint32_t each) { return uint32_t((uint64_t(whole) + each - 1) / each); }
 
 }  // namespace
@@ -31,7 +28,7 @@ ChunkPlan planChunks(const Workload& work, const ChunkLimits& limits) {
     plan.oversize_ = perChunk == 0 || perPoint == 0;
     if (plan.oversize_ || work.points == 0 || work.samples == 0) return plan;
 
-    const uint64_t whileFull = std::min(kMinEfficientSamples, perChunk / std::max(limits.invocations, 1u));
+    const uint64_t whileFull = std::min<uint64_t>(limits.samplesEach, perChunk / std::max(limits.invocations, 1u));
     const uint64_t wanted = std::max({perChunk / work.points, whileFull, uint64_t(1)});
     plan.samplesEach_ = uint32_t(std::min({wanted, perPoint, uint64_t(work.samples)}));
     plan.pointsEach_ = uint32_t(std::min(perChunk / plan.samplesEach_, uint64_t(work.points)));

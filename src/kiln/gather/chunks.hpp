@@ -15,6 +15,9 @@ struct ChunkLimits {
     std::uint64_t rayBudget = kFrameRayBudget;  ///< A hard limit for a chunk.
     std::uint32_t raysPerInvocation = 1024;     ///< A hard limit for one point in a chunk.
     std::uint32_t invocations = 16384;          ///< A target: the points that a chunk needs to fill a GPU.
+
+    /// A target, once a chunk is that full. With fewer, loading and storing each point's state shows in the time.
+    std::uint32_t samplesEach = 4;
 };
 
 /// One dispatch: a range of points, each over a range of samples.

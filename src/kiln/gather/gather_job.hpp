@@ -12,20 +12,31 @@ namespace kiln {
 using kernel::GatherPoint;
 using kernel::LightSum;
 
-/// Irradiance from an earlier round. A path that lands on a cached texel reads it and ends there.
-struct RadianceCache {
+/// Where the traced triangles lie in the lightmap.
+struct CacheLayout {
     uint32_t pageSize = 0;
-    std::vector<kernel::CacheTriangle> triangles;  ///< For each traced triangle, and then their trees.
+    std::vector<kernel::CacheInstance> instances;  ///< For each of the scene's tables.instances.
+    BulkVector<kernel::CacheTriangle> triangles{BulkAllocator<kernel::CacheTriangle>(BulkMemory())};
 
-    /// kernel::cacheStride entries a texel, negative where invalid. Never spilled to disk: rays read it at random.
-    BulkVector<vec3> lux{BulkAllocator<vec3>(BulkMemory())};
+    const kernel::CacheTriangle& rootOf(const kernel::Hit& hit) const {
+        return triangles[hit.triangle + instances[hit.instance].nodeOffset];
+    }
 
     /// The texel on one side of a hit, or kNone.
     uint32_t texelAt(const kernel::Hit& hit, bool front) const {
-        const kernel::CacheTriangle* node = &triangles[hit.triangle];
+        const kernel::CacheTriangle* node = &rootOf(hit);
         while (kernel::isInnerNode(*node)) node = &triangles[kernel::childOf(*node, hit.barycentrics, front)];
-        return kernel::cacheTexelOf(*node, hit.barycentrics, front, pageSize);
+        return kernel::cacheTexelOf(*node, instances[hit.instance], hit.barycentrics, front, pageSize);
     }
+};
+
+/// Irradiance from an earlier round. A path that lands on a cached texel reads it and ends there. Never spilled to
+/// disk, since rays read it at random.
+struct RadianceCache {
+    CacheLayout layout;
+
+    /// kernel::cacheStride entries a texel, negative where invalid.
+    BulkVector<vec3> lux{BulkAllocator<vec3>(BulkMemory())};
 };
 
 /// Direct and Paths estimate disjoint parts of the light, so their means add up to the whole.

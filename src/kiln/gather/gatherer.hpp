@@ -30,10 +30,11 @@ struct GatherStatistics {
 
 /// What a device's memory needs depend on.
 struct SceneSize {
-    uint64_t triangles = 0;
-    uint64_t otherTableBytes = 0;                                   ///< Textures, lights and the sky.
-    uint64_t texels = 0;                                            ///< Over all pages.
+    uint64_t triangles = 0;        ///< In a large scene, those of a repeated mesh count once.
+    uint64_t otherTableBytes = 0;  ///< Textures, lights and the sky.
+    uint64_t texels = 0;           ///< Over all pages.
     kernel::SceneConstants groups{.groupCount = 1, .sumCount = 1};  ///< See groupLayoutOf.
+    uint64_t instances = 0;                                         ///< The copies of those meshes.
 };
 
 /// Byte counts are of GPU memory, and all 0 on the CPU.

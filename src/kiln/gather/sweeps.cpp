@@ -6,8 +6,10 @@ namespace {
 // Returns the rays traced.
 uint64_t finishTile(Sweeper& sweeper, const GatherJob& tile, uint32_t stepRays, const GatherProgress& progress) {
     const bool oneStepEach = tile.pass != GatherPass::Paths;
-    Workload left{uint32_t(tile.points.size()), oneStepEach ? tile.sampleCount : kNone, stepRays};
-    const double wanted = double(left.points) * tile.sampleCount;
+    const uint32_t blockSize = sweeper.blockSize(tile);
+    Workload left{uint32_t(tile.points.size()) * blocksPerPoint(tile, blockSize),
+                  oneStepEach ? std::min(blockSize, tile.sampleCount) : kNone, stepRays};
+    const double wanted = double(tile.points.size()) * tile.sampleCount;
     uint64_t rays = 0, samples = 0;
     while (left.points > 0) {
         const ChunkPlan plan = planChunks(left, sweeper.beginSweep());
@@ -42,13 +44,14 @@ size_t tileSize(size_t points, size_t maxPoints) {
 
 GatherSums gatherInSweeps(Sweeper& sweeper, const kernel::SceneConstants& scene, const GatherJob& job, size_t maxPoints,
                           const GatherProgress& progress) {
-    const size_t count = job.points.size(), size = tileSize(count, maxPoints);
+    const size_t count = job.points.size();
     GatherSums sums;
     job.atProbes ? sums.harmonics.resize(count * scene.sumCount) : sums.light.resize(count * scene.sumCount);
     sums.stats.resize(count * kernel::statCount(scene));
-    for (size_t first = 0; first < count && job.sampleCount > 0; first += size) {
+    for (size_t first = 0, size = 0; first < count && job.sampleCount > 0; first += size) {
+        size = tileSize(count - first, std::min(maxPoints, sweeper.pointsWanted(job)));
         GatherJob tile = job;
-        tile.points = job.points.subspan(first, std::min(size, count - first));
+        tile.points = job.points.subspan(first, size);
         sweeper.beginTile(tile, sums, first);
         sums.rays += finishTile(sweeper, tile, raysPerStep(scene, job.pass), [&](double done) {
             progress((double(first) + done * double(tile.points.size())) / double(count));

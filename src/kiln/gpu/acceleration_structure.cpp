@@ -1,30 +1,36 @@
 #include "kiln/gpu/acceleration_structure.hpp"
 
+#include <bit>
+
 namespace kiln::gpu {
 
 AccelerationStructure::AccelerationStructure(StagingBuffer& staging, size_t meshCount,
-                                             const std::function<Mesh(size_t)>& meshAt, uint32_t customIndex,
-                                             const RoomCheck& checkRoom) {
+                                             const std::function<Mesh(size_t)>& meshAt,
+                                             std::span<const Instance> instances, const RoomCheck& checkRoom) {
     const Device& device = staging.scheduler().device();
     const RoomCheck checkRoomBeside = [&](uint64_t bytes) { checkRoom(allocatedBytes() + bytes); };
-    std::vector<VkAccelerationStructureInstanceKHR> instances;
+    std::vector<VkDeviceAddress> addresses;
     for (size_t i = 0; i < meshCount; ++i) {
         bottoms_.push_back(buildBottom(staging, meshAt(i), checkRoomBeside));
         const VkAccelerationStructureDeviceAddressInfoKHR bottom{
             VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_DEVICE_ADDRESS_INFO_KHR, nullptr, bottoms_.back().tree.get()};
-        instances.push_back({.transform = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}},
-                             .instanceCustomIndex = customIndex,
-                             .mask = 0xff,
-                             .accelerationStructureReference =
-                                 device.vk().vkGetAccelerationStructureDeviceAddressKHR(device.handle(), &bottom)});
+        addresses.push_back(device.vk().vkGetAccelerationStructureDeviceAddressKHR(device.handle(), &bottom));
     }
-    const Buffer list = staging.upload(bytesOf(instances), "instances");
+    std::vector<VkAccelerationStructureInstanceKHR> records;
+    for (const auto& [mesh, customIndex, transform] : instances) {
+        records.push_back({.transform = std::bit_cast<VkTransformMatrixKHR>(glm::transpose(transform)),
+                           .instanceCustomIndex = customIndex,
+                           .mask = 0xff,
+                           .accelerationStructureReference = addresses.at(mesh)});
+    }
+    checkRoomBeside(bytesOf(records).size());
+    const Buffer list = staging.upload(bytesOf(records), "instances");
     VkAccelerationStructureGeometryKHR whole{.sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_KHR,
                                              .geometryType = VK_GEOMETRY_TYPE_INSTANCES_KHR};
     whole.geometry.instances = {.sType = VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_INSTANCES_DATA_KHR,
                                 .data = {list.address()}};
     top_ = build(staging.scheduler(), VK_ACCELERATION_STRUCTURE_TYPE_TOP_LEVEL_KHR, {&whole, 1},
-                 std::array{uint32_t(meshCount)}, checkRoomBeside);
+                 std::array{uint32_t(records.size())}, checkRoomBeside);
 }
 
 size_t AccelerationStructure::allocatedBytes() const {

@@ -16,14 +16,19 @@ public:
         std::uint32_t opaqueCount = 0;
     };
 
+    struct Instance {
+        std::uint32_t mesh = 0;
+        std::uint32_t customIndex = 0;  ///< 24 bits.
+        glm::mat4x3 transform{1};
+    };
+
     /// Called with the bytes that a build is about to hold. It may throw a Failure.
     using RoomCheck = std::function<void(std::uint64_t)>;
 
     AccelerationStructure() = default;
 
-    /// Instance i is `meshAt(i)`. The custom index of each is `customIndex`.
     AccelerationStructure(StagingBuffer& staging, std::size_t meshCount, const std::function<Mesh(std::size_t)>& meshAt,
-                          std::uint32_t customIndex, const RoomCheck& checkRoom);
+                          std::span<const Instance> instances, const RoomCheck& checkRoom);
 
     /// Null if nothing was built.
     VkAccelerationStructureKHR handle() const { return top_.tree.get(); }

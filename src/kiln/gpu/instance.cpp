@@ -8,7 +8,7 @@
 namespace kiln::gpu {
 namespace {
 
-constexpr std::uint32_t kStorageBuffersNeeded = 21;
+constexpr std::uint32_t kStorageBuffersNeeded = 23;
 
 void check(VkResult result, std::string_view doing) {
     if (result != VK_SUCCESS) refuse(ErrorKind::Device, "Vulkan failed while {}: {}", doing, describe(result));

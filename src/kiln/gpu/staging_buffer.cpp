@@ -30,10 +30,10 @@ void StagingBuffer::write(const Buffer& to, ByteSpan bytes) {
     }
 }
 
-void StagingBuffer::read(const Buffer& from, std::span<std::byte> bytes) {
+void StagingBuffer::read(const Buffer& from, std::span<std::byte> bytes, std::size_t firstByte) {
     for (std::size_t offset = 0; offset < bytes.size(); offset += kBytesPerFrame) {
         const std::size_t size = std::min(kBytesPerFrame, bytes.size() - offset);
-        copy(from, buffer_, {offset, 0, size});
+        copy(from, buffer_, {firstByte + offset, 0, size});
         copyInParallel(bytes.data() + offset, buffer_.mapped(), size);
     }
 }

@@ -18,7 +18,7 @@ public:
 
     Buffer upload(ByteSpan bytes, std::string_view contents);
     void write(const Buffer& to, ByteSpan bytes);
-    void read(const Buffer& from, std::span<std::byte> bytes);
+    void read(const Buffer& from, std::span<std::byte> bytes, std::size_t firstByte = 0);
 
 private:
     void copy(const Buffer& from, const Buffer& to, const VkBufferCopy& region);

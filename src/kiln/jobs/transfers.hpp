@@ -18,7 +18,9 @@ void transfer(Archive& archive, PreparedBake& prepared);
 void transfer(Archive& archive, Estimates& estimates);
 inline void transfer(Archive& archive, TexelLight& light) { archive(light.groups, light.fires); }
 inline void transfer(Archive& archive, ProbeLight& light) { archive(light.groups, light.fires); }
-inline void transfer(Archive& archive, RadianceCache& cache) { archive(cache.pageSize, cache.triangles, cache.lux); }
+inline void transfer(Archive& archive, RadianceCache& cache) {
+    archive(cache.layout.pageSize, cache.layout.instances, cache.layout.triangles, cache.lux);
+}
 
 template <class Plain>
 void transfer(Archive& archive, Plain& value) {

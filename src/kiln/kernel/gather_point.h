@@ -15,8 +15,9 @@ KILN_CONST uint kPassOcclusion = 3u;
 // Even samples light the front and odd ones the back, as for a leaf card.
 KILN_CONST uint kPointTwoSided = 1u;
 
-// The flags' upper bits are added to each sample's index, so that several points can divide up one sequence.
-KILN_CONST uint kPointFirstSampleShift = 8u;
+// Points whose keys differ only in these low bits share a sequence. The flags' upper bits are their offsets in it.
+KILN_CONST uint kPointRankBits = 10u;
+KILN_CONST uint kPointOffsetShift = 8u;
 
 // A point with a normal and no faceNormal is a view. Its paths leave its position along normal ± halfU ± halfV, and
 // return pi times the radiance.
@@ -30,6 +31,8 @@ struct GatherPoint {
     vec3 halfU;       // Samples spread over position ± halfU ± halfV, by a tent filter.
     vec3 halfV;
 };
+
+KILN_FN bool isTwoSided(KILN_IN(GatherPoint) point) { return (point.flags & kPointTwoSided) != 0u; }
 
 // A sum over samples, for one point and one light group.
 struct LightSum {

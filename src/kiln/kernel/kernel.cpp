@@ -16,6 +16,8 @@ static_assert(isWords<PackedMapping>(12));
 static_assert(isWords<PackedMap>(9));
 static_assert(isWords<PackedMaterial>(69) && offsetof(PackedMaterial, colourTexture) == 4 * 12);
 static_assert(isWords<PackedTriangle>(16) && offsetof(PackedTriangle, rayOffset) == 4 * 10);
+static_assert(isWords<PackedInstance>(14));
+static_assert(isWords<CacheInstance>(4));
 static_assert(isWords<PackedLight>(16) && offsetof(PackedLight, intensity) == 4 * 8);
 static_assert(isWords<PackedEmitter>(24) && offsetof(PackedEmitter, mapping) == 4 * 9);
 static_assert(isWords<LightNode>(12));
@@ -26,7 +28,7 @@ static_assert(isWords<Portal>(kPortalFloats));
 static_assert(isWords<GatherPoint>(18) && offsetof(GatherPoint, halfV) == 4 * 15);
 static_assert(isWords<LightSum>(6));
 static_assert(isWords<PointState>(24));
-static_assert(isWords<SweepCounters>(3));
+static_assert(isWords<SweepCounters>(4));
 static_assert(isWords<Flame>(15));
 
 }  // namespace kiln::kernel

@@ -48,13 +48,17 @@ KILN_FN float firstChildProbability(KILN_IN(Tables) scene, uint link, vec3 posit
     return first / (first + second);
 }
 
-KILN_FN SampledLight sampleLightTree(KILN_IN(Tables) scene, vec3 position, vec3 normal, float u) {
+// Remaps `u` to [0, 1), so that it can be reused.
+KILN_FN SampledLight sampleLightTree(KILN_IN(Tables) scene, vec3 position, vec3 normal, KILN_INOUT(float) u) {
     SampledLight selected = {lightNodeAt(scene, 0u).link, 1.0f};
     while (selected.link <= kLeafIndexMask && selected.pmf > 0.0f) {
         float probability = firstChildProbability(scene, selected.link, position, normal);
-        bool first = choose(u, probability);
-        selected.pmf *= probability < 0.0f ? 0.0f : first ? probability : 1.0f - probability;
-        selected.link = lightNodeAt(scene, first ? selected.link : selected.link + 1u).link;
+        // As `choose`, but by arithmetic, since a CPU could not predict the branch.
+        uint second = uint(u >= probability);
+        float chance = mix(probability, 1.0f - probability, float(second));
+        u = min((u - probability * float(second)) / chance, kBelowOne);
+        selected.pmf *= probability < 0.0f ? 0.0f : chance;
+        selected.link = lightNodeAt(scene, selected.link + second).link;
     }
     return selected;
 }

@@ -4,6 +4,7 @@
 #ifndef KILN_KERNEL_LIGHTS_H
 #define KILN_KERNEL_LIGHTS_H
 
+#include "kiln/kernel/hits.h"
 #include "kiln/kernel/light_tree.h"
 #include "kiln/kernel/portals.h"
 #include "kiln/kernel/sky.h"
@@ -12,32 +13,8 @@
 
 KILN_BEGIN_KERNEL
 
-// Further than anything in a scene, with a square that is still finite.
-KILN_CONST float kFar = 1e18f;
-
-// Bounds the rounding error of a position or a distance, as a fraction of its size: 16 units in the last place.
-KILN_CONST float kRounding = 1.0f / 524288.0f;
-
 // A shadow ray that crosses more translucent surfaces than this counts as blocked.
 KILN_CONST uint kMaxLayers = 64u;
-
-// What an any-hit query finds along a ray.
-KILN_CONST uint kRayClear = 0u;
-KILN_CONST uint kRayFiltered = 1u;  // Translucent surfaces, and nothing else.
-KILN_CONST uint kRayBlocked = 2u;
-
-struct Ray {
-    vec3 origin;
-    float start;
-    vec3 direction;  // Unit length.
-    float end;
-};
-
-struct Hit {
-    uint triangle;  // Or kNone.
-    float distance;
-    vec2 barycentrics;
-};
 
 // A shading point. Its position already includes the ray offset.
 struct SurfacePoint {
@@ -57,29 +34,6 @@ KILN_CONST uint kLightSetSuns = 0u;
 KILN_CONST uint kLightSetTree = 1u;
 KILN_CONST uint kLightSetSky = 2u;
 KILN_CONST uint kLightSetCount = 3u;
-
-// The distance up to which another hit ties with `hit`, being the same but for rounding.
-KILN_FN float tieLimit(KILN_IN(Ray) ray, Hit hit) {
-    return hit.distance + kRounding * (hit.distance + largest(abs(ray.origin))) + 1e-30f;
-}
-
-// The same ray, from just past a hit.
-KILN_FN Ray continuePast(Ray ray, Hit hit) {
-    ray.start = tieLimit(ray, hit);
-    return ray;
-}
-
-KILN_FN bool hitsFront(KILN_IN(Tables) scene, KILN_IN(Ray) ray, Hit hit) {
-    return dot(triangleAt(scene, hit.triangle).normal, ray.direction) < 0.0f;
-}
-
-// Whether `hit`, which is within the tie limit of `best`, takes its place. Between surfaces in one plane a front side
-// wins, and then the lower index, so that neither rounding nor the order of traversal decides.
-KILN_FN bool isBetterHit(KILN_IN(Tables) scene, KILN_IN(Ray) ray, Hit hit, Hit best) {
-    if (best.triangle == kNone || tieLimit(ray, hit) < best.distance) return true;
-    bool front = hitsFront(scene, ray, hit);
-    return front != hitsFront(scene, ray, best) ? front : hit.triangle < best.triangle;
-}
 
 // Mirrors a direction that points into the face. A shading normal's hemisphere dips below the geometric one, and
 // folding that part back keeps a uniform sky at pi lux.
@@ -266,9 +220,11 @@ KILN_FN float skyLightPdf(KILN_IN(Tables) scene, vec3 position, vec3 normal, KIL
     return throughPortals < 0.0f ? sky.pdf : mix(sky.pdf, throughPortals, portalShareOf(scene.constants));
 }
 
-KILN_FN ShadowRay sampleSkyLight(KILN_IN(Tables) scene, KILN_IN(SurfacePoint) point, float choice, vec2 u) {
+KILN_FN ShadowRay sampleSkyLight(KILN_IN(Tables) scene, KILN_IN(SurfacePoint) point, vec2 u) {
+    float choice = u.x;
     bool triesPortals = scene.constants.portalCount > 0u && choose(choice, portalShareOf(scene.constants));
-    vec3 direction = triesPortals ? samplePortals(scene, point.position, point.normal, choice, u) : vec3(0.0f);
+    u.x = choice;
+    vec3 direction = triesPortals ? samplePortals(scene, point.position, point.normal, u) : vec3(0.0f);
     bool throughPortal = dot(direction, direction) > 0.0f;
     if (!throughPortal && scene.constants.skyPdfPerNit <= 0.0f) return noLight(point);
     SkySample sky = throughPortal ? evaluateSky(scene, direction) : sampleSky(scene, u);
@@ -280,7 +236,7 @@ KILN_FN ShadowRay sampleSkyLight(KILN_IN(Tables) scene, KILN_IN(SurfacePoint) po
 }
 
 // Selects a sun by weighted reservoir sampling, in proportion to a bound on its illuminance.
-KILN_FN SampledLight selectSun(KILN_IN(Tables) scene, vec3 normal, float u) {
+KILN_FN SampledLight selectSun(KILN_IN(Tables) scene, vec3 normal, KILN_INOUT(float) u) {
     SampledLight selected = {0u, 0.0f};
     float total = 0.0f;
     for (uint i = 0u; i < scene.constants.sunCount; ++i) {
@@ -303,10 +259,8 @@ KILN_FN SampledLight selectSun(KILN_IN(Tables) scene, vec3 normal, float u) {
 #define KILN_MAY_HAVE_AREA_LIGHTS true
 #endif
 
-KILN_FN ShadowRay samplePunctualLight(KILN_IN(Tables) scene, uint index, KILN_IN(SurfacePoint) point, Sampler rng,
-                                      uint dimension) {
+KILN_FN ShadowRay samplePunctualLight(KILN_IN(Tables) scene, uint index, KILN_IN(SurfacePoint) point, vec2 u) {
     KILN_IN(PackedLight) light = lightAt(scene, index);
-    vec2 u = light.radius > 0.0f ? sample2D(rng, dimension) : vec2(0.0f);
     bool sun = index < scene.constants.sunCount || scene.constants.lightNodeCount == 0u;
     if (sun) return sampleSun(point, light, u);
     return KILN_MAY_HAVE_AREA_LIGHTS && light.type != kLightLamp ? sampleAreaLight(scene, point, light, u)
@@ -330,23 +284,17 @@ KILN_FN bool glows(KILN_IN(SceneConstants) scene) {
     return scene.emitterCount > 0u || largest(scene.skyRadiance) > 0.0f;
 }
 
-// Next-event estimation: one sample of a light set that the scene has. Uses `dimension` and the next.
-KILN_FN ShadowRay sampleLight(KILN_IN(Tables) scene, uint lightSet, KILN_IN(SurfacePoint) point, Sampler rng,
-                              uint dimension) {
-    if (lightSet == kLightSetSky) {
-        float choice = scene.constants.portalCount > 0u ? sample1D(rng, dimension + 1u) : 0.0f;
-        return sampleSkyLight(scene, point, choice, sample2D(rng, dimension));
-    }
-
-    bool suns = lightSet == kLightSetSuns;
-    uint choices = suns ? scene.constants.sunCount : scene.constants.lightNodeCount;
-    float u = choices > 1u ? sample1D(rng, dimension + 1u) : 0.0f;
-    SampledLight selected =
-        suns ? selectSun(scene, point.normal, u) : sampleLightTree(scene, point.position, point.normal, u);
+// Next-event estimation: one sample of a light set that the scene has. What is left of u.x after selecting a light goes
+// to the point on it, so that both are stratified together.
+KILN_FN ShadowRay sampleLight(KILN_IN(Tables) scene, uint lightSet, KILN_IN(SurfacePoint) point, vec2 u) {
+    if (lightSet == kLightSetSky) return sampleSkyLight(scene, point, u);
+    float choice = u.x;
+    SampledLight selected = lightSet == kLightSetSuns ? selectSun(scene, point.normal, choice)
+                                                      : sampleLightTree(scene, point.position, point.normal, choice);
     if (selected.pmf <= 0.0f) return noLight(point);
-    if ((selected.link & kLeafEmitter) != 0u) return sampleEmitter(scene, point, selected, sample2D(rng, dimension));
+    if ((selected.link & kLeafEmitter) != 0u) return sampleEmitter(scene, point, selected, vec2(choice, u.y));
 
-    ShadowRay shadow = samplePunctualLight(scene, selected.link & kLeafIndexMask, point, rng, dimension);
+    ShadowRay shadow = samplePunctualLight(scene, selected.link & kLeafIndexMask, point, vec2(choice, u.y));
     shadow.lux /= selected.pmf;
     return shadow;
 }

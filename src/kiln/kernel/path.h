@@ -22,8 +22,8 @@ KILN_CONST uint kDimensionDirection = 0u;
 KILN_CONST uint kDimensionFootprint = 1u;  // Only the first vertex has a footprint,
 KILN_CONST uint kDimensionLobe = 1u;       // and only later ones choose between reflection and transmission.
 KILN_CONST uint kDimensionRoulette = 2u;
-KILN_CONST uint kDimensionLightSets = 3u;  // Two for each light set.
-KILN_CONST uint kDimensionLayers = kDimensionLightSets + 2u * kLightSetCount;
+KILN_CONST uint kDimensionLightSets = 3u;  // One for each light set.
+KILN_CONST uint kDimensionLayers = kDimensionLightSets + kLightSetCount;
 KILN_CONST uint kDimensionsPerVertex = kDimensionLayers + kMaxLayers;
 
 struct Path {
@@ -48,7 +48,8 @@ struct PointState {
 struct SweepCounters {
     uint rays;
     uint samples;
-    uint unfinished;  // Points that need more samples.
+    uint unfinished;  // Blocks that need more samples.
+    uint fetched;     // A GPU's place in the list of blocks.
 };
 
 struct Contribution {
@@ -74,17 +75,20 @@ KILN_FN bool isValidSample(float brightness) { return isPositiveBelow(brightness
 
 KILN_FN uint dimensionOf(uint vertex, uint use) { return vertex * kDimensionsPerVertex + use; }
 KILN_FN uint lightSetDimension(uint vertex, uint lightSet) {
-    return dimensionOf(vertex, kDimensionLightSets + 2u * lightSet);
+    return dimensionOf(vertex, kDimensionLightSets + lightSet);
 }
 
-KILN_FN bool isBackSample(KILN_IN(GatherPoint) point, uint index) {
-    return (point.flags & kPointTwoSided) != 0u && (index & 1u) != 0u;
-}
+KILN_FN bool isBackSample(KILN_IN(GatherPoint) point, uint index) { return isTwoSided(point) && (index & 1u) != 0u; }
 
 KILN_FN Sampler samplerFor(KILN_IN(GatherPoint) point, uint seed, uint index) {
-    uint key = combineKeys(point.key, isBackSample(point, index) ? ~seed : seed);
-    uint sampleIndex = (point.flags & kPointTwoSided) != 0u ? index >> 1u : index;
-    return makeSampler(key, sampleIndex + (point.flags >> kPointFirstSampleShift));
+    return makeSampler(combineKeys(point.key, isBackSample(point, index) ? ~seed : seed),
+                       isTwoSided(point) ? index >> 1u : index);
+}
+
+KILN_FN SharedSampler sharedSamplerFor(KILN_IN(GatherPoint) point, uint seed, uint index) {
+    SharedSampler rng = {combineKeys(~(point.key >> kPointRankBits), isBackSample(point, index) ? ~seed : seed),
+                         (isTwoSided(point) ? index >> 1u : index) ^ (point.flags >> kPointOffsetShift)};
+    return rng;
 }
 
 KILN_FN bool isView(vec3 normal, vec3 faceNormal) { return isProbe(faceNormal) && !isProbe(normal); }
@@ -108,10 +112,12 @@ KILN_FN SurfacePoint sampleFootprint(KILN_IN(GatherPoint) point, uint pass, vec2
     return origin;
 }
 
-// A cosine-weighted direction about +Z, which can be drawn before the surface is known.
+KILN_FN vec3 cosineAboutZ(vec2 u) { return vec3(sqrt(u.x) * cosSinOfTurns(u.y), sqrt(1.0f - u.x)); }
+
+// Cosine-weighted directions about +Z, which can be drawn before the surface is known.
+KILN_FN vec3 sampleFirstDirection(SharedSampler rng) { return cosineAboutZ(sampleShared(rng, 0u)); }
 KILN_FN vec3 sampleLocalDirection(Sampler rng, uint bounces) {
-    vec2 u = sample2D(rng, dimensionOf(bounces, kDimensionDirection));
-    return vec3(sqrt(u.x) * cosSinOfTurns(u.y), sqrt(1.0f - u.x));
+    return cosineAboutZ(sample2D(rng, dimensionOf(bounces, kDimensionDirection)));
 }
 
 // Samples the Lambertian BRDF at `point`. The cosine cancels against the pdf, so throughput is unchanged. At a probe,
@@ -213,12 +219,12 @@ KILN_FN vec3 reflectedLux(KILN_IN(Path) path, vec3 lux) { return path.throughput
 // The next ray's origin: the hit, moved back along the ray and off the plane by the ray offset. Moving back keeps a hit
 // in a corner on this side of the next wall.
 KILN_FN SurfacePoint spawnPoint(KILN_IN(Tables) scene, KILN_IN(Ray) ray, Hit hit, bool farSide) {
-    KILN_IN(PackedTriangle) triangle = triangleAt(scene, hit.triangle);
-    float side = hitsFront(scene, ray, hit) != farSide ? 1.0f : -1.0f;
-    vec3 position = ray.origin + ray.direction * max(0.0f, hit.distance * (1.0f - kRounding) - triangle.rayOffset);
-    float height = side * (dot(triangle.normal, position) - triangle.planeOffset);
-    vec3 normal = triangle.normal * side;
-    SurfacePoint point = {position + normal * max(0.0f, triangle.rayOffset - height), normal, normal};
+    Plane plane = planeOf(scene, hit.triangle, hit.instance);
+    float side = (dot(plane.normal, ray.direction) < 0.0f) != farSide ? 1.0f : -1.0f;
+    vec3 position = ray.origin + ray.direction * max(0.0f, hit.distance * (1.0f - kRounding) - plane.rayOffset);
+    float height = side * (dot(plane.normal, position) - plane.offset);
+    vec3 normal = plane.normal * side;
+    SurfacePoint point = {position + normal * max(0.0f, plane.rayOffset - height), normal, normal};
     return point;
 }
 
@@ -252,11 +258,12 @@ KILN_FN uint childOf(KILN_IN(CacheTriangle) node, vec2 barycentrics, KILN_INOUT(
 }
 
 // The cache's texel under a hit, or kNone. `triangle` is a leaf.
-KILN_FN uint cacheTexelOf(KILN_IN(CacheTriangle) triangle, vec2 barycentrics, bool front, uint pageSize) {
+KILN_FN uint cacheTexelOf(KILN_IN(CacheTriangle) triangle, CacheInstance instance, vec2 barycentrics, bool front,
+                          uint pageSize) {
     if (triangle.firstTexel == kNone || !front) return kNone;
-    vec2 at = clamp(uvAt(triangle.corners[0], triangle.corners[1], triangle.corners[2], barycentrics), vec2(0.0f),
-                    vec2(float(pageSize - 1u)));
-    return triangle.firstTexel + uint(at.y) * pageSize + uint(at.x);
+    vec2 at = clamp(uvAt(triangle.corners[0], triangle.corners[1], triangle.corners[2], barycentrics) + instance.shift,
+                    vec2(0.0f), vec2(float(pageSize - 1u)));
+    return triangle.firstTexel + instance.pageOffset + uint(at.y) * pageSize + uint(at.x);
 }
 
 KILN_END_KERNEL

@@ -72,19 +72,21 @@ KILN_FN float portalsPdf(KILN_IN(Tables) scene, vec3 position, vec3 normal, vec3
 }
 
 // A direction through a portal, which weighted reservoir sampling selects. Zero if none serves the point.
-KILN_FN vec3 samplePortals(KILN_IN(Tables) scene, vec3 position, vec3 normal, float choice, vec2 u) {
-    vec3 way = vec3(0.0f);
+KILN_FN vec3 samplePortals(KILN_IN(Tables) scene, vec3 position, vec3 normal, vec2 u) {
+    uint selected = kNone;
+    float choice = u.x;
     float total = 0.0f;
     for (uint i = 0u; i < scene.constants.portalCount; ++i) {
         if (!portalServes(scene, i, position)) continue;
-        Portal portal = portalAt(scene, i);
-        float weight = portalImportance(portal, position, normal);
+        float weight = portalImportance(portalAt(scene, i), position, normal);
         if (weight <= 0.0f) continue;
         total += weight;
-        if (choose(choice, weight / total))
-            way = portal.centre - position + portal.halfU * (2.0f * u.x - 1.0f) + portal.halfV * (2.0f * u.y - 1.0f);
+        if (choose(choice, weight / total)) selected = i;
     }
-    return total > 0.0f ? normalize(way) : way;
+    if (selected == kNone) return vec3(0.0f);
+    Portal portal = portalAt(scene, selected);
+    return normalize(portal.centre - position + portal.halfU * (2.0f * choice - 1.0f) +
+                     portal.halfV * (2.0f * u.y - 1.0f));
 }
 
 KILN_END_KERNEL

@@ -65,6 +65,20 @@ KILN_FN vec2 sample2D(Sampler rng, uint dimension) {
 
 KILN_FN float sample1D(Sampler rng, uint dimension) { return sample2D(rng, dimension).x; }
 
+// Neighbouring points draw their most important numbers from one sequence, in which each has an offset. See
+// texels/sample_sharing.hpp.
+struct SharedSampler {
+    uint key;
+    uint index;
+};
+
+// The index is not shuffled, so two `use`s are correlated: they may serve terms of a sum, and not factors of a product.
+KILN_FN vec2 sampleShared(SharedSampler rng, uint use) {
+    uint key = combineKeys(rng.key, use);
+    return vec2(scrambledFraction(rng.index, mixBits(key + 1u)),
+                scrambledFraction(multiplyByPascal(rng.index), mixBits(key + 2u)));
+}
+
 // True with `probability`. Remaps `u` to [0, 1) so that it can be reused for the next choice.
 KILN_FN bool choose(KILN_INOUT(float) u, float probability) {
     bool taken = u < probability;

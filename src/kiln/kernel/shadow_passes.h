@@ -8,8 +8,9 @@ KILN_BEGIN_KERNEL
 
 // In a scene lit only by suns this holds for about half of all points, which then need no direct samples.
 KILN_FN bool facesAwayFromAllLight(KILN_IN(Tables) scene, KILN_IN(GatherPoint) point) {
-    return !hasLightSet(scene, kLightSetTree) && !hasLightSet(scene, kLightSetSky) &&
-           (point.flags & kPointTwoSided) == 0u && selectSun(scene, point.normal, 0.0f).pmf == 0.0f;
+    float u = 0.0f;
+    return !hasLightSet(scene, kLightSetTree) && !hasLightSet(scene, kLightSetSky) && !isTwoSided(point) &&
+           selectSun(scene, point.normal, u).pmf == 0.0f;
 }
 
 // The direct pass traces a ray for each light set. The other passes trace one ray, as light set 0.
@@ -19,10 +20,10 @@ KILN_FN bool samplesLightSet(KILN_IN(Tables) scene, uint pass, uint lightSet) {
 
 // `light` is used only by the shadow pass, and `reach` only by the occlusion pass.
 KILN_FN ShadowRay sampleForPass(KILN_IN(Tables) scene, uint pass, uint lightSet, uint light, float reach,
-                                KILN_IN(SurfacePoint) point, Sampler rng) {
-    if (pass == kPassDirect) return sampleLight(scene, lightSet, point, rng, lightSetDimension(0u, lightSet));
-    if (pass == kPassShadow) return samplePunctualLight(scene, light, point, rng, kDimensionLightSets);
-    vec3 direction = mirrorAboveFace(sampleCosine(point.normal, sample2D(rng, kDimensionDirection)), point.faceNormal);
+                                KILN_IN(SurfacePoint) point, vec2 u) {
+    if (pass == kPassDirect) return sampleLight(scene, lightSet, point, u);
+    if (pass == kPassShadow) return samplePunctualLight(scene, light, point, u);
+    vec3 direction = mirrorAboveFace(sampleCosine(point.normal, u), point.faceNormal);
     return shadowRay(point, direction, reach, vec3(1.0f), 0u);
 }
 

@@ -40,18 +40,11 @@ KILN_FN float skyCdf(KILN_IN(Tables) scene, uint row, uint index) {
     return row == kNone ? skyRowAt(scene, index) : skyTexelAt(scene, row * scene.constants.skyWidth + index).cdf;
 }
 
-// Finds the entry that `u` falls in by binary search, and remaps `u` to [0, 1) within it.
+// Finds the entry that `u` falls in by branchless binary search, and remaps `u` to [0, 1) within it.
 KILN_FN uint invertSkyCdf(KILN_IN(Tables) scene, uint row, uint count, KILN_INOUT(float) u) {
     uint low = 0u;
-    uint high = count - 1u;
-    while (low < high) {
-        uint middle = (low + high) >> 1u;
-        if (u < skyCdf(scene, row, middle)) {
-            high = middle;
-        } else {
-            low = middle + 1u;
-        }
-    }
+    for (uint left = count; left > 1u; left -= left >> 1u)
+        low += (left >> 1u) * uint(skyCdf(scene, row, low + (left >> 1u) - 1u) <= u);
     float before = low == 0u ? 0.0f : skyCdf(scene, row, low - 1u);
     u = min((u - before) / (skyCdf(scene, row, low) - before), kBelowOne);
     return low;

@@ -69,6 +69,7 @@ struct PackedMaterial {
     vec3 sheetTransmittance;  // For an open mesh: its volume's absorption, applied at the surface.
 };
 
+// In the scene's space, or for the triangles of a prototype in its own.
 struct PackedTriangle {
     vec3 normal;  // The geometric normal. Zero if the triangle has no area.
     float planeOffset;
@@ -77,6 +78,15 @@ struct PackedTriangle {
     uint material;
     uint emitter;     // Or kNone.
     uint colours[3];  // 8 bits each: the square roots of red, green and blue, then alpha.
+};
+
+// One placed copy of a prototype: a run of triangles that is stored once. Instance 0 stands for all flattened
+// triangles.
+struct PackedInstance {
+    vec3 rows[3];  // Of the matrix from the scene's space to the prototype's, which applies after subtracting `centre`.
+    vec3 centre;
+    float rayOffset;  // In place of its triangles' own.
+    uint firstTriangle;
 };
 
 KILN_CONST uint kLightSun = 0u;
@@ -143,6 +153,13 @@ struct CacheTriangle {
     uint firstTexel;  // The first texel of the triangle's page, or kNone.
 };
 
+// Where an instance's triangles lie in the radiance cache. Instances with the same layout share their CacheTriangles.
+struct CacheInstance {
+    uint nodeOffset;  // Added to a triangle's index, modulo 2^32, gives its CacheTriangle.
+    uint pageOffset;  // Added to their firstTexel, modulo 2^32.
+    vec2 shift;       // Added to their corners.
+};
+
 // A subdivided triangle is a tree of CacheTriangles. An inner node's firstTexel is this plus the index of its two
 // children. Its first three floats are a line in barycentrics, unless the fourth is 1: then it divides front from back.
 KILN_CONST uint kCacheInnerNode = 0x80000000u;
@@ -176,7 +193,8 @@ struct SceneConstants {
     TABLE(7, SkyTexel, skyTexels, skyTexelAt)       \
     TABLE(8, float, skyRows, skyRowAt)              \
     TABLE(9, float, profiles, profileAt)            \
-    TABLE(10, PackedMapping, mappings, mappingAt)
+    TABLE(10, PackedMapping, mappings, mappingAt)   \
+    TABLE(11, PackedInstance, instances, instanceAt)
 
 #ifdef __cplusplus
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <queue>
 
+#include "kiln/core/bulk.hpp"
 #include "kiln/core/bytes.hpp"
 #include "kiln/core/parallel.hpp"
 
@@ -13,6 +14,39 @@ namespace {
 
 constexpr uint32_t kNeedSamples = 48;
 constexpr float kOpenGroundWeight = 0.005f, kMargin = 0.125f;
+
+// A placed triangle, which stands for `weight` like it.
+struct SampledFace {
+    Triangle3 corners;
+    kernel::Plane plane;
+    float area, weight;
+    bool hasBack;
+};
+
+// In a dense scene, a sample of the triangles that are smaller than `smallArea` stands for them all.
+std::vector<SampledFace> sampleFaces(const TraceScene& scene, float smallArea) {
+    constexpr uint64_t kManyTriangles = 1 << 19;
+    uint64_t placed = 0;
+    for (const PlacedMesh& mesh : scene.placed) placed += mesh.count;
+    const auto stride = uint32_t(1 + placed / kManyTriangles);
+    const auto areas = tabulate(scene.tracedTriangles(),
+                                [&](size_t t) { return float(glm::length(areaVector(scene.corners(uint32_t(t))))); });
+    std::vector<SampledFace> faces;
+    for (const PlacedMesh& mesh : scene.placed) {
+        const float scale = std::cbrt(glm::determinant(scene.copies[mesh.instance].sceneFromPrototype));
+        uint32_t next = mesh.first + kernel::combineKeys(mesh.id.object, mesh.id.part) % stride;
+        for (uint32_t t = mesh.first; t < std::min(mesh.end(), scene.tracedTriangles()); ++t) {
+            const float area = scale * scale * areas[t];
+            const bool isSampled = t == next;
+            if (isSampled) next += 1 + kernel::combineKeys(t, mesh.instance) % (2 * stride - 1);
+            if (area < smallArea && !isSampled) continue;
+            const uint32_t flags = scene.tables.materials[scene.tables.triangles[t].material].flags;
+            faces.push_back({scene.corners(t, mesh.instance), planeOf(scene.tables, t, mesh.instance), area,
+                             float(area < smallArea ? stride : 1), (flags & kernel::kMaterialDoubleSided) != 0});
+        }
+    }
+    return faces;
+}
 
 struct Octant {
     ProbeSite low;
@@ -30,14 +64,10 @@ public:
           levels_(levels),
           first_(grid.corner + 0.5 * grid.spacingMetres - geometry.origin()),
           finest_(std::ldexp(grid.spacingMetres, -levels)),
+          faces_(sampleFaces(scene_, finest_ * finest_)),
           octants_(grid.cellCount()) {
-        // In a dense scene, a sample of the small triangles stands for them all.
-        constexpr uint32_t kManyTriangles = 1 << 20;
-        stride_ = 1 + scene_.tracedTriangles() / kManyTriangles;
         for (size_t i = 0; i < octants_.size(); ++i) octants_[i].low = {grid.cellOf(i)};
-        for (uint32_t t = 0; t < scene_.tracedTriangles(); ++t) {
-            if (!isSmall(t) || kernel::mixBits(t) % stride_ == 0) addToCoarseCubes(t);
-        }
+        for (uint32_t f = 0; f < faces_.size(); ++f) addToCoarseCubes(f);
         parallelFor(octants_.size(), 8, [&](size_t i) { octants_[i].need = needOf(octants_[i]); });
     }
 
@@ -67,8 +97,6 @@ public:
     }
 
 private:
-    float areaOf(uint32_t triangle) const { return float(glm::length(areaVector(scene_.corners(triangle)))); }
-    bool isSmall(uint32_t triangle) const { return stride_ > 1 && areaOf(triangle) < finest_ * finest_; }
     float sizeOf(const Octant& octant) const { return grid_.spacingMetres * octant.low.stepInCells(); }
     vec3 centreOf(const Octant& octant) const { return first_ + (vec3(octant.low.point) + 0.5f) * sizeOf(octant); }
 
@@ -79,16 +107,16 @@ private:
 
     bool mayTouch(const Octant& octant, uint32_t triangle) const {
         Bounds<vec3> box;
-        for (const vec3 corner : scene_.corners(triangle)) box.add(corner - centreOf(octant));
-        const kernel::PackedTriangle& packed = scene_.tables.triangles[triangle];
+        for (const vec3 corner : faces_[triangle].corners) box.add(corner - centreOf(octant));
+        const kernel::Plane& plane = faces_[triangle].plane;
         return largest(glm::max(box.low, -box.high)) <= reachOf(octant) &&
-               std::abs(glm::dot(packed.normal, centreOf(octant)) - packed.planeOffset) <=
-                   reachOf(octant) * glm::dot(glm::abs(packed.normal), vec3(1));
+               std::abs(glm::dot(plane.normal, centreOf(octant)) - plane.offset) <=
+                   reachOf(octant) * glm::dot(glm::abs(plane.normal), vec3(1));
     }
 
     void addToCoarseCubes(uint32_t triangle) {
         Bounds<vec3> box;
-        for (const vec3 corner : scene_.corners(triangle)) box.add((corner - first_) / grid_.spacingMetres);
+        for (const vec3 corner : faces_[triangle].corners) box.add((corner - first_) / grid_.spacingMetres);
         const ivec3 low = glm::clamp(box.low - 0.5f, vec3(0), vec3(grid_.counts - 2)),
                     high = glm::clamp(box.high + 0.5f, vec3(0), vec3(grid_.counts - 2));
         for (int z = low.z; z <= high.z; ++z) {
@@ -110,21 +138,19 @@ private:
                                              uint32_t(octant.low.point.y));
         float shutIn = 0;
         for (uint32_t i = 0; i < kNeedSamples; ++i) {
-            const uint32_t t = octant.triangles[i * octant.triangles.size() / kNeedSamples];
+            const auto& [corners, plane, area, weight, hasBack] =
+                faces_[octant.triangles[i * octant.triangles.size() / kNeedSamples]];
             const kernel::Sampler rng = kernel::makeSampler(key, i);
             const vec3 eye =
                 centreOf(octant) + size * (vec3(kernel::sample2D(rng, 0), kernel::sample1D(rng, 1)) - 0.5f);
-            const Triangle3 corners = scene_.corners(t);
             const vec3 foot = interpolate(corners, glm::mix(nearestWeights(corners, eye), vec3(1.0f / 3), 1e-3f));
-            const kernel::PackedTriangle& packed = scene_.tables.triangles[t];
-            const bool hasBack = scene_.tables.materials[packed.material].flags & kernel::kMaterialDoubleSided;
-            const vec3 normal = hasBack && glm::dot(eye - foot, packed.normal) < 0 ? -packed.normal : packed.normal;
+            const vec3 normal = hasBack && glm::dot(eye - foot, plane.normal) < 0 ? -plane.normal : plane.normal;
             if (normal == vec3(0) || largest(glm::abs(foot - centreOf(octant))) > reachOf(octant)) continue;
-            const std::optional<RayHit> hit = geometry_.closest(foot + normal * packed.rayOffset,
+            const std::optional<RayHit> hit = geometry_.closest(foot + normal * plane.rayOffset,
                                                                 kernel::sampleCosine(normal, kernel::sample2D(rng, 2)),
                                                                 std::max(size, kRoomMetres * scene_.metre));
             if (hit && (!hit->backFace || (hit->doubleSided && hit->distance > kThickestSlabMetres * scene_.metre)))
-                shutIn += std::min(areaOf(t), face) * float(isSmall(t) ? stride_ : 1);
+                shutIn += std::min(area, face) * weight;
         }
         shutIn *= float(octant.triangles.size()) / kNeedSamples;
         return size * (std::min(shutIn, 6 * face) + kOpenGroundWeight * face);
@@ -169,7 +195,7 @@ private:
     int levels_;
     vec3 first_;  // The first probe's site.
     float finest_;
-    uint32_t stride_;
+    std::vector<SampledFace> faces_;
     std::vector<Octant> octants_;  // First one for each cell, and then their descendants.
     std::map<std::array<int, 4>, uint32_t> probes_;
 };

@@ -1,6 +1,6 @@
 #include "kiln/scene/mesh.hpp"
 
-#include "kiln/kernel/lights.h"
+#include "kiln/kernel/hits.h"
 
 namespace kiln {
 namespace {

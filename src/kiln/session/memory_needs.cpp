@@ -15,12 +15,14 @@ namespace kiln {
 namespace {
 
 // Fitted to measured peaks, and rounded up.
-constexpr uint64_t kBytesPerTriangle = 260, kBytesPerTriangleOnGpu = 400;  // Counting every instance.
-constexpr uint64_t kBytesPerMeshTriangle = 240;                            // Extra, once for each mesh.
-constexpr uint64_t kBytesPerTriangleToRebake = 120;                        // Extra, for the earlier scene.
-constexpr uint64_t kEncodingBytesPerTexel = 20;                            // Needed only once the BVHs are gone.
-constexpr uint64_t kBulkBytesPerTexel = 300;                               // Can be spilled to disk.
-constexpr uint64_t kBulkBytesPerSum = 112, kBulkBytesPerClass = 20;        // Extra, for light groups and fires.
+constexpr uint64_t kBytesPerTriangle = 260, kBytesPerTriangleOnGpu = 400;  // Of SceneSize::triangles.
+constexpr uint64_t kBytesPerInstancedTriangle = 48;  // For its UVs, and its place in the cache and among the seams.
+constexpr uint64_t kBytesPerInstance = 4096;         // With its charts.
+constexpr uint64_t kBytesPerMeshTriangle = 240;      // Extra, once for each mesh.
+constexpr uint64_t kBytesPerTriangleToRebake = 120;  // Extra, for the earlier scene.
+constexpr uint64_t kEncodingBytesPerTexel = 20;      // Needed only once the BVHs are gone.
+constexpr uint64_t kBulkBytesPerTexel = 300;         // Can be spilled to disk.
+constexpr uint64_t kBulkBytesPerSum = 112, kBulkBytesPerClass = 20;  // Extra, for light groups and fires.
 constexpr uint64_t kBytesPerProbe = 4096;
 constexpr uint64_t kBytesForReflections = 40 << 20, kBytesPerCapturedGroup = 2 << 20;
 
@@ -67,7 +69,11 @@ uint64_t residentBytes(const MemoryLoad& load) {
     const bool reflects = bakesReflections(scene, settings);
     const uint64_t each =
         (onGpu ? kBytesPerTriangleOnGpu : kBytesPerTriangle) + (rebakes ? kBytesPerTriangleToRebake : 0);
-    const uint64_t baking = std::max(placedTriangles(scene) * each, size.texels * kEncodingBytesPerTexel) +
+    // A large scene stores a repeated mesh once.
+    const uint64_t placed = placedTriangles(scene), stored = size.instances > 0 ? size.triangles : placed;
+    const uint64_t geometry =
+        stored * each + (placed - stored) * kBytesPerInstancedTriangle + size.instances * kBytesPerInstance;
+    const uint64_t baking = std::max(geometry, size.texels * kEncodingBytesPerTexel) +
                             meshTriangles(scene) * kBytesPerMeshTriangle +
                             size.texels * bytesPerTexel(settings, size, machine.exportsFiles, reflects) +
                             (reflects ? kBytesForReflections + kBytesPerCapturedGroup * size.groups.sumCount : 0) +

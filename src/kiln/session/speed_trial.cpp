@@ -46,7 +46,7 @@ double raysPerSecond(Gatherer& gatherer, const std::function<double()>& now) {
     double best = 0;
     for (uint32_t count = kFirstCount; count <= kLastCount; count *= 4) {
         for (auto i = uint32_t(points.size()); i < count; ++i)
-            points.push_back({scattered(kernel::mixBits(i)), i, up, 0, up, 0, vec3(0), vec3(0)});
+            points.push_back({scattered(kernel::mixBits(i)), kernel::mixBits(i), up, 0, up, 0, vec3(0), vec3(0)});
         const double start = now();
         const uint64_t rays =
             gatherer.gather({GatherPass::Paths, points, 0, kSamples, 0, kBounces}, [](double) {})->rays;

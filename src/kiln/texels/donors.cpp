@@ -1,8 +1,6 @@
 #include "kiln/texels/donors.hpp"
 
-#include <map>
-
-#include "kiln/texels/point_grid.hpp"
+#include "kiln/texels/box_tree.hpp"
 
 namespace kiln {
 namespace {
@@ -27,47 +25,56 @@ BulkVector<uint32_t> findDonors(std::span<const TexelSite> sites, std::span<cons
     const auto isSliver = [&](size_t i) { return isCollapsed(atlas.charts[sites[i].chart]); };
     const BulkVector<uint32_t> recipients =
         indicesWhere(sites.size(), [&](size_t i) { return isHidden(i) || isSliver(i); });
-    const auto octaveOf = [&](size_t i) { return LayeredPointGrid::octaveOf(kReachTexels * texels.info[i].metres); };
-    const BulkVector<vec3> positions =
-        tabulate(recipients.size(), [&](size_t r) { return texels.points[recipients[r]].position; });
-    std::map<int, PointGrid> wanted;
-    for (size_t i = 0; i < sites.size(); ++i) {
-        if (i == 0 || sites[i].chart != sites[i - 1].chart)
-            wanted.try_emplace(octaveOf(i), positions, std::ldexp(1.0f, octaveOf(i)));
-    }
-    const BulkVector<uint32_t> candidates = indicesWhere(sites.size(), [&](size_t i) {
-        bool near = false;
-        if (!open[i] || isSliver(i)) return false;
-        wanted.at(octaveOf(i)).forEachNear(texels.points[i].position, [&](uint32_t /*slot*/) { near = true; });
-        return near;
+
+    // Sites that follow each other in a chart lie close, so the tree holds runs of them.
+    constexpr size_t kRunLength = 16;
+    const auto startsRun = [&](size_t i) { return i % kRunLength == 0 || sites[i].chart != sites[i - 1].chart; };
+    const BulkVector<uint32_t> runs =
+        indicesWhere(sites.size(), [&](size_t i) { return startsRun(i) && !isSliver(i); });
+    const auto forEachInRun = [&](size_t run, auto visit) {
+        for (uint32_t i = runs[run]; i < sites.size() && (i == runs[run] || !startsRun(i)); ++i) visit(i);
+    };
+    const BulkVector<Bounds<vec3>> boxes = tabulate(runs.size(), [&](size_t run) {
+        Bounds<vec3> box;
+        forEachInRun(run, [&](uint32_t i) {
+            if (open[i]) box.add(boxAround(texels.points[i].position, kReachTexels * texels.info[i].metres));
+        });
+        return box;
     });
-    const LayeredPointGrid grid = gridOf(texels, candidates, kReachTexels);
-    BulkVector<uint32_t> donors(sites.size(), kNone);
+    const BulkVector<uint32_t> openRuns = indicesWhere(runs.size(), [&](size_t run) { return !boxes[run].empty(); });
+    const BoxTree tree(openRuns.size(), [&](size_t r) { return boxes[openRuns[r]]; });
+    const auto forEachCandidate = [&](vec3 place, auto visit) {
+        tree.forEachAt(place, [&](uint32_t r) {
+            const Bounds<vec3>& box = boxes[openRuns[r]];
+            if (place == glm::clamp(place, box.low, box.high)) forEachInRun(openRuns[r], visit);
+        });
+    };
+
+    BulkVector<uint32_t> donors = tabulate(sites.size(), [](size_t /*i*/) { return kNone; });
     parallelFor(recipients.size(), 256, [&](size_t b) {
         const uint32_t i = recipients[b];
         const bool hidden = isHidden(i);
         const GatherPoint& point = texels.points[i];
         float nearest = kInfinity;
-        grid.forEachNear(point.position, [&](uint32_t slot) {
-            const GatherPoint& other = texels.points[candidates[slot]];
+        forEachCandidate(point.position, [&](uint32_t candidate) {
+            const GatherPoint& other = texels.points[candidate];
             const vec3 gap = other.position - point.position;
-            const float theirMetres = texels.info[candidates[slot]].metres;
+            const float theirMetres = texels.info[candidate].metres;
             const float texelMetres = hidden ? theirMetres : std::min(theirMetres, texels.info[i].metres);
-            const bool farSide =
-                glm::dot(other.faceNormal, point.faceNormal) < kCosFarSide ||
-                (atlas.charts[sites[candidates[slot]].chart].isSheet && glm::dot(gap, other.faceNormal) > 0);
+            if (!open[candidate] || glm::length(gap) >= std::min(nearest, kReachTexels * texelMetres)) return;
+            const bool farSide = glm::dot(other.faceNormal, point.faceNormal) < kCosFarSide ||
+                                 (atlas.charts[sites[candidate].chart].isSheet && glm::dot(gap, other.faceNormal) > 0);
             const bool sameSurface = glm::dot(other.normal, point.normal) > kCosSameSurface &&
-                                     other.flags == point.flags &&
+                                     isTwoSided(other) == isTwoSided(point) &&
                                      std::abs(glm::dot(gap, other.faceNormal)) < kMaxStepTexels * texelMetres;
-            if (glm::length(gap) >= std::min(nearest, kReachTexels * texelMetres) || !(hidden ? !farSide : sameSurface))
-                return;
+            if (hidden ? farSide : !sameSurface) return;
             // A donor under the sliver itself would be in its shadow.
             const float depth = -glm::dot(gap, other.faceNormal);
             if (!hidden && depth > other.rayOffset &&
                 geometry.blocked(other.position + other.rayOffset * other.faceNormal, other.faceNormal, 2 * depth))
                 return;
             nearest = glm::length(gap);
-            donors[i] = candidates[slot];
+            donors[i] = candidate;
         });
         if (donors[i] == kNone || !open[i]) return;
         const GatherPoint& donor = texels.points[donors[i]];

@@ -1,13 +1,11 @@
 #include "kiln/texels/near_faces.hpp"
 
-#include "kiln/core/lanes.hpp"
-#include "kiln/kernel/lights.h"
+#include <bit>
 
 namespace kiln {
 namespace {
 
-constexpr size_t kFewFaces = 12, kMaxFaces = 64;
-constexpr float kMaxWidening = 8;
+constexpr size_t kMaxFaces = 64, kMaxExpectedFaces = 512;
 
 // Four segments, one in each SIMD lane.
 struct SegmentLanes {
@@ -22,37 +20,57 @@ void keepNearest(std::optional<RayHit>& best, const RayHit& hit, vec3 from) {
     if (!best || hit.distance < best->distance - tie) {
         best = hit;
     } else if (hit.distance <= best->distance + tie) {
-        if (std::pair(hit.backFace, hit.triangle) < std::pair(best->backFace, best->triangle)) best = hit;
+        if (std::tie(hit.backFace, hit.instance, hit.triangle) <
+            std::tie(best->backFace, best->instance, best->triangle))
+            best = hit;
     }
 }
 
 }  // namespace
 
-bool NearFaces::listAround(vec3 centre, float reach) {
-    listCentre_ = centre;
-    listReach_ = geometry_.listFacesNear(centre, reach, kMaxFaces, faces_) ? reach : 0;
-    candidates_.clear();
-    for (const SolidFace& face : faces_) {
-        Candidate& candidate = candidates_.emplace_back(Candidate{&face});
-        for (const vec3 corner : face.corners) candidate.box.add(corner);
+void NearFaces::List::fill(const GeometryIndex& geometry, const Bounds<vec3>& wanted, size_t maxFaces) {
+    box = wanted;
+    complete = geometry.listFacesIn(box, maxFaces, faces);
+    const Lanes none = Lanes{} + kInfinity;
+    boxes.assign(complete ? (faces.size() + 3) / 4 : 0, {{none, none, none}, {-none, -none, -none}});
+    for (size_t f = 0; complete && f < faces.size(); ++f) {
+        const auto& [a, b, c] = faces[f].corners;
+        for (int axis = 0; axis < 3; ++axis) {
+            boxes[f / 4].low[axis][f % 4] = std::min({a[axis], b[axis], c[axis]});
+            boxes[f / 4].high[axis][f % 4] = std::max({a[axis], b[axis], c[axis]});
+        }
     }
-    return listReach_ > 0;
 }
 
+bool NearFaces::List::covers(const Bounds<vec3>& inner) const {
+    return complete && largest(glm::max(box.low - inner.low, inner.high - box.high)) <= 0;
+}
+
+void NearFaces::expect(const Bounds<vec3>& box) { expected_.fill(geometry_, box, kMaxExpectedFaces); }
+
 void NearFaces::moveTo(vec3 centre, vec3 normal, float reach) {
-    listed_ = glm::distance(centre, listCentre_) + reach < listReach_;
-    if (!listed_) {
-        listed_ = listAround(centre, widening_ * reach);
-        if (!listed_ && std::exchange(widening_, 1.0f) > 1) listed_ = listAround(centre, reach);
-        if (listed_ && faces_.size() <= kFewFaces) widening_ = std::min(2 * widening_, kMaxWidening);
-    }
+    constexpr float kSlack = 1.25f;  // So that a small step needs no new list.
+    const Bounds<vec3> box = {centre - reach, centre + reach};
+    const List& list = expected_.covers(box) ? expected_ : own_;
+    // In a crowd, it tries ever less often.
+    if (!list.covers(box) && std::has_single_bit(crowdedInARow_ + 1))
+        own_.fill(geometry_, {centre - kSlack * reach, centre + kSlack * reach}, 2 * kMaxFaces);
+    listed_ = list.covers(box);
     above_.clear();
-    for (size_t i = 0; listed_ && i < candidates_.size(); ++i) {
-        const auto& [face, box] = candidates_[i];
-        const auto heightOf = [&, &corners = face->corners](size_t k) { return glm::dot(corners[k] - centre, normal); };
-        if (largest(glm::max(box.low - centre, centre - box.high)) > reach) continue;
-        if (largest({heightOf(0), heightOf(1), heightOf(2)}) > 0) above_.push_back(face);
+    for (size_t group = 0; listed_ && group < list.boxes.size(); ++group) {
+        const auto& [low, high] = list.boxes[group];
+        const auto touches = (low[0] <= box.high.x) & (low[1] <= box.high.y) & (low[2] <= box.high.z) &
+                             (high[0] >= box.low.x) & (high[1] >= box.low.y) & (high[2] >= box.low.z);
+        for (size_t k = 0; k < 4; ++k) {
+            if (!touches[k]) continue;
+            const SolidFace& face = list.faces[4 * group + k];
+            const auto heightOf = [&](size_t corner) { return glm::dot(face.corners[corner] - centre, normal); };
+            if (largest({heightOf(0), heightOf(1), heightOf(2)}) > 0) above_.push_back(&face);
+        }
+        listed_ = above_.size() <= kMaxFaces;
     }
+    if (!listed_) above_.clear();
+    crowdedInARow_ = listed_ ? 0 : crowdedInARow_ + 1;
 }
 
 std::optional<vec3> NearFaces::towardsCover(vec3 from, vec3 normal, float height) const {
@@ -99,7 +117,7 @@ NearFaces::Hits NearFaces::trace(vec3 from, std::span<const vec3> segments) cons
                 if (!isHit[k]) continue;
                 keepNearest(hits[first + k],
                             {t[k] * glm::length(segments[first + k]), face->normal, alongNormal[k] > 0, false,
-                             face->doubleSided, face->triangle},
+                             face->doubleSided, face->triangle, face->instance},
                             from);
             }
         }

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "kiln/core/lanes.hpp"
 #include "kiln/trace/geometry_index.hpp"
 
 namespace kiln {
@@ -17,6 +18,9 @@ public:
 
     const GeometryIndex& geometry() const { return geometry_; }
 
+    /// Lists the faces in a box at once, for the moves within it that follow.
+    void expect(const Bounds<vec3>& box);
+
     /// Rays will now stay within `reach` of `centre`, and above the plane through it.
     void moveTo(vec3 centre, vec3 normal, float reach);
 
@@ -30,21 +34,27 @@ public:
     std::optional<vec3> towardsCover(vec3 from, vec3 normal, float height) const;
 
 private:
-    struct Candidate {
-        const SolidFace* face;
-        Bounds<vec3> box;
+    // The boxes of four faces, one in each SIMD lane.
+    struct Boxes {
+        std::array<Lanes, 3> low, high;
     };
 
-    bool listAround(vec3 centre, float reach);
+    // The faces in a box.
+    struct List {
+        Bounds<vec3> box;
+        bool complete = false;  // If not, there are too many.
+        std::vector<SolidFace> faces;
+        std::vector<Boxes> boxes;
+
+        void fill(const GeometryIndex& geometry, const Bounds<vec3>& wanted, size_t maxFaces);
+        bool covers(const Bounds<vec3>& inner) const;
+    };
 
     const GeometryIndex& geometry_;
-    std::vector<SolidFace> faces_;
-    std::vector<Candidate> candidates_;  // One for each of faces_.
+    List expected_, own_;
     std::vector<const SolidFace*> above_;
-    vec3 listCentre_ = vec3(0);
-    float listReach_ = 0;
-    float widening_ = 1;  // Multiplies the next list's reach. It grows where faces are large.
     bool listed_ = false;
+    uint32_t crowdedInARow_ = 0;  // Moves at which there were too many faces.
 };
 
 }  // namespace kiln

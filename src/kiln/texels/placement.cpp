@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "kiln/atlas/facet.hpp"
 #include "kiln/atlas/texel_sites.hpp"
 #include "kiln/core/parallel.hpp"
 #include "kiln/kernel/random.h"
@@ -9,6 +10,7 @@
 #include "kiln/scene/gloss.hpp"
 #include "kiln/texels/donors.hpp"
 #include "kiln/texels/relocation.hpp"
+#include "kiln/texels/sample_sharing.hpp"
 
 namespace kiln {
 namespace {
@@ -23,11 +25,20 @@ BulkVector<uint32_t> allNone(size_t count) {
     return tabulate(count, [](size_t /*i*/) { return kNone; });
 }
 
-uint32_t keyOf(InstanceId id, uint32_t chart, ivec2 cell) {
-    uint32_t key = kernel::mixBits(id.object);
-    for (const uint32_t part : {id.part, chart, uint32_t(cell.x), uint32_t(cell.y)})
-        key = kernel::combineKeys(key, part);
-    return key;
+// As `pick` with ascending indices, but without a second copy of the whole.
+template <class T>
+void keepOnly(BulkVector<T>& values, std::span<const uint32_t> indices) {
+    BulkVector<T> part(std::min<size_t>(indices.size(), 1 << 17));
+    for (size_t first = 0; first < indices.size(); first += part.size()) {
+        const size_t count = std::min(part.size(), indices.size() - first);
+        parallelFor(count, 4096, [&](size_t i) { part[i] = values[indices[first + i]]; });
+        parallelFor(count, 4096, [&](size_t i) { values[first + i] = part[i]; });
+    }
+    values.resize(indices.size());
+}
+
+uint32_t keyOf(InstanceId id, uint32_t chart) {
+    return kernel::combineKeys(kernel::combineKeys(kernel::mixBits(id.object), id.part), chart);
 }
 
 // A cutout that shows both sides through one set of texels, which get the mean of the two.
@@ -41,40 +52,18 @@ vec3 halfStep(vec3 along, float texelMetres) {
     return length > 0 ? along * (0.5f * std::clamp(length, 0.25f * texelMetres, 1.5f * texelMetres) / length) : along;
 }
 
-// One triangle of a chart in the world, with what all its texels share.
-class Facet {
+// A facet of a placed chart.
+class ChartFacet : public Facet {
 public:
-    Facet(const Instance& instance, const PlacedChart& chart, uint32_t slot, dvec3 origin)
-        : side_(chart.side == VisibleSide::Back ? -1 : 1) {
-        const Mesh& mesh = *chart.mesh;
-        const Placement placement(instance.worldFromMesh, origin);
-        const uint32_t triangle = chart.chart->triangles[slot];
-        corners = placement.triangle(mesh, triangle);
-        tangents = tangentsOf(corners, chart.onGrid(slot));
-        face_ = unitOr(placement.frontArea(corners), placement.normalsAt(mesh, triangle, vec3(1.0f / 3)).face);
+    ChartFacet(const Instance& instance, const PlacedChart& chart, uint32_t slot, dvec3 origin)
+        : Facet(*chart.mesh, chart.chart->triangles[slot], Placement(instance.worldFromMesh, origin),
+                chart.side == VisibleSide::Back),
+          tangents(tangentsOf(corners, chart.onGrid(slot))) {
         const float longest = std::max({glm::distance(corners[0], corners[1]), glm::distance(corners[1], corners[2]),
                                         glm::distance(corners[2], corners[0])});
         const auto twiceArea = float(2 * glm::length(areaVector(corners)));
         if (twiceArea > 0)
             sliverError_ = std::numeric_limits<float>::epsilon() * longest * longest * longest / twiceArea;
-        if (mesh.normals.empty()) return;
-        const Triangle3 normals = mesh.corners(mesh.normals, triangle);
-        for (size_t c = 0; c < 3; ++c) normals_[c] = placement.normal(normals[c]);
-    }
-
-    // The normals of the side that is lit.
-    Normals normalsAt(vec3 weights) const {
-        const vec3 smooth = unitOr(interpolate(normals_, weights), face_);
-        return {side_ * smooth, glm::dot(smooth, face_) < 0 ? -side_ * face_ : side_ * face_};
-    }
-
-    // How far the curve that smooth normals describe lies above the flat triangle. From there, a facet that has turned
-    // just away from a light does not shadow itself (Hanika, "Hacking the Shadow Terminator", 2021).
-    float bulgeAt(vec3 weights) const {
-        const vec3 position = interpolate(corners, weights);
-        float depth = 0;
-        for (int c = 0; c < 3; ++c) depth += weights[c] * glm::dot(corners[c] - position, side_ * normals_[c]);
-        return std::max(depth, 0.0f);
     }
 
     // A ray's distance to a sliver has a rounding error that grows with the sliver's aspect ratio.
@@ -83,13 +72,10 @@ public:
         return std::max(rayOffsetOf(corners), std::min(sliverError_, kMaxOffsetTexels * texelMetres));
     }
 
-    Triangle3 corners;
     std::array<vec3, 2> tangents;
 
 private:
-    float side_, sliverError_ = 0;
-    vec3 face_;
-    Triangle3 normals_{};
+    float sliverError_ = 0;
 };
 
 // In texels. Near its border, a coarse chart's filter must not reach over into a finer chart's shadows.
@@ -115,40 +101,16 @@ public:
           texels_(texels),
           relocator_(geometry) {}
 
-    // Fills in point i, and returns whether it is in the open.
-    bool place(size_t i, const TexelSite& site) {
-        const PlacedChart& chart = atlas_.charts[site.chart];
-        const Instance& instance = scene_.instances[chart.instance];
-        const std::pair name(site.chart, site.slot);
-        const Facet& facet = facet_ && facetId_ == name ? *facet_ : facet_.emplace(instance, chart, site.slot, origin_);
-        facetId_ = name;
-        const Normals normals = facet.normalsAt(site.weights);
-        const auto [alongX, alongY] = facet.tangents;
-        const vec2 cellsAcross = glm::min(chart.scale, 1.0f);
-
-        TexelInfo& info = texels_.info[i] = {site.texel, atlas_.texelMetresOf(chart, scene_), chart.detail};
-        info.glossy = glossOf(instance.material.get()) > 0;
-        GatherPoint& point =
-            texels_.points[i] = {.position = interpolate(facet.corners, site.weights),
-                                 .key = keyOf(instance.id, chart.number, site.cell),
-                                 .normal = normals.shading,
-                                 .flags = isLeafCard(instance, chart) ? kernel::kPointTwoSided : 0,
-                                 .faceNormal = normals.face,
-                                 .rayOffset = std::max(facet.rayOffset(info.metres), chart.minRayOffset),
-                                 .halfU = halfStep(cellsAcross.x * alongX, info.metres),
-                                 .halfV = halfStep(cellsAcross.y * alongY, info.metres)};
-        const auto mayMove = [&](ivec2 step) {
-            const uint32_t to =
-                stepFrom(site.texel, chart.stepX * step.x + chart.stepY * step.y, atlas_.layout.pageSize);
-            return to != kNone && texels_.chartAt[to] == site.chart && onSurface_[to];
-        };
-        const float radius = filterRadius(chart, mayMove);
-        if (chart.side != VisibleSide::None &&
-            relocator_.relocate(point, info, facet.bulgeAt(site.weights), radius, std::ref(mayMove)))
-            return true;
-        point.halfU = point.halfV = vec3(0);
-        info.displaced = info.nearWall = info.cutByGeometry = true;
-        return false;
+    // Fills in the points of these sites, from point `first` on, and marks those that are in the open.
+    void place(std::span<const TexelSite> sites, size_t first, uint8_t* open) {
+        std::vector<float> bulges(sites.size());
+        for (size_t k = 0; k < sites.size(); ++k) bulges[k] = describe(first + k, sites[k]);
+        for (size_t k = 0, expected = 0; k < sites.size(); ++k) {
+            if (k == expected)
+                expected += relocator_.expect({&texels_.points[first + k], sites.size() - k},
+                                              {&texels_.info[first + k], sites.size() - k}, kFilterRadius);
+            open[k] = relocate(first + k, sites[k], bulges[k]);
+        }
     }
 
     // For a chart whose texels are all buried, though some corner of it may show. Keeps the last try if none is open.
@@ -160,19 +122,63 @@ public:
             site.slot = uint32_t(double(kernel::sample1D(sampler, 0)) * double(chart.chart->triangles.size()));
             const vec2 weights = kernel::sampleTriangle(kernel::sample2D(sampler, 1));
             site.weights = {1 - weights.x - weights.y, weights};
-            if (place(i, site) || chart.side == VisibleSide::None) break;
+            if (relocate(i, site, describe(i, site)) || chart.side == VisibleSide::None) break;
         }
         texels_.info[i].displaced = texels_.info[i].nearWall = texels_.info[i].cutByGeometry = true;
     }
 
 private:
+    // Fills in point i as it lies on its triangle. Returns the Facet's bulge there.
+    float describe(size_t i, const TexelSite& site) {
+        const PlacedChart& chart = atlas_.charts[site.chart];
+        const Instance& instance = scene_.instances[chart.instance];
+        const std::pair name(site.chart, site.slot);
+        const ChartFacet& facet =
+            facet_ && facetId_ == name ? *facet_ : facet_.emplace(instance, chart, site.slot, origin_);
+        facetId_ = name;
+        const Normals normals = facet.normalsAt(site.weights);
+        const auto [alongX, alongY] = facet.tangents;
+        const vec2 cellsAcross = glm::min(chart.scale, 1.0f);
+
+        TexelInfo& info = texels_.info[i] = {site.texel, atlas_.texelMetresOf(chart, scene_), chart.detail};
+        info.glossy = glossOf(instance.material.get()) > 0;
+        GatherPoint& point =
+            texels_.points[i] = {.position = interpolate(facet.corners, site.weights),
+                                 .normal = normals.shading,
+                                 .flags = isLeafCard(instance, chart) ? kernel::kPointTwoSided : 0,
+                                 .faceNormal = normals.face,
+                                 .rayOffset = std::max(facet.rayOffset(info.metres), chart.minRayOffset),
+                                 .halfU = halfStep(cellsAcross.x * alongX, info.metres),
+                                 .halfV = halfStep(cellsAcross.y * alongY, info.metres)};
+        shareSamples(point, keyOf(instance.id, chart.number), site.cell);
+        return facet.bulgeAt(site.weights);
+    }
+
+    // Returns whether the point is in the open.
+    bool relocate(size_t i, const TexelSite& site, float bulge) {
+        const PlacedChart& chart = atlas_.charts[site.chart];
+        GatherPoint& point = texels_.points[i];
+        TexelInfo& info = texels_.info[i];
+        const auto mayMove = [&](ivec2 step) {
+            const uint32_t to =
+                stepFrom(site.texel, chart.stepX * step.x + chart.stepY * step.y, atlas_.layout.pageSize);
+            return to != kNone && texels_.chartAt[to] == site.chart && onSurface_[to];
+        };
+        const float radius = filterRadius(chart, mayMove);
+        if (chart.side != VisibleSide::None && relocator_.relocate(point, info, bulge, radius, std::ref(mayMove)))
+            return true;
+        point.halfU = point.halfV = vec3(0);
+        info.displaced = info.nearWall = info.cutByGeometry = true;
+        return false;
+    }
+
     const Scene& scene_;
     const Atlas& atlas_;
     dvec3 origin_;
     std::span<const uint8_t> onSurface_;  // For each texel, whether its centre is on its chart.
     Texels& texels_;
     TexelRelocator relocator_;
-    std::optional<Facet> facet_;
+    std::optional<ChartFacet> facet_;
     std::pair<uint32_t, uint32_t> facetId_;  // Its chart and slot.
 };
 
@@ -192,8 +198,8 @@ Texels placeTexels(const Scene& scene, const Atlas& atlas, const GeometryIndex& 
 
     BulkVector<uint8_t> kept(sites.size());
     parallelRanges(sites.size(), 512, [&](size_t begin, size_t end) {
-        Placer placer(scene, atlas, geometry, onSurface, texels);
-        for (size_t i = begin; i < end; ++i) kept[i] = placer.place(i, sites[i]);
+        Placer(scene, atlas, geometry, onSurface, texels)
+            .place(std::span(sites).subspan(begin, end - begin), begin, kept.data() + begin);
     });
 
     const BulkVector<uint32_t> donors = findDonors(sites, kept, texels, atlas, geometry);
@@ -213,8 +219,8 @@ Texels placeTexels(const Scene& scene, const Atlas& atlas, const GeometryIndex& 
     });
 
     const BulkVector<uint32_t> keptSites = indicesWhere(sites.size(), [&](size_t i) { return kept[i] != 0; });
-    texels.points = pick(texels.points, keptSites);
-    texels.info = pick(texels.info, keptSites);
+    keepOnly(texels.points, keptSites);
+    keepOnly(texels.info, keptSites);
     parallelFor(keptSites.size(), kSitesPerTask,
                 [&](size_t point) { texels.pointAt[texels.info[point].index] = uint32_t(point); });
     parallelFor(sites.size(), kSitesPerTask, [&](size_t i) {

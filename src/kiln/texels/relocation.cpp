@@ -100,16 +100,22 @@ bool stepBackFromWalls(GatherPoint& point, const TexelInfo& info, const Surround
 // A line or a rug that floats over a floor casts a contact shadow about this many times as wide as the gap. A texel
 // that is far wider than that would smear it, so steps out of it. Returns whether it has moved.
 bool stepBackFromCover(GatherPoint& point, const TexelInfo& info, const Surroundings& around, vec3 towardsCover,
-                       const MayMove& mayMove) {
+                       float cover, const NearFaces& near, const MayMove& mayMove) {
     constexpr float kShadowPerGap = 3, kMaxStepTexels = 0.6f;
     const float gap = glm::dot(towardsCover, point.faceNormal);
     const vec3 along = towardsCover - gap * point.faceNormal;
     const float step = std::min(kShadowPerGap * gap - glm::length(along), kMaxStepTexels * info.metres);
     if (step <= 0 || gap > 0.2f * info.metres) return false;
-    const auto awayness = [&](size_t s) { return -glm::dot(unitOr(spokeOf(point, s), vec3(0)), along); };
-    const size_t spoke = std::ranges::max(std::array<size_t, 4>{0, 1, 2, 3}, {}, awayness);
-    if (around.spokes[spoke] || !mayMove(kSpokes[spoke]) || !(awayness(spoke) > 0)) return false;
-    point.position += step * glm::normalize(spokeOf(point, spoke));
+    // Right under the edge, `along` has no direction, so each step is tried.
+    const auto stepAlong = [&](size_t s) { return step * unitOr(spokeOf(point, s), vec3(0)); };
+    const auto roomAfter = [&](size_t s) {
+        const std::optional<vec3> way = near.towardsCover(originOf(point) + stepAlong(s), point.faceNormal, cover);
+        return way ? glm::length(*way) : kInfinity;
+    };
+    const size_t spoke = std::ranges::max(std::array<size_t, 4>{0, 1, 2, 3}, {}, roomAfter);
+    if (around.spokes[spoke] || !mayMove(kSpokes[spoke]) || !(roomAfter(spoke) > glm::length(towardsCover)))
+        return false;
+    point.position += stepAlong(spoke);
     return true;
 }
 
@@ -159,20 +165,49 @@ std::optional<RayHit> TexelRelocator::traceOverhead(const GatherPoint& point, fl
 }
 
 // One random test may be wrong, so its answer is reused only once two in a row agree.
-bool TexelRelocator::isInside(const GatherPoint& point) {
+bool TexelRelocator::isInside(const GatherPoint& point, const TexelInfo& info, const std::optional<RayHit>& overhead) {
+    constexpr float kRiseTexels = 0.3f, kFurthestTexels = 16;
+    const GeometryIndex& geometry = near_.geometry();
+    const vec3 above = originOf(point) + point.faceNormal * std::min(kRiseTexels * info.metres,
+                                                                     overhead ? overhead->distance / 2 : kInfinity);
+    const auto isInSight = [&](const Verdict& verdict) {
+        const float distance = glm::distance(verdict.position, above);
+        return verdict.insideInARow != 0 && distance > 0 && distance < kFurthestTexels * info.metres &&
+               !geometry.blocked(above, (verdict.position - above) / distance, distance);
+    };
     int& streak = space_.insideInARow;
+    const auto same = streak == 0 ? std::ranges::find_if(verdicts_, isInSight) : verdicts_.end();
+    if (same != verdicts_.end()) streak = same->insideInARow;
     // A space may be shut in at one place and open at another, as under a canopy or above a counter.
     if (streak > 0) {
         const vec3 direction =
             kernel::sampleCosine(point.faceNormal, kernel::sample2D(kernel::makeSampler(point.key, 0), 2));
-        const GeometryIndex& geometry = near_.geometry();
         const std::optional<RayHit> hit = geometry.closest(originOf(point), direction, kernel::kFar);
         if (!hit || (hit->doubleSided && hit->distance > geometry.scene().metre)) streak = 0;
     }
-    if (std::abs(streak) < 2)
-        streak = isBuried(near_.geometry(), originOf(point), point.faceNormal, point.key) ? std::max(streak, 0) + 1
-                                                                                          : std::min(streak, 0) - 1;
+    if (std::abs(streak) >= 2) return streak > 0;
+    streak = isBuried(geometry, originOf(point), point.faceNormal, point.key) ? std::max(streak, 0) + 1
+                                                                              : std::min(streak, 0) - 1;
+    std::shift_right(verdicts_.begin(), same == verdicts_.end() ? same : same + 1, 1);
+    verdicts_[0] = {above, streak};
     return streak > 0;
+}
+
+size_t TexelRelocator::expect(std::span<const GatherPoint> points, std::span<const TexelInfo> info,
+                              float maxRadiusTexels) {
+    constexpr float kMaxWidthInReaches = 7, kRoomToMove = 1.1f;
+    Bounds<vec3> all;
+    size_t count = 0;
+    for (; count < points.size(); ++count) {
+        const float reach =
+            kRoomToMove * reachOf(points[count], coverHeight(near_.geometry(), info[count].metres), 0, maxRadiusTexels);
+        Bounds<vec3> grown = all;
+        grown.add({points[count].position - reach, points[count].position + reach});
+        if (count > 0 && largest(grown.size()) > kMaxWidthInReaches * reach) break;
+        all = grown;
+    }
+    if (count > 2) near_.expect(all);
+    return count;
 }
 
 bool TexelRelocator::relocate(GatherPoint& point, TexelInfo& info, float bulgeMetres, float radiusTexels,
@@ -186,27 +221,31 @@ bool TexelRelocator::relocate(GatherPoint& point, TexelInfo& info, float bulgeMe
         return Surroundings{traceOverhead(point, reach, mayReuse), traceSpokes(point, info, near_, spokeScale)};
     };
     Surroundings around = survey(true);
+    const auto isCovered = [&] { return around.overhead && around.overhead->distance < cover; };
+    // With no way out, it need not be judged.
+    if (isCovered() && enclosureOf(point, around, false) == Enclosure::None) return false;
     const Enclosure enclosure = enclosureOf(point, around, space_.backOverhead);
-    if (enclosure == Enclosure::BehindAWall || (enclosure == Enclosure::MaybeBuried && isInside(point))) {
+    if (enclosure == Enclosure::BehindAWall ||
+        (enclosure == Enclosure::MaybeBuried && isInside(point, info, around.overhead))) {
         if (moveOut(point, info, around, mayMove, near_.geometry())) {
             around = survey(false);
             info.displaced = info.nearWall = info.cutByGeometry = true;
         } else if (enclosure == Enclosure::MaybeBuried) {
             return false;
         }
-        if (isInside(point)) return false;
+        if (isInside(point, info, around.overhead)) return false;
     }
-    if (around.overhead && around.overhead->distance < cover) return false;
+    if (isCovered()) return false;
 
     if (stepBackFromWalls(point, info, around, mayMove)) around = survey(true);
     const auto findCover = [&] { return near_.towardsCover(originOf(point), point.faceNormal, cover); };
     std::optional<vec3> towardsCover = findCover();
-    if (towardsCover && stepBackFromCover(point, info, around, *towardsCover, mayMove)) {
+    if (towardsCover && stepBackFromCover(point, info, around, *towardsCover, cover, near_, mayMove)) {
         around = survey(true);
         towardsCover = findCover();
     }
     if (around.overhead) rise = std::min(rise, around.overhead->distance / 2);
-    if (rise > 0.01f * info.metres && !(point.flags & kernel::kPointTwoSided)) {
+    if (rise > 0.01f * info.metres && !isTwoSided(point)) {
         point.position += point.faceNormal * rise;
         collectNearFaces(point, reach, near_);
         around.spokes = traceSpokes(point, info, near_, spokeScale);

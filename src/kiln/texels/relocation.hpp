@@ -14,6 +14,9 @@ class TexelRelocator {
 public:
     explicit TexelRelocator(const GeometryIndex& geometry) : near_(geometry) {}
 
+    /// Gets ready for as many of the first `points` as lie close together, which is at least one. Returns their number.
+    size_t expect(std::span<const GatherPoint> points, std::span<const TexelInfo> info, float maxRadiusTexels);
+
     /// Makes `point` a place where light can be gathered: moves it out of geometry that covers it, raises it by up to
     /// `bulgeMetres` onto the curve that its normals describe, and gives it a footprint of `radiusTexels`, or as
     /// much of that as nothing stands in. Its halfU and halfV must come in as half a texel.
@@ -27,12 +30,19 @@ private:
         int insideInARow = 0;  // Negative for outside.
     };
 
+    // A point above a texel whose space has been judged.
+    struct Verdict {
+        vec3 position;
+        int insideInARow = 0;
+    };
+
     std::optional<RayHit> traceOverhead(const GatherPoint& point, float reach, bool mayReuse);
-    bool isInside(const GatherPoint& point);
+    bool isInside(const GatherPoint& point, const TexelInfo& info, const std::optional<RayHit>& overhead);
 
     NearFaces near_;
     std::optional<GatherPoint> last_;
     Space space_;
+    std::array<Verdict, 4> verdicts_{};  // The latest first.
 };
 
 }  // namespace kiln

@@ -1,7 +1,7 @@
 #include "kiln/texels/texel_graph.hpp"
 
 #include "kiln/core/parallel.hpp"
-#include "kiln/texels/point_grid.hpp"
+#include "kiln/texels/box_tree.hpp"
 
 namespace kiln {
 namespace {
@@ -25,36 +25,60 @@ uint32_t texelBeside(const Texels& texels, const Atlas& atlas, size_t point, siz
 class BorderLinker {
 public:
     BorderLinker(const Texels& texels, std::span<const uint32_t> border)
-        : texels_(texels), border_(border), grid_(gridOf(texels, border, 1)) {}
+        : texels_(texels),
+          border_(tabulate(border.size(), [&](size_t slot) { return describe(border[slot]); })),
+          tree_(border.size(),
+                [&](size_t slot) { return boxAround(border_[slot].position, kReachTexels * border_[slot].metres); }) {}
 
-    // The border point of another chart that best carries on from this one.
-    uint32_t link(uint32_t from, uint32_t direction, const GeometryIndex& geometry) const {
-        const GatherPoint& point = texels_.points[from];
-        const vec3 ahead = directionOf(point, direction);
-        uint32_t best = kNone;
-        float bestCost = 1.5f;
-        grid_.forEachNear(point.position, [&](uint32_t slot) {
-            const uint32_t to = border_[slot];
-            const GatherPoint& other = texels_.points[to];
-            const float alike = glm::dot(point.normal, other.normal);
-            const vec3 gap = (other.position - point.position) / texels_.info[to].metres - 0.25f * ahead;
-            const float cost = glm::length(gap) + std::abs(glm::dot(gap, point.faceNormal)) + 2 * (1 - alike);
-            if (alike < kCosAlike || cost > bestCost || (cost == bestCost && to > best) || other.flags != point.flags)
-                return;
-            if (chartOf(to) != chartOf(from)) std::tie(best, bestCost) = std::pair(to, cost);
+    // In each of the `open` directions, links a point to the border point of another chart that best carries on from
+    // it.
+    void link(size_t slot, uint32_t open, const GeometryIndex& geometry, TexelLinks& links) const {
+        const BorderPoint& own = border_[slot];
+        const GatherPoint& point = texels_.points[own.point];
+        std::array<vec3, 4> ahead{};
+        for (uint32_t d = 0; d < 4; ++d) ahead[d] = open >> d & 1 ? directionOf(point, d) : vec3(0);
+        std::array<std::pair<float, uint32_t>, 4> best;
+        best.fill({kReachTexels, kNone});
+        tree_.forEachAt(own.position, [&](uint32_t candidate) {
+            const BorderPoint& other = border_[candidate];
+            const float alike = glm::dot(own.normal, other.normal);
+            if (other.chart == own.chart || alike < kCosAlike || other.twoSided != own.twoSided) return;
+            for (uint32_t d = 0; d < 4; ++d) {
+                if (!(open >> d & 1)) continue;
+                const vec3 gap = (other.position - own.position) / other.metres - 0.25f * ahead[d];
+                const float cost = glm::length(gap) + std::abs(glm::dot(gap, point.faceNormal)) + 2 * (1 - alike);
+                best[d] = std::min(best[d], {cost, other.point});
+            }
         });
-        if (best == kNone || !isUnobstructed(geometry, point, texels_.points[best])) return kNone;
-        std::array<float, 4> alongs{};
-        for (uint32_t d = 0; d < 4; ++d) alongs[d] = glm::dot(directionOf(texels_.points[best], d), ahead);
-        return 4 * best + uint32_t(std::max_element(alongs.begin(), alongs.end()) - alongs.begin());
+        for (uint32_t d = 0; d < 4; ++d) {
+            const uint32_t to = best[d].second;
+            if (to == kNone || !isUnobstructed(geometry, point, texels_.points[to])) continue;
+            std::array<float, 4> alongs{};
+            for (uint32_t k = 0; k < 4; k += 2)
+                alongs[k + 1] = -(alongs[k] = glm::dot(directionOf(texels_.points[to], k), ahead[d]));
+            links[d] = 4 * to + uint32_t(std::ranges::max_element(alongs) - alongs.begin());
+        }
     }
 
 private:
-    uint32_t chartOf(uint32_t point) const { return texels_.chartAt[texels_.info[point].index]; }
+    static constexpr float kReachTexels = 1.5f;
+
+    struct BorderPoint {
+        vec3 position, normal;
+        float metres;
+        uint32_t point, chart;
+        bool twoSided;
+    };
+
+    BorderPoint describe(uint32_t i) const {
+        const GatherPoint& point = texels_.points[i];
+        const TexelInfo& info = texels_.info[i];
+        return {point.position, point.normal, info.metres, i, texels_.chartAt[info.index], isTwoSided(point)};
+    }
 
     const Texels& texels_;
-    std::span<const uint32_t> border_;
-    LayeredPointGrid grid_;
+    BulkVector<BorderPoint> border_;
+    BoxTree tree_;
 };
 
 }  // namespace
@@ -81,12 +105,8 @@ TexelGraph linkTexels(const Texels& texels, const Atlas& atlas, const GeometryIn
     const BulkVector<uint32_t> border = indicesWhere(
         graph.size(), [&](size_t point) { return openSides[point] && texels.points[point].halfU != vec3(0); });
     const BorderLinker linker(texels, border);
-    parallelFor(border.size(), 256, [&](size_t slot) {
-        const uint32_t from = border[slot];
-        for (uint32_t direction = 0; direction < 4; ++direction) {
-            if (openSides[from] >> direction & 1) graph[from][direction] = linker.link(from, direction, geometry);
-        }
-    });
+    parallelFor(border.size(), 256,
+                [&](size_t slot) { linker.link(slot, openSides[border[slot]], geometry, graph[border[slot]]); });
     return graph;
 }
 

@@ -65,42 +65,65 @@ void setCallbacks(RTCBuildArguments& arguments) {
     arguments.splitPrimitive = splitTriangle;
 }
 
+RTCBuildPrimitive primitiveOf(const Bounds<vec3>& box, uint32_t index) {
+    return {box.low.x, box.low.y, box.low.z, 0, box.high.x, box.high.y, box.high.z, index};
+}
+
 }  // namespace
 
 struct BinaryBvh::Handles {
     embree::Device device = embree::openDevice();
     std::unique_ptr<RTCBVHTy, decltype(&rtcReleaseBVH)> builder{rtcNewBVH(device.get()), rtcReleaseBVH};
+
+    // Spatial splits need the triangles' scene, and may use up the vector's spare capacity.
+    Node* build(std::vector<RTCBuildPrimitive>& primitives, SahParameters leaves, const TraceScene* toSplit) const {
+        if (primitives.empty()) return nullptr;
+        RTCBuildArguments arguments = rtcDefaultBuildArguments();
+        arguments.buildQuality = toSplit ? RTC_BUILD_QUALITY_HIGH : RTC_BUILD_QUALITY_MEDIUM;
+        arguments.maxBranchingFactor = 2;
+        arguments.maxDepth = kMaxDepth - 1;
+        arguments.maxLeafSize = leaves.maxTriangles;
+        arguments.sahBlockSize = leaves.sahBlockSize;
+        arguments.traversalCost = leaves.traversalCost;
+        arguments.bvh = builder.get();
+        arguments.primitiveCount = primitives.size();
+        primitives.resize(primitives.capacity());
+        arguments.primitives = primitives.data();
+        arguments.primitiveArrayCapacity = primitives.size();
+        arguments.userPtr = const_cast<TraceScene*>(toSplit);
+        setCallbacks(arguments);
+        auto* root = static_cast<Node*>(rtcBuildBVH(&arguments));
+        embree::check(device.get(), "building a BVH");
+        return root;
+    }
 };
 
-BinaryBvh::BinaryBvh(const TraceScene& scene, SahParameters leaves) : handles_(std::make_unique<Handles>()) {
-    const size_t capacity = scene.tracedTriangles() + scene.tracedTriangles() / 4;  // Leaves room for spatial splits.
+BinaryBvh::BinaryBvh(const TraceScene& scene, std::span<const TriangleRun> runs, SahParameters leaves)
+    : handles_(std::make_unique<Handles>()) {
+    size_t count = 0;
+    for (const TriangleRun run : runs) count += run.count;
     std::vector<RTCBuildPrimitive> primitives;
-    primitives.reserve(capacity);
-    for (uint32_t t = 0; t < scene.tracedTriangles(); ++t) {
-        if (scene.tables.triangles[t].normal == vec3(0)) continue;
-        Bounds<vec3> box;
-        for (const vec3 corner : scene.corners(t)) box.add(corner);
-        primitives.push_back({box.low.x, box.low.y, box.low.z, 0, box.high.x, box.high.y, box.high.z, t});
-        bounds_.add(box);
+    primitives.reserve(count + count / 4);
+    for (const TriangleRun run : runs) {
+        for (uint32_t t = run.first; t < run.end(); ++t) {
+            if (scene.tables.triangles[t].normal == vec3(0)) continue;
+            Bounds<vec3> box;
+            for (const vec3 corner : scene.corners(t)) box.add(corner);
+            primitives.push_back(primitiveOf(box, t));
+            bounds_.add(box);
+        }
     }
-    if (primitives.empty()) return;
+    root_ = handles_->build(primitives, leaves, &scene);
+}
 
-    RTCBuildArguments arguments = rtcDefaultBuildArguments();
-    arguments.buildQuality = RTC_BUILD_QUALITY_HIGH;
-    arguments.maxBranchingFactor = 2;
-    arguments.maxDepth = kMaxDepth - 1;
-    arguments.maxLeafSize = leaves.maxTriangles;
-    arguments.sahBlockSize = leaves.sahBlockSize;
-    arguments.traversalCost = leaves.traversalCost;
-    arguments.bvh = handles_->builder.get();
-    arguments.primitiveCount = primitives.size();
-    primitives.resize(capacity);
-    arguments.primitives = primitives.data();
-    arguments.primitiveArrayCapacity = capacity;
-    arguments.userPtr = const_cast<TraceScene*>(&scene);
-    setCallbacks(arguments);
-    root_ = static_cast<Node*>(rtcBuildBVH(&arguments));
-    embree::check(handles_->device.get(), "building a BVH");
+BinaryBvh::BinaryBvh(const TraceScene& scene) : handles_(std::make_unique<Handles>()) {
+    std::vector<RTCBuildPrimitive> primitives;
+    primitives.reserve(scene.copies.size());
+    for (uint32_t i = 1; i < scene.copies.size(); ++i) {
+        primitives.push_back(primitiveOf(scene.copies[i].box, i));
+        bounds_.add(scene.copies[i].box);
+    }
+    root_ = handles_->build(primitives, {1}, nullptr);
 }
 
 BinaryBvh::~BinaryBvh() = default;

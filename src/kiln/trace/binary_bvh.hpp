@@ -32,11 +32,14 @@ public:
         std::array<Bounds<vec3>, 2> boxes;
     };
 
-    /// Throws a Failure if Embree does.
-    BinaryBvh(const TraceScene& scene, SahParameters leaves);
+    /// Over some of the scene's triangles, as they are stored. Throws a Failure if Embree does.
+    BinaryBvh(const TraceScene& scene, std::span<const TriangleRun> runs, SahParameters leaves);
+
+    /// Over the scene's instances, with one in each leaf in place of triangles.
+    explicit BinaryBvh(const TraceScene& scene);
     ~BinaryBvh();
 
-    /// Null if the scene has no triangle with an area.
+    /// Null if there is no triangle with an area.
     Node* root() const { return root_; }
     const Bounds<vec3>& bounds() const { return bounds_; }
 

@@ -6,7 +6,7 @@ namespace kiln {
 namespace {
 
 constexpr unsigned kOpaqueGeometry = 0;
-constexpr unsigned kNonOpaqueGeometry = 1;
+constexpr unsigned kNonOpaqueGeometry = 1;  // Instance i is the geometry i places after this.
 
 // Embree hands filters a pointer to `context`, which must therefore come first.
 struct Query {
@@ -26,10 +26,19 @@ struct Query {
 
 Query& queryOf(const RTCFilterFunctionNArguments* arguments) { return *reinterpret_cast<Query*>(arguments->context); }
 
+// Embree has no instance id for a flattened triangle.
+kernel::Hit hitOf(const TraceScene& scene, unsigned instanceId, unsigned geometry, unsigned primitive) {
+    if (instanceId == RTC_INVALID_GEOMETRY_ID) return {scene.flattened[geometry].first + primitive};
+    const uint32_t instance = instanceId - kNonOpaqueGeometry;
+    return {.triangle = scene.tables.instances[instance].firstTriangle + primitive, .instance = instance};
+}
+
 kernel::Hit candidateOf(const RTCFilterFunctionNArguments* arguments) {
     const auto& hit = *reinterpret_cast<const RTCHit*>(arguments->hit);
-    const uint32_t first = hit.geomID == kNonOpaqueGeometry ? queryOf(arguments).scene->opaqueTriangles : 0;
-    return {first + hit.primID, reinterpret_cast<const RTCRay*>(arguments->ray)->tfar, {hit.u, hit.v}};
+    kernel::Hit candidate = hitOf(*queryOf(arguments).scene, hit.instID[0], hit.geomID, hit.primID);
+    candidate.distance = reinterpret_cast<const RTCRay*>(arguments->ray)->tfar;
+    candidate.barycentrics = {hit.u, hit.v};
+    return candidate;
 }
 
 // Embree looks no further than an accepted hit, so it would miss ties, and a filter may only lower tfar. So the nearest
@@ -102,7 +111,7 @@ bool isDoubleSided(const kernel::Tables& tables, uint32_t triangle) {
 
 struct FaceSearch {
     const TraceScene& scene;
-    vec3 centre;
+    vec3 centre, halfSize;
     size_t maxFaces;
     std::vector<SolidFace>& faces;
 };
@@ -111,16 +120,19 @@ struct FaceSearch {
 bool listIfNear(RTCPointQueryFunctionArguments* arguments) {
     const FaceSearch& search = *static_cast<FaceSearch*>(arguments->userPtr);
     if (search.faces.size() > search.maxFaces || arguments->geomID != kOpaqueGeometry) return false;
-    const uint32_t index = arguments->primID;
-    const Triangle3 corners = search.scene.corners(index);
+    const RTCPointQueryContext& context = *arguments->context;
+    const kernel::Hit hit = hitOf(search.scene, context.instStackSize > 0 ? context.instID[0] : RTC_INVALID_GEOMETRY_ID,
+                                  kOpaqueGeometry, arguments->primID);
+    const Triangle3 corners = search.scene.corners(hit.triangle, hit.instance);
     Bounds<vec3> box;
     for (const vec3 corner : corners) box.add(corner - search.centre);
-    const float reach = arguments->query->radius;
-    if (largest(glm::max(box.low, -box.high)) > reach) return false;
-    const kernel::PackedTriangle& triangle = search.scene.tables.triangles[index];
-    if (std::abs(glm::dot(triangle.normal, search.centre) - triangle.planeOffset) > reach + triangle.rayOffset)
+    if (largest(glm::max(box.low, -box.high) - search.halfSize) > 0) return false;
+    const kernel::Plane plane = planeOf(search.scene.tables, hit.triangle, hit.instance);
+    if (std::abs(glm::dot(plane.normal, search.centre) - plane.offset) >
+        glm::dot(glm::abs(plane.normal), search.halfSize) + plane.rayOffset)
         return false;
-    search.faces.push_back({corners, triangle.normal, isDoubleSided(search.scene.tables, index), index});
+    search.faces.push_back(
+        {corners, plane.normal, isDoubleSided(search.scene.tables, hit.triangle), hit.triangle, hit.instance});
     if (search.faces.size() <= search.maxFaces) return false;
     arguments->query->radius = 0;
     return true;
@@ -130,18 +142,45 @@ bool listIfNear(RTCPointQueryFunctionArguments* arguments) {
 
 struct GeometryIndex::Handles {
     embree::Device device = embree::openDevice();
-    embree::Scene scene{rtcNewScene(device.get()), rtcReleaseScene};
+    embree::Scene scene = newScene();
 
-    void attach(const TraceScene& traceScene, unsigned id, uint32_t begin, uint32_t end, RTCFilterFunctionN onHit,
-                RTCFilterFunctionN onShadow) const {
-        if (begin == end) return;
-        RTCGeometry geometry =
-            embree::shareTriangles(device.get(), traceScene.vertices, {&traceScene.indices[begin], end - begin});
-        rtcSetGeometryIntersectFilterFunction(geometry, onHit);
-        rtcSetGeometryOccludedFilterFunction(geometry, onShadow);
+    embree::Scene newScene() const {
+        embree::Scene made{rtcNewScene(device.get()), rtcReleaseScene};
+        rtcSetSceneFlags(made.get(), RTC_SCENE_FLAG_ROBUST);
+        rtcSetSceneBuildQuality(made.get(), RTC_BUILD_QUALITY_HIGH);
+        return made;
+    }
+
+    static void attach(RTCScene to, RTCGeometry geometry, unsigned id) {
         rtcCommitGeometry(geometry);
-        rtcAttachGeometryByID(scene.get(), geometry, id);
+        rtcAttachGeometryByID(to, geometry, id);
         rtcReleaseGeometry(geometry);
+    }
+
+    void attachTriangles(RTCScene to, const TraceScene& from, TriangleRun run) const {
+        if (run.count == 0) return;
+        const bool opaque = run.first < from.opaqueTriangles;
+        RTCGeometry geometry =
+            embree::shareTriangles(device.get(), from.vertices, {&from.indices[run.first], run.count});
+        rtcSetGeometryIntersectFilterFunction(geometry, opaque ? keepIfNearest : filterNonOpaqueHit);
+        rtcSetGeometryOccludedFilterFunction(geometry, opaque ? nullptr : filterNonOpaqueShadow);
+        attach(to, geometry, opaque ? kOpaqueGeometry : kNonOpaqueGeometry);
+    }
+
+    // An instance keeps its prototype alive.
+    void attachInstances(const TraceScene& from) const {
+        std::vector<embree::Scene> prototypes;
+        for (const TriangleRun run : from.prototypes) {
+            attachTriangles(prototypes.emplace_back(newScene()).get(), from, run);
+            rtcCommitScene(prototypes.back().get());
+        }
+        for (uint32_t i = 1; i < from.copies.size(); ++i) {
+            const glm::mat4x3 transform = from.transformOf(i);
+            RTCGeometry geometry = rtcNewGeometry(device.get(), RTC_GEOMETRY_TYPE_INSTANCE);
+            rtcSetGeometryInstancedScene(geometry, prototypes[from.copies[i].prototype].get());
+            rtcSetGeometryTransform(geometry, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, &transform);
+            attach(scene.get(), geometry, kNonOpaqueGeometry + i);
+        }
     }
 };
 
@@ -149,11 +188,8 @@ GeometryIndex::GeometryIndex(std::shared_ptr<const TraceScene> scene)
     : scene_(std::move(scene)), handles_(std::make_unique<Handles>()) {
     if (!rtcGetDeviceProperty(handles_->device.get(), RTC_DEVICE_PROPERTY_FILTER_FUNCTION_SUPPORTED))
         refuse(ErrorKind::System, "this Embree was built without filter functions, which Kiln needs");
-    rtcSetSceneFlags(handles_->scene.get(), RTC_SCENE_FLAG_ROBUST);
-    rtcSetSceneBuildQuality(handles_->scene.get(), RTC_BUILD_QUALITY_HIGH);
-    handles_->attach(*scene_, kOpaqueGeometry, 0, scene_->opaqueTriangles, keepIfNearest, nullptr);
-    handles_->attach(*scene_, kNonOpaqueGeometry, scene_->opaqueTriangles, scene_->tracedTriangles(),
-                     filterNonOpaqueHit, filterNonOpaqueShadow);
+    for (const TriangleRun run : scene_->flattened) handles_->attachTriangles(handles_->scene.get(), *scene_, run);
+    handles_->attachInstances(*scene_);
     rtcCommitScene(handles_->scene.get());
     embree::check(handles_->device.get(), "building the BVH");
 }
@@ -175,20 +211,20 @@ std::optional<RayHit> GeometryIndex::closest(vec3 from, vec3 direction, float re
     traceClosest(handles_->scene.get(), query);
     const kernel::Hit hit = query.best;
     if (hit.triangle == kNone) return std::nullopt;
-    const kernel::PackedTriangle& triangle = scene_->tables.triangles[hit.triangle];
-    const bool backFace = glm::dot(triangle.normal, direction) > 0;
+    const vec3 normal = planeOf(scene_->tables, hit.triangle, hit.instance).normal;
+    const bool backFace = glm::dot(normal, direction) > 0;
     const bool doubleSided = isDoubleSided(scene_->tables, hit.triangle);
-    return RayHit{hit.distance, triangle.normal, backFace, query.backToBack, doubleSided, hit.triangle};
+    return RayHit{hit.distance, normal, backFace, query.backToBack, doubleSided, hit.triangle, hit.instance};
 }
 
 bool GeometryIndex::blocked(vec3 from, vec3 direction, float reach) const {
     return traceAny(handles_->scene.get(), {*scene_, {from, 0, direction, reach}, true}) == kernel::kRayBlocked;
 }
 
-bool GeometryIndex::listFacesNear(vec3 centre, float reach, size_t maxFaces, std::vector<SolidFace>& faces) const {
+bool GeometryIndex::listFacesIn(const Bounds<vec3>& box, size_t maxFaces, std::vector<SolidFace>& faces) const {
     faces.clear();
-    FaceSearch search{*scene_, centre, maxFaces, faces};
-    RTCPointQuery query{centre.x, centre.y, centre.z, 0, reach};
+    FaceSearch search{*scene_, box.centre(), box.size() / 2.0f, maxFaces, faces};
+    RTCPointQuery query{search.centre.x, search.centre.y, search.centre.z, 0, glm::length(search.halfSize)};
     RTCPointQueryContext context;
     rtcInitPointQueryContext(&context);
     rtcPointQuery(handles_->scene.get(), &query, &context, listIfNear, &search);
@@ -196,11 +232,11 @@ bool GeometryIndex::listFacesNear(vec3 centre, float reach, size_t maxFaces, std
 }
 
 InstanceId GeometryIndex::instanceOf(const RayHit& hit) const {
-    std::pair<uint32_t, InstanceId> last;
-    for (const auto& [id, first] : scene_->firstTriangles) {
-        if (first <= hit.triangle) last = std::max(last, {first, id});
-    }
-    return last.second;
+    return std::ranges::find_if(scene_->placed,
+                                [&](const PlacedMesh& mesh) {
+                                    return mesh.instance == hit.instance && hit.triangle - mesh.first < mesh.count;
+                                })
+        ->id;
 }
 
 const char* embreeVersion() { return RTC_VERSION_STRING; }

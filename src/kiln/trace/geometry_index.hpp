@@ -11,14 +11,14 @@ struct RayHit {
     bool backFace = false;
     bool backToBack = false;  ///< A front face and a back face coincide here: a sheet, or two solids that touch.
     bool doubleSided = false;
-    uint32_t triangle = 0;  ///< An index into the TraceScene.
+    uint32_t triangle = 0, instance = 0;  ///< As in kernel::Hit.
 };
 
 struct SolidFace {
     Triangle3 corners;
     vec3 normal;
     bool doubleSided;
-    uint32_t triangle;
+    uint32_t triangle, instance;
 };
 
 /// Watertight ray queries on the host, through Embree's BVH. Whatever device gathers the light, this answers the
@@ -39,8 +39,8 @@ public:
     std::optional<RayHit> closest(vec3 from, vec3 direction, float reach) const;
     bool blocked(vec3 from, vec3 direction, float reach) const;
 
-    /// Replaces `faces` by all within `reach` of `centre`, and perhaps some beyond. False if there are over `maxFaces`.
-    bool listFacesNear(vec3 centre, float reach, size_t maxFaces, std::vector<SolidFace>& faces) const;
+    /// Replaces `faces` by all that touch the box, and perhaps some near it. False if there are over `maxFaces`.
+    bool listFacesIn(const Bounds<vec3>& box, size_t maxFaces, std::vector<SolidFace>& faces) const;
 
     /// Slow: meant for messages.
     InstanceId instanceOf(const RayHit& hit) const;

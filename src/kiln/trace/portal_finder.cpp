@@ -22,26 +22,35 @@ std::vector<kernel::SurfacePoint> spreadOverSurfaces(const TraceScene& flat, uin
     std::vector<double> areaCdf{0};
     for (uint32_t t = 0; t < flat.opaqueTriangles; ++t)
         areaCdf.push_back(areaCdf.back() + glm::length(areaVector(flat.corners(t))));
-    std::vector<uint32_t> firsts{flat.opaqueTriangles};
-    for (const auto& [id, first] : flat.firstTriangles) {
-        if (first < flat.opaqueTriangles) firsts.push_back(first);
+    std::vector<const PlacedMesh*> meshes;
+    std::array<std::vector<double>, 3> meshCdfs{{{0}, {0}, {0}}};
+    for (const PlacedMesh& mesh : flat.placed) {
+        if (mesh.first >= flat.opaqueTriangles || !(areaCdf[mesh.end()] > areaCdf[mesh.first])) continue;
+        const double scale = std::cbrt(glm::determinant(dmat3(flat.copies[mesh.instance].sceneFromPrototype)));
+        const dvec3 weights(scale * scale * (areaCdf[mesh.end()] - areaCdf[mesh.first]), mesh.count, 1);
+        for (int k = 0; k < 3; ++k) meshCdfs[k].push_back(meshCdfs[k].back() + weights[k]);
+        meshes.push_back(&mesh);
     }
-    std::ranges::sort(firsts);
+    // The index of the interval that `u` falls in, and how far through it.
+    const auto invert = [](std::span<const double> cdf, double u) {
+        const double value = glm::mix(cdf.front(), cdf.back(), u);
+        const auto i = uint32_t(std::upper_bound(cdf.begin() + 1, cdf.end() - 1, value) - cdf.begin() - 1);
+        return std::pair(i, (value - cdf[i]) / (cdf[i + 1] - cdf[i]));
+    };
     std::vector<kernel::SurfacePoint> points;
-    for (uint32_t i = 0; i < count && areaCdf.back() > 0; ++i) {
+    for (uint32_t i = 0; i < count && !meshes.empty(); ++i) {
         const kernel::Sampler rng = kernel::makeSampler(i % 3, i / 3);
-        const dvec2 u = kernel::sample2D(rng, 0);
-        const auto instance = size_t(u.y * double(firsts.size() - 1));
-        const double area =
-            i % 3 == 0 ? u.x * areaCdf.back() : glm::mix(areaCdf[firsts[instance]], areaCdf[firsts[instance + 1]], u.x);
-        const auto t = i % 3 == 1
-                           ? uint32_t(u.x * flat.opaqueTriangles)
-                           : uint32_t(std::upper_bound(areaCdf.begin(), areaCdf.end() - 1, area) - areaCdf.begin() - 1);
-        const kernel::PackedTriangle& triangle = flat.tables.triangles[t];
-        const bool twoSided = flat.tables.materials[triangle.material].flags & kernel::kMaterialDoubleSided;
-        const vec3 normal = twoSided && kernel::sample1D(rng, 1) < 0.5f ? -triangle.normal : triangle.normal;
-        const vec3 at = interpolate(flat.corners(t), vec3(0, kernel::sampleTriangle(kernel::sample2D(rng, 2))));
-        if (normal != vec3(0)) points.push_back({at + triangle.rayOffset * normal, normal, normal});
+        const auto [m, u] = invert(meshCdfs[i % 3], kernel::sample1D(rng, 0));
+        const PlacedMesh& mesh = *meshes[m];
+        const uint32_t t = mesh.first + (i % 3 == 1 ? std::min(uint32_t(u * mesh.count), mesh.count - 1)
+                                                    : invert({&areaCdf[mesh.first], mesh.count + 1}, u).first);
+        const kernel::Plane plane = planeOf(flat.tables, t, mesh.instance);
+        const bool twoSided =
+            flat.tables.materials[flat.tables.triangles[t].material].flags & kernel::kMaterialDoubleSided;
+        const vec3 normal = twoSided && kernel::sample1D(rng, 1) < 0.5f ? -plane.normal : plane.normal;
+        const vec3 at =
+            interpolate(flat.corners(t, mesh.instance), vec3(0, kernel::sampleTriangle(kernel::sample2D(rng, 2))));
+        if (normal != vec3(0)) points.push_back({at + plane.rayOffset * normal, normal, normal});
     }
     return points;
 }

@@ -21,6 +21,7 @@ struct Subtree {
 
     bool isLeaf() const { return node->triangleCount > 0; }
     InnerNode& inner() const { return *static_cast<InnerNode*>(node); }
+    const Leaf& leaf() const { return *static_cast<Leaf*>(node); }
     Subtree child(size_t side) const { return {inner().children[side], inner().boxes[side]}; }
 };
 
@@ -94,41 +95,88 @@ private:
     uint32_t count_ = 0;
 };
 
-// Appends the nodes of one level, and returns the subtrees that become the next.
-std::vector<Subtree> addLevel(std::span<const Subtree> level, WideBvh& bvh) {
+Bounds<vec3> padded(const Bounds<vec3>& box) {
+    const float padding = kBoxPadding * largest(glm::max(-box.low, box.high));
+    return box.empty() ? box : Bounds<vec3>{box.low - padding, box.high + padding};
+}
+
+// Appends the nodes of one level, and returns the subtrees that become the next. An instance is a node of its own.
+std::vector<Subtree> addLevel(std::span<const Subtree> level, bool ofInstances, WideBvh& bvh) {
+    const auto isInstance = [&](size_t i) { return ofInstances && level[i].isLeaf() && bvh.depth > 0; };
     std::vector<std::array<Subtree, kSlots>> slotted(level.size());
-    parallelFor(level.size(), 256,
-                [&](size_t i) { slotted[i] = Children(level[i]).assignSlots(level[i].box.centre()); });
+    parallelFor(level.size(), 256, [&](size_t i) {
+        if (!isInstance(i)) slotted[i] = Children(level[i]).assignSlots(level[i].box.centre());
+    });
     const size_t firstBelow = bvh.nodes.size() + level.size();
     std::vector<Subtree> below;
-    for (const std::array<Subtree, kSlots>& slots : slotted) {
+    for (size_t i = 0; i < level.size(); ++i) {
         WideNode node{.firstChild = uint32_t(firstBelow + below.size()),
-                      .firstTriangle = uint32_t(bvh.triangles.size())};
+                      .firstTriangle = uint32_t(bvh.triangles.size()),
+                      .instance = isInstance(i) ? level[i].leaf().triangles[0] : 0};
         for (uint32_t s = 0; s < kSlots; ++s) {
-            const Subtree& subtree = slots[s];
+            const Subtree& subtree = slotted[i][s];
             if (!subtree.node) continue;
-            const float padding = kBoxPadding * largest(glm::max(-subtree.box.low, subtree.box.high));
-            node.boxes[s] = {subtree.box.low - padding, subtree.box.high + padding};
-            node.triangleCounts[s] = uint8_t(subtree.node->triangleCount);
-            if (!subtree.isLeaf()) below.push_back(subtree);
-            for (uint32_t t = 0; t < subtree.node->triangleCount; ++t)
-                bvh.triangles.push_back(static_cast<const Leaf*>(subtree.node)->triangles[t]);
+            node.boxes[s] = padded(subtree.box);
+            node.triangleCounts[s] = uint8_t(ofInstances ? 0 : subtree.node->triangleCount);
+            if (node.triangleCounts[s] == 0) below.push_back(subtree);
+            for (uint32_t t = 0; t < node.triangleCounts[s]; ++t) bvh.triangles.push_back(subtree.leaf().triangles[t]);
         }
         bvh.nodes.push_back(node);
     }
     return below;
 }
 
-}  // namespace
+struct Tree {
+    WideBvh bvh;
+    Bounds<vec3> box;
+};
 
-WideBvh buildWideBvh(const TraceScene& scene, SahParameters leaves) {
-    const BinaryBvh binary(scene, leaves);
-    if (!binary.root()) return {{WideNode()}};
+Tree collapse(const BinaryBvh& binary, bool ofInstances = false) {
+    if (!binary.root()) return {{{WideNode()}}};
     std::vector<Subtree> level{{binary.root(), binary.bounds()}};
     findCosts(level[0], 0);
     WideBvh bvh{.depth = 0};
-    for (; !level.empty(); ++bvh.depth) level = addLevel(level, bvh);
-    return bvh;
+    for (; !level.empty(); ++bvh.depth) level = addLevel(level, ofInstances, bvh);
+    return {std::move(bvh), padded(binary.bounds())};
+}
+
+// The part's root goes to node `root`, and its other nodes to the end.
+void graft(WideBvh part, uint32_t root, WideBvh& whole) {
+    for (WideNode& node : part.nodes) {
+        node.firstChild += uint32_t(whole.nodes.size() - 1);
+        node.firstTriangle += uint32_t(whole.triangles.size());
+    }
+    whole.nodes[root] = part.nodes[0];
+    whole.nodes.insert(whole.nodes.end(), part.nodes.begin() + 1, part.nodes.end());
+    whole.triangles.insert(whole.triangles.end(), part.triangles.begin(), part.triangles.end());
+}
+
+}  // namespace
+
+// With instances, the root has two children: the flattened triangles' tree, and the instances'. The prototypes' roots
+// come next.
+WideBvh buildWideBvh(const TraceScene& scene, SahParameters leaves) {
+    constexpr uint32_t kFirstPrototype = 3;
+    Tree flattened = collapse(BinaryBvh(scene, scene.flattened, leaves));
+    if (!scene.hasInstances()) return std::move(flattened.bvh);
+    Tree instances = collapse(BinaryBvh(scene), true);
+    std::vector<Tree> prototypes(scene.prototypes.size());
+    parallelFor(prototypes.size(), 1, [&](size_t p) {
+        prototypes[p] = collapse(BinaryBvh(scene, {&scene.prototypes[p], 1}, leaves));
+    });
+
+    WideBvh whole{std::vector<WideNode>(kFirstPrototype + prototypes.size()), {}, 1 + flattened.bvh.depth};
+    whole.nodes[0] = {.boxes = {flattened.box, instances.box}, .firstChild = flattened.box.empty() ? 2u : 1u};
+    for (uint32_t p = 0; p < prototypes.size(); ++p) {
+        whole.depth = std::max(whole.depth, 1 + instances.bvh.depth + prototypes[p].bvh.depth);
+        graft(std::move(prototypes[p].bvh), kFirstPrototype + p, whole);
+    }
+    graft(std::move(flattened.bvh), 1, whole);
+    graft(std::move(instances.bvh), 2, whole);
+    for (WideNode& node : whole.nodes) {
+        if (node.instance != 0) node.firstChild = kFirstPrototype + scene.copies[node.instance].prototype;
+    }
+    return whole;
 }
 
 }  // namespace kiln

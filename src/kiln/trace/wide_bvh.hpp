@@ -14,14 +14,17 @@ struct WideNode {
     uint32_t firstChild = 0;                       ///< Child nodes are contiguous, in slot order,
     uint32_t firstTriangle = 0;                    ///< as are the leaves' triangles.
 
+    /// If not 0, the node is this instance. Its slots are empty, and firstChild is the root of its prototype.
+    uint32_t instance = 0;
+
     bool hasNodeIn(uint32_t slot) const { return triangleCounts[slot] == 0 && !boxes[slot].empty(); }
 };
 
-/// An eight-wide BVH, which each device packs in its own way. Node 0 is the root, even of an empty scene.
+/// An eight-wide BVH of two levels, which each device packs in its own way. Node 0 is the root, even of an empty scene.
 struct WideBvh {
     std::vector<WideNode> nodes;
     std::vector<uint32_t> triangles;
-    uint32_t depth = 1;  ///< In nodes. At most BinaryBvh::kMaxDepth.
+    uint32_t depth = 1;  ///< In nodes.
 };
 
 /// Boxes are padded to cover the rounding of splits and of a triangle test. Throws a Failure if Embree does.

@@ -60,6 +60,8 @@ public:
 private:
     static size_t maxTilePoints() { return std::min(kPointsPerThread * size_t(threadCount()), kMaxTilePoints); }
 
+    uint32_t blockSize(const GatherJob& job) const override { return job.sampleCount; }
+
     void beginTile(const GatherJob& tile, GatherSums& sums, size_t first) override {
         tile_ = {tile, std::vector<kernel::PointState>(tile.points.size()), &sums, first};
         unfinished_.resize(tile.points.size());

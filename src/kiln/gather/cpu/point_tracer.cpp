@@ -12,6 +12,16 @@ namespace kiln {
 
 using namespace kernel;
 
+namespace {
+
+// GCC deletes a function or a loop that does nothing but prefetch.
+void prefetchLine(const void* address) {
+    __builtin_prefetch(address);
+    asm volatile("");
+}
+
+}  // namespace
+
 // Random numbers for all lanes at once, in plain loops that the compiler turns into vector code.
 class PointTracer::LaneSamples {
 public:
@@ -19,6 +29,12 @@ public:
         keys_[lane] = rng.key;
         reversedIndices_[lane] = rng.reversedIndex;
         bounces_[lane] = bounces;
+    }
+
+    void setFirst(size_t lane, Sampler rng, SharedSampler joint) {
+        set(lane, rng, 0);
+        sharedKeys_[lane] = joint.key;
+        sharedIndices_[lane] = joint.index;
     }
 
     void drawFootprints(size_t count) {
@@ -29,23 +45,40 @@ public:
         }
     }
 
-    void drawDirections(size_t count) {
-        for (size_t i = 0; i < padded(count); ++i) {
-            const vec3 localDirection = sampleLocalDirection({keys_[i], reversedIndices_[i]}, bounces_[i]);
-            x_[i] = localDirection.x;
-            y_[i] = localDirection.y;
-            z_[i] = localDirection.z;
-        }
+    void drawFirstDirections(size_t count) {
+        for (size_t i = 0; i < padded(count); ++i) store(i, sampleFirstDirection({sharedKeys_[i], sharedIndices_[i]}));
     }
 
-    Sampler rng(size_t lane) const { return {keys_[lane], reversedIndices_[lane]}; }
+    void drawDirections(size_t count) {
+        for (size_t i = 0; i < padded(count); ++i)
+            store(i, sampleLocalDirection({keys_[i], reversedIndices_[i]}, bounces_[i]));
+    }
+
+    void drawForFirstLight(size_t count, uint32_t lightSet) {
+        for (size_t i = 0; i < padded(count); ++i)
+            store(i, vec3(sampleShared({sharedKeys_[i], sharedIndices_[i]}, lightSet), 0));
+    }
+
+    void drawForLight(size_t count, uint32_t lightSet) {
+        for (size_t i = 0; i < padded(count); ++i)
+            store(i, vec3(sample2D({keys_[i], reversedIndices_[i]}, lightSetDimension(bounces_[i], lightSet)), 0));
+    }
+
     vec2 footprint(size_t lane) const { return {u_[lane], v_[lane]}; }
-    vec3 direction(size_t lane) const { return {x_[lane], y_[lane], z_[lane]}; }
+
+    // The direction, or the numbers for a light, that was drawn last.
+    vec3 drawn(size_t lane) const { return {x_[lane], y_[lane], z_[lane]}; }
 
 private:
     static size_t padded(size_t count) { return (count + 7) / 8 * 8; }
 
-    std::array<uint32_t, kLanes> keys_{}, reversedIndices_{}, bounces_{};
+    void store(size_t lane, vec3 values) {
+        x_[lane] = values.x;
+        y_[lane] = values.y;
+        z_[lane] = values.z;
+    }
+
+    std::array<uint32_t, kLanes> keys_{}, reversedIndices_{}, bounces_{}, sharedKeys_{}, sharedIndices_{};
     std::array<float, kLanes> u_, v_, x_, y_, z_;
 };
 
@@ -76,15 +109,17 @@ void PointTracer::traceShadows(Lane& lane) {
     while (const uint32_t count = std::min({uint32_t(kLanes), lane.stepsLeft, job_.sampleCount - done})) {
         const uint32_t first = job_.firstSample + done;
         lane.stepsLeft -= count;
-        for (uint32_t i = 0; i < count; ++i) samples.set(i, samplerFor(point, job_.seed, first + i), 0);
+        for (uint32_t i = 0; i < count; ++i)
+            samples.setFirst(i, samplerFor(point, job_.seed, first + i), sharedSamplerFor(point, job_.seed, first + i));
         samples.drawFootprints(count);
         for (uint32_t lightSet = 0; lightSet < kLightSetCount; ++lightSet) {
             if (!samplesLightSet(tables_, pass, lightSet)) continue;
+            samples.drawForFirstLight(count, lightSet);
             for (uint32_t i = 0; i < count; ++i) {
                 const SurfacePoint origin =
                     sampleFootprint(point, uint32_t(job_.pass), samples.footprint(i), first + i);
                 shadows[lightSet][i] =
-                    sampleForPass(tables_, pass, lightSet, job_.light, job_.reachMetres, origin, samples.rng(i));
+                    sampleForPass(tables_, pass, lightSet, job_.light, job_.reachMetres, origin, samples.drawn(i));
             }
             traceShadowRays({shadows[lightSet].data(), count}, arriving[lightSet].data());
         }
@@ -121,17 +156,22 @@ void PointTracer::stepPaths(std::span<Lane> lanes) {
         rays[i] = lanes[i].state->path.ray;
     }
     traversal_.closestHits({rays.data(), lanes.size()}, hits.data());
-    for (size_t i = 0; i < lanes.size(); ++i) prefetchShading(hits[i]);
+    // Each loop starts the loads that the next one needs.
+    for (size_t i = 0; i < lanes.size(); ++i) prefetchSurface(hits[i]);
+    for (size_t i = 0; cache_ && i < lanes.size(); ++i) findCacheTexel(lanes[i], hits[i]);
 
+    LaneSamples samples;
     std::array<Lane*, kLanes> scattered;
     size_t count = 0;
     for (size_t i = 0; i < lanes.size(); ++i) {
-        if (shadeHit(lanes[i], hits[i])) scattered[count++] = &lanes[i];
+        if (!shadeHit(lanes[i], hits[i])) continue;
+        samples.set(count, lanes[i].rng, lanes[i].state->path.bounces);
+        scattered[count++] = &lanes[i];
     }
     for (uint32_t lightSet = 0; lightSet < kLightSetCount; ++lightSet) {
-        if (hasLightSet(tables_, lightSet)) estimateDirectLight({scattered.data(), count}, lightSet);
+        if (hasLightSet(tables_, lightSet)) estimateDirectLight({scattered.data(), count}, lightSet, samples);
     }
-    scatterPaths({scattered.data(), count});
+    scatterPaths({scattered.data(), count}, samples);
 }
 
 void PointTracer::startPaths(std::span<Lane> lanes) {
@@ -139,29 +179,29 @@ void PointTracer::startPaths(std::span<Lane> lanes) {
     std::array<Lane*, kLanes> idle;
     size_t count = 0;
     for (Lane& lane : lanes) {
-        lane.rng = samplerFor(job_.points[lane.point], job_.seed, job_.firstSample + lane.state->samplesDone);
-        samples.set(count, lane.rng, 0);
+        const GatherPoint& point = job_.points[lane.point];
+        const uint32_t index = job_.firstSample + lane.state->samplesDone;
+        lane.rng = samplerFor(point, job_.seed, index);
+        samples.setFirst(count, lane.rng, sharedSamplerFor(point, job_.seed, index));
         idle[count] = &lane;
         count += std::exchange(lane.state->pathIsLive, 1) == 0;
     }
     samples.drawFootprints(count);
-    samples.drawDirections(count);
+    samples.drawFirstDirections(count);
     for (size_t i = 0; i < count; ++i) {
         PointState& state = *idle[i]->state;
         const uint32_t index = job_.firstSample + state.samplesDone;
         state.path = startPath(sampleFootprint(job_.points[idle[i]->point], kPassPaths, samples.footprint(i), index),
-                               samples.direction(i));
+                               samples.drawn(i));
     }
 }
 
-void PointTracer::estimateDirectLight(std::span<Lane* const> lanes, uint32_t lightSet) {
+void PointTracer::estimateDirectLight(std::span<Lane* const> lanes, uint32_t lightSet, LaneSamples& samples) {
     std::array<ShadowRay, kLanes> shadows;
     std::array<vec3, kLanes> arriving;
-    for (size_t i = 0; i < lanes.size(); ++i) {
-        const Lane& lane = *lanes[i];
-        shadows[i] = sampleLight(tables_, lightSet, lane.vertex, lane.rng,
-                                 lightSetDimension(lane.state->path.bounces, lightSet));
-    }
+    samples.drawForLight(lanes.size(), lightSet);
+    for (size_t i = 0; i < lanes.size(); ++i)
+        shadows[i] = sampleLight(tables_, lightSet, lanes[i]->vertex, samples.drawn(i));
     traceShadowRays({shadows.data(), lanes.size()}, arriving.data());
     for (size_t i = 0; i < lanes.size(); ++i) {
         const Path& path = lanes[i]->state->path;
@@ -169,14 +209,12 @@ void PointTracer::estimateDirectLight(std::span<Lane* const> lanes, uint32_t lig
     }
 }
 
-void PointTracer::scatterPaths(std::span<Lane* const> lanes) {
-    LaneSamples samples;
-    for (size_t i = 0; i < lanes.size(); ++i) samples.set(i, lanes[i]->rng, lanes[i]->state->path.bounces);
+void PointTracer::scatterPaths(std::span<Lane* const> lanes, LaneSamples& samples) {
     samples.drawDirections(lanes.size());
     for (size_t i = 0; i < lanes.size(); ++i) {
         Lane& lane = *lanes[i];
         Path& path = lane.state->path;
-        survivesRoulette(tables_, path, lane.rng, job_.maxBounces) ? scatter(path, lane.vertex, samples.direction(i))
+        survivesRoulette(tables_, path, lane.rng, job_.maxBounces) ? scatter(path, lane.vertex, samples.drawn(i))
                                                                    : endSample(lane);
     }
 }
@@ -200,16 +238,21 @@ float& PointTracer::batchBrightnessOf(const Lane& lane, uint32_t sum) const {
     return sum == 0 ? lane.state->batchBrightness : statOf(lane, batchStatIndex(tables_.constants, sum));
 }
 
-void PointTracer::prefetchShading(const Hit& hit) const {
+void PointTracer::prefetchSurface(const Hit& hit) const {
     if (hit.triangle == kNone) return;
+    if (cache_) prefetchLine(&cache_->layout.rootOf(hit));
     const PackedTriangle& triangle = tables_.triangles[hit.triangle];
     const PackedTexture& texture = tables_.materials[triangle.material].colourTexture;
     if (texture.width > 0) {
         const vec2 uv = uvAt(triangle.uv[0], triangle.uv[1], triangle.uv[2], hit.barycentrics);
-        __builtin_prefetch(&tables_.colourTexels[texelIndex(texture, uv)]);
+        prefetchLine(&tables_.colourTexels[texelIndex(texture, uv)]);
     }
-    const uint32_t texel = cache_ ? cache_->texelAt(hit, true) : kNone;
-    if (texel != kNone) __builtin_prefetch(&cache_->lux[size_t(texel) * cacheStride(tables_.constants)]);
+}
+
+void PointTracer::findCacheTexel(Lane& lane, const Hit& hit) const {
+    if (hit.triangle == kNone) return;
+    lane.cacheTexel = cache_->layout.texelAt(hit, hitsFront(tables_, lane.state->path.ray, hit));
+    if (lane.cacheTexel != kNone) prefetchLine(&cache_->lux[size_t(lane.cacheTexel) * cacheStride(tables_.constants)]);
 }
 
 // Returns whether the path scatters at the hit. If not, it has either passed through or ended.
@@ -235,7 +278,7 @@ bool PointTracer::shadeHit(Lane& lane, const Hit& hit) {
 bool PointTracer::readCache(Lane& lane, const Hit& hit, bool farSide) {
     const Path& path = lane.state->path;
     if (!cache_ || !mayReadCache(path, job_.maxBounces)) return false;
-    const uint32_t texel = cache_->texelAt(hit, hitsFront(tables_, path.ray, hit) != farSide);
+    const uint32_t texel = farSide ? cache_->layout.texelAt(hit, !hitsFront(tables_, path.ray, hit)) : lane.cacheTexel;
     if (texel == kNone) return false;
     const SceneConstants& scene = tables_.constants;
     const vec3* lux = &cache_->lux[size_t(texel) * cacheStride(scene)];

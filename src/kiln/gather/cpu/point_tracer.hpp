@@ -34,6 +34,7 @@ private:
         kernel::PointState* state = nullptr;
         kernel::Sampler rng{};
         kernel::SurfacePoint vertex{};  // Where the path scatters in this step.
+        uint32_t cacheTexel = kNone;    // On the side that its ray has hit.
     };
 
     class LaneSamples;
@@ -42,12 +43,13 @@ private:
     void tracePaths(std::span<const uint32_t> points, uint32_t steps);
     void stepPaths(std::span<Lane> lanes);
     void startPaths(std::span<Lane> lanes);
-    void estimateDirectLight(std::span<Lane* const> lanes, uint32_t lightSet);
-    void scatterPaths(std::span<Lane* const> lanes);
+    void estimateDirectLight(std::span<Lane* const> lanes, uint32_t lightSet, LaneSamples& samples);
+    void scatterPaths(std::span<Lane* const> lanes, LaneSamples& samples);
     void endSample(Lane& lane);
     float& statOf(const Lane& lane, uint32_t which) const;
     float& batchBrightnessOf(const Lane& lane, uint32_t sum) const;
-    void prefetchShading(const kernel::Hit& hit) const;
+    void prefetchSurface(const kernel::Hit& hit) const;
+    void findCacheTexel(Lane& lane, const kernel::Hit& hit) const;
     bool shadeHit(Lane& lane, const kernel::Hit& hit);
     bool readCache(Lane& lane, const kernel::Hit& hit, bool farSide);
     void traceShadowRays(std::span<const kernel::ShadowRay> shadows, vec3* lux);

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "kiln/core/parallel.hpp"
+#include "kiln/core/bulk.hpp"
 #include "kiln/trace/wide_bvh.hpp"
 
 namespace kiln {
@@ -33,15 +33,25 @@ void fillLeaf(const TraceScene& scene, std::span<const uint32_t> triangles, Vect
 
 VectorBvh buildVectorBvh(const TraceScene& scene) {
     const WideBvh wide = buildWideBvh(scene, {kSlots, kSlots, 1.5f});
-    std::vector<uint32_t> firstLeaves{0};
-    for (const WideNode& node : wide.nodes)
+    std::vector<uint32_t> firstLeaves{0}, links;
+    uint32_t nodeCount = 0;
+    for (const WideNode& node : wide.nodes) {
         firstLeaves.push_back(firstLeaves.back() + kSlots - uint32_t(std::ranges::count(node.triangleCounts, 0)));
+        links.push_back(node.instance != 0 ? VectorBvh::kInstance | node.instance : nodeCount++);
+    }
 
-    VectorBvh bvh{std::vector<VectorBvh::Node>(wide.nodes.size()), std::vector<VectorBvh::Leaf>(firstLeaves.back()),
-                  wide.depth};
+    VectorBvh bvh{.depth = wide.depth, .roots = std::vector<uint32_t>(scene.copies.size())};
+    reserveInHugePages(bvh.nodes, nodeCount);
+    reserveInHugePages(bvh.leaves, firstLeaves.back());
+    bvh.nodes.resize(nodeCount);
+    bvh.leaves.resize(firstLeaves.back());
     parallelFor(wide.nodes.size(), 256, [&](size_t n) {
         const WideNode& from = wide.nodes[n];
-        VectorBvh::Node& node = bvh.nodes[n];
+        if (from.instance != 0) {
+            bvh.roots[from.instance] = links[from.firstChild];
+            return;
+        }
+        VectorBvh::Node& node = bvh.nodes[links[n]];
         uint32_t child = from.firstChild, leaf = firstLeaves[n], triangle = from.firstTriangle;
         for (uint32_t s = 0; s < kSlots; ++s) {
             for (int axis = 0; axis < 3; ++axis) {
@@ -49,7 +59,7 @@ VectorBvh buildVectorBvh(const TraceScene& scene) {
                 node.planes[2 * axis + 1][s] = from.boxes[s].empty() ? -kInfinity : from.boxes[s].high[axis];
             }
             node.orders[s] = orderFor(from, s);
-            if (from.hasNodeIn(s)) node.links[s] = child++;
+            if (from.hasNodeIn(s)) node.links[s] = links[child++];
             if (from.triangleCounts[s] == 0) continue;
             fillLeaf(scene, {&wide.triangles[triangle], from.triangleCounts[s]}, bvh.leaves[leaf]);
             node.links[s] = VectorBvh::kLeaf | leaf++;

@@ -12,6 +12,9 @@ struct VectorBvh {
     /// A link is a node's index, or a leaf's index with this bit set.
     static constexpr uint32_t kLeaf = 1u << 31;
 
+    /// Or it is an instance's index with these bits set.
+    static constexpr uint32_t kInstance = kLeaf | kLeaf >> 1;
+
     struct alignas(64) Node {
         std::array<Row<float>, 6> planes;  ///< Low and high x, then y and z. An empty slot's box is inverted.
         Row<uint32_t> links;
@@ -26,6 +29,7 @@ struct VectorBvh {
     std::vector<Node> nodes;  ///< The first is the root.
     std::vector<Leaf> leaves;
     uint32_t depth = 0;
+    std::vector<uint32_t> roots;  ///< For each instance.
 };
 
 /// Throws a Failure if Embree's builder does.

@@ -52,6 +52,7 @@ struct alignas(64) RayState {
     vec3 origin, shear;
     std::array<uint8_t, 3> axisRows;
     uint32_t* bottom;
+    uint32_t instance;  // That it is inside. All of the above is then in the prototype's space.
 };
 
 // Rays that are waiting at inner nodes, or at leaves.
@@ -70,6 +71,7 @@ public:
         : scene_(scene),
           nodes_(bvh.nodes.data()),
           leaves_(bvh.leaves.data()),
+          roots_(bvh.roots.data()),
           rays_(rays),
           outputs_(outputs),
           stackSize_(roundUp(7 * bvh.depth + 10, 32) + 16) {}
@@ -90,10 +92,8 @@ private:
 
     float* distanceOf(uint32_t* link) const { return reinterpret_cast<float*>(link + kMaxRays * stackSize_ + 16); }
 
-    KILN_AVX2 void begin(size_t index, uint32_t* stack) {
+    KILN_AVX2 static void aim(RayState& state, const Ray& ray) {
         constexpr float kTiny = 1e-18f, kSlack = 6e-7f;
-        const Ray& ray = rays_[index];
-        RayState& state = states_[index];
         state.signs = 0;
         for (int k = 0; k < 3; ++k) {
             const float along = ray.direction[k];
@@ -110,6 +110,13 @@ private:
         state.origin = {origin[x], origin[y], origin[z]};
         state.shear = {direction[x] * scale, direction[y] * scale, scale};
         state.axisRows = {uint8_t(x * kRowBytes), uint8_t(y * kRowBytes), uint8_t(z * kRowBytes)};
+    }
+
+    KILN_AVX2 void begin(size_t index, uint32_t* stack) {
+        const Ray& ray = rays_[index];
+        RayState& state = states_[index];
+        aim(state, ray);
+        state.instance = 0;
         state.start = ray.start;
         state.end = ray.end;
         stack[0] = kDone;
@@ -131,7 +138,9 @@ private:
         std::array<uint32_t, kMaxRays> next;
         for (size_t i = 0; i < waiting; ++i) {
             RayState& state = *(states[i] = (AtLeaves ? atLeaves_ : atNodes_).states[i]);
-            state.top = AtLeaves ? testTriangles(state) : testBoxes(state);
+            state.top = !AtLeaves                           ? testBoxes(state)
+                        : *state.top < VectorBvh::kInstance ? testTriangles(state)
+                                                            : changeSpace(state);
         }
         // In loops of their own, since a store whose address comes late holds up the loads after it.
         for (size_t i = 0; i < waiting; ++i) prefetch(next[i] = *states[i]->top);
@@ -178,6 +187,23 @@ private:
         return top + std::popcount(entered) - 1;
     }
 
+    // Enters the instance on top of the stack, and leaves instance 0 in its place, which leads back out.
+    [[gnu::noinline]] KILN_AVX2 uint32_t* changeSpace(RayState& state) const {
+        const Ray& ray = rays_[size_t(&state - states_.data())];
+        uint32_t* top = state.top;
+        state.instance = *top ^ VectorBvh::kInstance;
+        if (state.instance == 0) {
+            aim(state, ray);
+            return top - 1;
+        }
+        const PackedInstance& instance = scene_.tables.instances[state.instance];
+        aim(state, {inPrototype(instance, ray.origin - instance.centre), 0, inPrototype(instance, ray.direction)});
+        top[0] = VectorBvh::kInstance;
+        top[1] = roots_[state.instance];
+        *distanceOf(top) = -kInfinity;
+        return top + 1;
+    }
+
     // Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013. A corner comes out the same in every
     // triangle that shares it, and an edge's two products are rounded alike, so no ray slips between two triangles.
     KILN_AVX2 uint32_t* testTriangles(RayState& state) {
@@ -210,7 +236,8 @@ private:
         const __m256 second = barycentrics[1] * inverseSum, third = barycentrics[2] * inverseSum;
         for (; hits != 0; hits &= hits - 1) {
             const int i = std::countr_zero(hits);
-            if (recordHit(state, {leaf.triangles[i], distance[i], {second[i], third[i]}})) return state.bottom;
+            if (recordHit(state, {leaf.triangles[i], distance[i], {second[i], third[i]}, state.instance}))
+                return state.bottom;
         }
         return Shadow ? state.top - 1 : dropBeyondEnd(state);
     }
@@ -253,6 +280,7 @@ private:
     const TraceScene& scene_;
     const VectorBvh::Node* nodes_;
     const VectorBvh::Leaf* leaves_;
+    const uint32_t* roots_;
     std::span<const Ray> rays_;
     Output* outputs_;
     size_t stackSize_;  // An odd number of cache lines, so that the stacks do not all map to the same cache sets.

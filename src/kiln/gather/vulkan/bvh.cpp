@@ -35,6 +35,7 @@ void quantise(const WideNode& wide, const Bounds<vec3>& whole, int axis, BvhNode
 }
 
 BvhNode compress(const WideNode& wide) {
+    if (wide.instance != 0) return {.firstChild = wide.firstChild, .firstTriangle = wide.instance};
     BvhNode node{.firstChild = wide.firstChild, .firstTriangle = wide.firstTriangle};
     Bounds<vec3> whole;
     for (uint32_t s = 0; s < WideNode::kSlots; ++s) {
@@ -42,7 +43,8 @@ BvhNode compress(const WideNode& wide) {
         node.contents |= uint32_t(wide.hasNodeIn(s)) << (kBvhNodeShift + s);
         node.contents |= ((1u << wide.triangleCounts[s]) - 1) << kBvhLeafTriangles * s;
     }
-    for (int axis = 0; axis < 3 && !whole.empty(); ++axis) quantise(wide, whole, axis, node);
+    if (whole.empty()) whole.add(vec3(0));
+    for (int axis = 0; axis < 3; ++axis) quantise(wide, whole, axis, node);
     return node;
 }
 
@@ -50,6 +52,7 @@ BvhNode compress(const WideNode& wide) {
 
 GpuBvh buildGpuBvh(const TraceScene& scene) {
     const WideBvh wide = buildWideBvh(scene, {kBvhLeafTriangles, 1, 0.3f});
+    if (wide.depth > kBvhMaxDepth) refuse(ErrorKind::Device, "the scene's BVH is too deep for a GPU");
     GpuBvh bvh{std::vector<BvhNode>(wide.nodes.size()), std::vector<LeafTriangle>(wide.triangles.size())};
     parallelFor(bvh.nodes.size(), 1024, [&](size_t i) { bvh.nodes[i] = compress(wide.nodes[i]); });
     parallelFor(bvh.triangles.size(), 8192, [&](size_t i) {

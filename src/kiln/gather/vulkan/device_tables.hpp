@@ -31,8 +31,9 @@ public:
     void setScene(const TraceScene& scene, const GpuBvh& bvh);
     void setCache(const RadianceCache& cache);
 
-    /// Makes room for a tile of `job`, and returns how many points it holds.
-    size_t makeRoom(const GatherJob& job);
+    /// Makes room for a tile of `job`, and returns how many points it holds. Unless it is to be `frugal`, a small job
+    /// gets all the room that it can use.
+    size_t makeRoom(const GatherJob& job, uint32_t blocksEach, bool frugal);
 
     DeviceLimits limits(const SceneSize& size, bool driversBvh) const;
 
@@ -40,6 +41,7 @@ public:
     GatherStatistics statistics() const;
 
 private:
+    uint64_t alwaysAllowedBytes() const;
     void buildDriversBvh(const TraceScene& scene);
     void upload(uint32_t binding, ByteSpan bytes, std::string_view contents);
     void freeFrom(uint32_t binding);
@@ -54,8 +56,6 @@ private:
     gpu::AccelerationStructure driverBvh_;
 
     kernel::SceneConstants groups_{};
-    size_t tilePoints_ = 0;
-    bool tileIsOfProbes_ = false;
     mutable std::mutex mutex_;
     GatherStatistics peaks_;
 };

@@ -9,17 +9,18 @@ KILN_BEGIN_KERNEL
 KILN_CONST uint kWorkgroupSize = 64u;
 
 // The scene's tables take the bindings before these.
-KILN_CONST uint kBindingNodes = 11u;
-KILN_CONST uint kBindingLeafTriangles = 12u;
-KILN_CONST uint kBindingCacheTriangles = 13u;
-KILN_CONST uint kBindingCacheLux = 14u;
-KILN_CONST uint kBindingPoints = 15u;
-KILN_CONST uint kBindingStates = 16u;
-KILN_CONST uint kBindingSums = 17u;
-KILN_CONST uint kBindingStats = 18u;
-KILN_CONST uint kBindingLists = 19u;
-KILN_CONST uint kBindingCounters = 20u;
-KILN_CONST uint kBindingCount = 21u;
+KILN_CONST uint kBindingNodes = 12u;
+KILN_CONST uint kBindingLeafTriangles = 13u;
+KILN_CONST uint kBindingCacheInstances = 14u;
+KILN_CONST uint kBindingCacheTriangles = 15u;
+KILN_CONST uint kBindingCacheLux = 16u;
+KILN_CONST uint kBindingPoints = 17u;
+KILN_CONST uint kBindingStates = 18u;
+KILN_CONST uint kBindingSums = 19u;
+KILN_CONST uint kBindingStats = 20u;
+KILN_CONST uint kBindingLists = 21u;
+KILN_CONST uint kBindingCounters = 22u;
+KILN_CONST uint kBindingCount = 23u;
 
 // Scene features. The shaders are specialised on these, so that a scene pays no registers for those it lacks.
 KILN_CONST uint kHasSuns = 1u;
@@ -32,12 +33,14 @@ KILN_CONST uint kHasGroups = 64u;
 KILN_CONST uint kHasTransmission = 128u;
 KILN_CONST uint kHasPortals = 256u;
 KILN_CONST uint kHasAreaLights = 512u;
+KILN_CONST uint kHasInstances = 1024u;
 
 KILN_CONST uint kBvhMaxDepth = 48u;
 KILN_CONST uint kBvhLeafTriangles = 3u;
 KILN_CONST uint kBvhNodeShift = 24u;
 
 // Eight slots, whose boxes are rounded outwards to a grid of 256 planes along each axis. See WideNode for their order.
+// A node with no `steps` is an instance: firstTriangle is its index, and firstChild the root of its prototype.
 struct BvhNode {
     vec3 corner;    // The grid's origin.
     uint contents;  // Three bits a slot, one for each triangle. From kBvhNodeShift, a bit for each inner node.
@@ -52,7 +55,7 @@ struct LeafTriangle {
     vec4 corners[3];
 };
 
-// The push constants of one dispatch, in which a range of the unfinished points each take up to `steps` steps.
+// The push constants of one dispatch, in which a range of the unfinished blocks each take up to `steps` steps.
 struct DispatchConstants {
     SceneConstants scene;
     uint opaqueTriangles;
@@ -62,14 +65,14 @@ struct DispatchConstants {
     uint seed;
     uint maxBounces;
     uint batchSize;
+    uint blockSize;  // See Sweeper::blockSize.
     uint pass;
-    uint light;
-    float reachMetres;
+    uint argument;  // GatherJob::light, or for occlusion the bits of its reachMetres.
     uint atProbes;
-    uint listRead;     // Where the list of unfinished points begins, or kNone if all are.
+    uint listRead;     // Where the list of unfinished blocks begins, or kNone if all are.
     uint listWritten;  // Where the next sweep's list begins.
-    uint firstPoint;
-    uint pointCount;
+    uint firstBlock;
+    uint blockCount;
     uint steps;
 };
 

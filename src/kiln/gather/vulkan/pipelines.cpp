@@ -13,6 +13,9 @@ constexpr uint32_t kDirect[] =
 constexpr uint32_t kPaths[] =
 #include "paths.comp.inc"
     ;
+constexpr uint32_t kAddBlocks[] =
+#include "add_blocks.comp.inc"
+    ;
 constexpr uint32_t kVendorDirect[] =
 #include "direct.rgen.inc"
     ;
@@ -29,6 +32,8 @@ constexpr uint32_t kAnyHit[] =
 #include "candidate.rahit.inc"
     ;
 
+uint32_t workgroupsFor(uint32_t invocations) { return (invocations + kWorkgroupSize - 1) / kWorkgroupSize; }
+
 }  // namespace
 
 uint32_t featuresOf(const TraceScene& scene) {
@@ -41,7 +46,8 @@ uint32_t featuresOf(const TraceScene& scene) {
            (c.emitterCount > 0 ? kHasEmitters : 0) | (c.skyWidth > 0 ? kHasSkyPicture : 0) |
            (c.tracedTriangles > scene.opaqueTriangles ? kHasNonOpaque : 0) | (translucent ? kHasTranslucent : 0) |
            (c.sumCount > 1 ? kHasGroups : 0) | (c.hasTransmission ? kHasTransmission : 0) |
-           (c.portalCount > 0 ? kHasPortals : 0) | (areaLights ? kHasAreaLights : 0);
+           (c.portalCount > 0 ? kHasPortals : 0) | (areaLights ? kHasAreaLights : 0) |
+           (scene.hasInstances() ? kHasInstances : 0);
 }
 
 GatherPipelines::GatherPipelines(const gpu::Device& device, uint32_t features) {
@@ -57,11 +63,12 @@ gpu::DescriptorSet GatherPipelines::makeSet(GatherPass pass, gpu::StagingBuffer&
     return vendor_[paths] ? vendor_[paths]->makeSet(staging) : builtin_[paths]->makeSet();
 }
 
-void GatherPipelines::launch(VkCommandBuffer commands, const gpu::DescriptorSet& set,
-                             const DispatchConstants& job) const {
+void GatherPipelines::launch(VkCommandBuffer commands, const gpu::DescriptorSet& set, const DispatchConstants& job,
+                             uint32_t maxInvocations) const {
     const bool paths = job.pass == kPassPaths;
-    if (vendor_[paths]) return vendor_[paths]->launch(commands, set, bytesOfOne(job), job.pointCount);
-    builtin_[paths]->dispatch(commands, set, bytesOfOne(job), (job.pointCount + kWorkgroupSize - 1) / kWorkgroupSize);
+    if (vendor_[paths]) return vendor_[paths]->launch(commands, set, bytesOfOne(job), job.blockCount);
+    builtin_[paths]->dispatch(commands, set, bytesOfOne(job),
+                              workgroupsFor(paths ? std::min(job.blockCount, maxInvocations) : job.blockCount));
 }
 
 void GatherPipelines::compile(const gpu::Device& device, uint32_t features, bool paths) {
@@ -77,6 +84,20 @@ void GatherPipelines::compile(const gpu::Device& device, uint32_t features, bool
     description.bindings[kBindingNodes] = VK_DESCRIPTOR_TYPE_ACCELERATION_STRUCTURE_KHR;
     vendor_[paths] = std::make_unique<gpu::RayPipeline>(device, description,
                                                         gpu::RayPipeline::HitShaders{kMiss, kClosestHit, kAnyHit});
+}
+
+BlockAdder::BlockAdder(const gpu::Device& device)
+    : pipeline_(device, {kAddBlocks, {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER}, sizeof(glm::uvec3)}) {}
+
+gpu::DescriptorSet BlockAdder::makeSet(const gpu::Buffer& values) const {
+    gpu::DescriptorSet set = pipeline_.makeSet();
+    set.setBuffer(0, values);
+    return set;
+}
+
+void BlockAdder::add(VkCommandBuffer commands, const gpu::DescriptorSet& set, uint32_t points, uint32_t blocksEach,
+                     uint32_t stride) const {
+    pipeline_.dispatch(commands, set, bytesOfOne(glm::uvec3(points, blocksEach, stride)), workgroupsFor(points));
 }
 
 }  // namespace kiln

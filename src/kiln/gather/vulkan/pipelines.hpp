@@ -21,7 +21,10 @@ public:
 
     // Call these only once the pass has compiled.
     gpu::DescriptorSet makeSet(GatherPass pass, gpu::StagingBuffer& staging) const;
-    void launch(VkCommandBuffer commands, const gpu::DescriptorSet& set, const kernel::DispatchConstants& job) const;
+
+    /// Paths go on persistent threads, of which there are at most `maxInvocations`.
+    void launch(VkCommandBuffer commands, const gpu::DescriptorSet& set, const kernel::DispatchConstants& job,
+                uint32_t maxInvocations) const;
 
 private:
     void compile(const gpu::Device& device, uint32_t features, bool paths);
@@ -29,6 +32,21 @@ private:
     std::array<std::unique_ptr<gpu::ComputePipeline>, 2> builtin_;
     std::array<std::unique_ptr<gpu::RayPipeline>, 2> vendor_;
     std::array<std::shared_future<Status>, 2> compiled_;  // Last, since destroying these waits for the compiler.
+};
+
+/// Runs add_blocks.comp.
+class BlockAdder {
+public:
+    explicit BlockAdder(const gpu::Device& device);
+
+    gpu::DescriptorSet makeSet(const gpu::Buffer& values) const;
+
+    /// Each block has `stride` floats. The points' totals go after those of all blocks.
+    void add(VkCommandBuffer commands, const gpu::DescriptorSet& set, uint32_t points, uint32_t blocksEach,
+             uint32_t stride) const;
+
+private:
+    gpu::ComputePipeline pipeline_;
 };
 
 }  // namespace kiln

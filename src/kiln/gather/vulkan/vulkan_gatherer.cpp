@@ -1,5 +1,7 @@
 #include "kiln/gather/vulkan/vulkan_gatherer.hpp"
 
+#include <bit>
+
 #include "kiln/core/stopwatch.hpp"
 #include "kiln/gather/forwarding_gatherer.hpp"
 #include "kiln/gather/sweeps.hpp"
@@ -19,6 +21,9 @@ constexpr uint32_t kMaxStepsInSoftware = 8;
 // beside a host, an invocation gets only four rays of the default budget.
 constexpr uint64_t kBudgetPerPacedRay = kFrameRayBudget / 4;
 
+// Enough to fill the largest GPU.
+constexpr uint32_t kPersistentThreads = 1 << 17;
+
 // The rest is left to the driver and to other programs.
 uint64_t usableBytes(const gpu::DeviceInfo& device) { return device.memoryBytes / 8 * 7; }
 
@@ -37,6 +42,7 @@ public:
           scheduler_(device_, options.longestWaitSeconds),
           staging_(scheduler_),
           tables_(device_, staging_, std::min(options.memoryBytes.value_or(UINT64_MAX), usableBytes(device_.info()))),
+          adder_(device_),
           options_(options) {
         if (options.traversal == Traversal::Vendor && !device_.tracesRays())
             refuse(ErrorKind::Device, "{} offers Kiln no ray-tracing pipelines", device_.info().name);
@@ -69,7 +75,7 @@ public:
 
     Status setCache(std::shared_ptr<const RadianceCache> cache) override {
         const RadianceCache none;
-        cachePageSize_ = cache ? cache->pageSize : 0;
+        cachePageSize_ = cache ? cache->layout.pageSize : 0;
         return asOnePass([&] { tables_.setCache(cache ? *cache : none); });
     }
 
@@ -77,10 +83,12 @@ public:
         assert(scene_);
         return asOnePass([&] {
             scheduler_.gate(pipelines_->compiled(job.pass)).value();
-            tilePoints_ = uint32_t(tables_.makeRoom(job));
+            blocksEach_ = blocksPerPoint(job, blockSize(job));
+            const size_t tilePoints = tables_.makeRoom(job, blocksEach_, paced_);
+            tileBlocks_ = uint32_t(tilePoints) * blocksEach_;
             set_ = pipelines_->makeSet(job.pass, staging_);
             tables_.bindTo(set_);
-            return gatherInSweeps(*this, scene_->tables.constants, job, tilePoints_, progress);
+            return gatherInSweeps(*this, scene_->tables.constants, job, tilePoints, progress);
         });
     }
 
@@ -114,29 +122,46 @@ private:
         return result;
     }
 
+    uint32_t blockSize(const GatherJob& job) const override {
+        constexpr uint32_t kMaxBlocksEach = 64;
+        const uint32_t least = job.pass == GatherPass::Paths ? 8 : 32;
+        return std::max({least, job.batchSize, std::bit_ceil(blocksPerPoint(job, kMaxBlocksEach))});
+    }
+
+    // The budget is tuned between sweeps, so while it is low a tile must not take many frames.
+    size_t pointsWanted(const GatherJob& job) const override {
+        constexpr uint64_t kFramesPerTile = 2;
+        return paced_ ? SIZE_MAX
+                      : kFramesPerTile * tuners_[job.pass == GatherPass::Paths].budget() / job.sampleCount + 1;
+    }
+
     void beginTile(const GatherJob& tile, GatherSums& sums, size_t first) override {
         const TraceScene& scene = *scene_;
-        dispatch_ = {.scene = scene.tables.constants,
-                     .opaqueTriangles = scene.opaqueTriangles,
-                     .cachePageSize = cachePageSize_,
-                     .firstSample = tile.firstSample,
-                     .sampleCount = tile.sampleCount,
-                     .seed = tile.seed,
-                     .maxBounces = tile.maxBounces,
-                     .batchSize = tile.batchSize,
-                     .pass = uint32_t(tile.pass),
-                     .light = tile.light,
-                     .reachMetres = tile.reachMetres,
-                     .atProbes = tile.atProbes,
-                     .listRead = kNone};
+        dispatch_ = {
+            .scene = scene.tables.constants,
+            .opaqueTriangles = scene.opaqueTriangles,
+            .cachePageSize = cachePageSize_,
+            .firstSample = tile.firstSample,
+            .sampleCount = tile.sampleCount,
+            .seed = tile.seed,
+            .maxBounces = tile.maxBounces,
+            .batchSize = tile.batchSize,
+            .blockSize = blockSize(tile),
+            .pass = uint32_t(tile.pass),
+            .argument = tile.pass == GatherPass::Occlusion ? std::bit_cast<uint32_t>(tile.reachMetres) : tile.light,
+            .atProbes = tile.atProbes,
+            .listRead = kNone};
         const size_t count = tile.points.size(), sumCount = dispatch_.scene.sumCount;
         const auto part = [&](auto& all, size_t stride) {
             return std::as_writable_bytes(std::span(all).subspan(first * stride, count * stride));
         };
         sums_ = tile.atProbes ? part(sums.harmonics, sumCount) : part(sums.light, sumCount);
         stats_ = part(sums.stats, statCount(dispatch_.scene));
-        unfinished_ = uint32_t(count);
-        for (const uint32_t binding : {kBindingStates, kBindingSums, kBindingStats}) clear(binding);
+        tilePoints_ = uint32_t(count);
+        unfinished_ = tilePoints_ * blocksEach_;
+        clear(kBindingStates, unfinished_ * sizeof(PointState));
+        clear(kBindingSums, sums_.size() * blocksEach_);
+        clear(kBindingStats, stats_.size() * blocksEach_);
         staging_.write(tables_[kBindingPoints], bytesOf(tile.points));
     }
 
@@ -146,24 +171,26 @@ private:
         framesBefore_ = scheduler_.statistics().frames;
         pacedSecondsBefore_ = scheduler_.pacedSeconds();
         sweepClock_.lap();
-        clear(kBindingCounters);
+        clear(kBindingCounters, sizeof(SweepCounters));
 
         ChunkLimits limits{tuner().budget()};
         const uint32_t stepRays = raysPerStep(dispatch_.scene, GatherPass(dispatch_.pass));
-        const bool software = device_.info().kind == gpu::DeviceKind::Software;
         const uint64_t raysEach = limits.rayBudget / (paced_ ? kBudgetPerPacedRay : limits.invocations);
-        limits.raysPerInvocation = software
+        limits.raysPerInvocation = isSoftware()
                                        ? kMaxStepsInSoftware * stepRays
                                        : uint32_t(std::clamp<uint64_t>(raysEach, stepRays, limits.raysPerInvocation));
+        if (!paced_) limits.samplesEach = 2 * dispatch_.blockSize;
         return limits;
     }
 
     void issue(const Chunk& chunk) override {
-        dispatch_.firstPoint = chunk.firstPoint;
-        dispatch_.pointCount = chunk.pointCount;
+        dispatch_.firstBlock = chunk.firstPoint;
+        dispatch_.blockCount = chunk.pointCount;
         dispatch_.steps = chunk.sampleCount;
-        scheduler_.issue(chunk.rays, [&](VkCommandBuffer commands) { pipelines_->launch(commands, set_, dispatch_); })
-            .value();
+        const auto launch = [&](VkCommandBuffer commands) {
+            pipelines_->launch(commands, set_, dispatch_, isSoftware() ? kNone : kPersistentThreads);
+        };
+        scheduler_.issue(chunk.rays, launch).value();
     }
 
     SweepCounters endSweep() override {
@@ -171,16 +198,29 @@ private:
         staging_.read(tables_[kBindingCounters], std::as_writable_bytes(std::span(&counters, 1)));
         tuner().observe(counters.rays, scheduler_.statistics().frames - framesBefore_,
                         paced_ ? scheduler_.pacedSeconds() - pacedSecondsBefore_ : sweepClock_.seconds());
-        // While no point has finished the old list is still right, and its order is more coherent.
+        // While no block has finished the old list is still right, and its order is more coherent.
         if (counters.unfinished < std::exchange(unfinished_, counters.unfinished))
-            dispatch_.listRead = std::exchange(dispatch_.listWritten, tilePoints_ - dispatch_.listWritten);
+            dispatch_.listRead = std::exchange(dispatch_.listWritten, tileBlocks_ - dispatch_.listWritten);
         return counters;
     }
 
     void endTile() override {
-        staging_.read(tables_[kBindingSums], sums_);
-        staging_.read(tables_[kBindingStats], stats_);
+        readTotals(tables_[kBindingSums], sums_);
+        readTotals(tables_[kBindingStats], stats_);
     }
+
+    void readTotals(const gpu::Buffer& blocks, std::span<std::byte> totals) {
+        if (blocksEach_ == 1) return staging_.read(blocks, totals);
+        adderSet_ = adder_.makeSet(blocks);
+        const auto stride = uint32_t(totals.size() / sizeof(float) / tilePoints_);
+        scheduler_
+            .issue(0,
+                   [&](VkCommandBuffer commands) { adder_.add(commands, adderSet_, tilePoints_, blocksEach_, stride); })
+            .value();
+        staging_.read(blocks, totals, totals.size() * blocksEach_);
+    }
+
+    bool isSoftware() const { return device_.info().kind == gpu::DeviceKind::Software; }
 
     // Rays cost more in one scene than in another. A frame lasts as long as its slowest ray however few it has, so a
     // paced frame never gets less than the first budget: otherwise the bake could all but stop.
@@ -194,9 +234,9 @@ private:
 
     BudgetTuner& tuner() { return tuners_[dispatch_.pass == kPassPaths]; }
 
-    void clear(uint32_t binding) {
+    void clear(uint32_t binding, size_t bytes) {
         const auto fill = [&](VkCommandBuffer commands) {
-            device_.vk().vkCmdFillBuffer(commands, tables_[binding].handle(), 0, VK_WHOLE_SIZE, 0);
+            device_.vk().vkCmdFillBuffer(commands, tables_[binding].handle(), 0, bytes, 0);
         };
         scheduler_.issue(0, fill).value();
     }
@@ -205,6 +245,7 @@ private:
     gpu::Scheduler scheduler_;
     gpu::StagingBuffer staging_;
     DeviceTables tables_;
+    BlockAdder adder_;
     VulkanOptions options_;
     std::map<uint32_t, GatherPipelines> compiled_;  // By features, kept from one scene to the next.
     std::vector<BudgetTuner> tuners_;               // For shadow passes and for paths, which are several times slower.
@@ -214,10 +255,11 @@ private:
     std::shared_ptr<const TraceScene> scene_;
     uint32_t cachePageSize_ = 0;
 
-    gpu::DescriptorSet set_;
+    gpu::DescriptorSet set_, adderSet_;
     DispatchConstants dispatch_{};
     std::span<std::byte> sums_, stats_;
-    uint32_t tilePoints_ = 0, unfinished_ = 0;
+    uint32_t blocksEach_ = 1, tilePoints_ = 0;
+    uint32_t tileBlocks_ = 0, unfinished_ = 0;  // The most blocks that a tile holds, and those that are left.
     uint64_t framesBefore_ = 0;
     double pacedSecondsBefore_ = 0;
     Stopwatch sweepClock_;

@@ -4,7 +4,7 @@
 #include "kiln/render/records.h"
 
 layout(scalar, push_constant) uniform DrawBlock { DrawConstants draw; };
-layout(scalar, binding = kSlotInstances) readonly buffer InstanceBlock { InstanceRecord instances[]; };
+layout(scalar, binding = kSlotInstances) readonly buffer InstanceBlock { InstanceRecord instanceRecords[]; };
 layout(scalar, binding = kSlotViews) readonly buffer ViewBlock { ViewRecord views[]; };
 layout(scalar, binding = kSlotMaterials) readonly buffer MaterialBlock { MaterialRecord materialRecords[]; };
 layout(scalar, binding = kSlotFrame) readonly buffer FrameBlock { FrameRecord frame; };

@@ -17,7 +17,7 @@ layout(scalar, binding = kSlotDrawn) readonly buffer DrawnBlock { uint drawn[]; 
 
 invariant gl_Position;
 
-#define instance instances[drawn[gl_InstanceIndex]]
+#define instance instanceRecords[drawn[gl_InstanceIndex]]
 
 void morph(inout Vertex vertex, uint index) {
     for (uint t = 0u; t < instance.weightCount; ++t) {

@@ -10,9 +10,18 @@ layout(std430, binding = kBindingNodes) readonly buffer NodeBlock { BvhNode node
 layout(std430, binding = kBindingLeafTriangles) readonly buffer LeafBlock { LeafTriangle leafTriangles[]; };
 
 uint invocation() { return gl_GlobalInvocationID.x; }
+uint invocations() { return gl_NumWorkGroups.x * kWorkgroupSize; }
 
 Query query;
 vec3 inverse, across, up;
+
+// Inside an instance: its index, the stack's depth on entering it, and the ray in its prototype's space.
+uint instance, instanceDepth;
+vec3 localOrigin, localDirection;
+
+vec3 origin() { return hasInstances() ? localOrigin : query.ray.origin; }
+vec3 direction() { return hasInstances() ? localDirection : query.ray.direction; }
+
 uint order;  // The ray's octant. A slot's index xor this is highest for the slot that the ray meets first.
 
 // The paper's node group: the children still to visit. x is the first child's index. y has a bit for each of them, in
@@ -24,27 +33,32 @@ uint depth;
 // The paper's triangle group: the last node's triangles still to test, as bits of its `contents`.
 uint firstTriangle, contents, untested;
 
-void beginRay(Ray ray, bool shadow) {
-    query = Query(ray, shadow, false, Hit(kNone, 0.0f, vec2(0.0f)));
-    inverse = 1.0f / mix(ray.direction, vec3(1e-18f), lessThan(abs(ray.direction), vec3(1e-18f)));
+void aim(vec3 from, vec3 d) {
+    localOrigin = from;
+    localDirection = d;
+    inverse = 1.0f / mix(d, vec3(1e-18f), lessThan(abs(d), vec3(1e-18f)));
     // Exactly perpendicular to the ray, however its length was rounded. Neither this nor `up` need be of unit length.
-    vec3 d = ray.direction;
     across = abs(d.x) > abs(d.z) ? vec3(-d.y, d.x, 0.0f) : vec3(0.0f, -d.z, d.y);
-    up = cross(ray.direction, across);
+    up = cross(d, across);
     order = (inverse.x < 0.0f ? 0u : 1u) | (inverse.y < 0.0f ? 0u : 2u) | (inverse.z < 0.0f ? 0u : 4u);
     // What blocks a shadow ray is more often far off, and large, than close by.
-    if (shadow) order ^= 7u;
+    if (query.shadow) order ^= 7u;
+}
+
+void beginRay(Ray ray, bool shadow) {
+    query = Query(ray, shadow, false, Hit(kNone, 0.0f, vec2(0.0f), 0u));
+    aim(ray.origin, ray.direction);
     pending = uvec2(0u, 1u << kBvhNodeShift);
-    depth = untested = 0u;
+    depth = untested = instance = 0u;
 }
 
 // A corner as the ray sees it: two coordinates across the ray, and the distance along it. `precise` makes a corner
 // come out the same in every triangle that shares it.
 vec3 inRaySpace(vec3 corner) {
-    precise vec3 p = corner - query.ray.origin;
+    precise vec3 p = corner - origin();
     precise float x = fma(p.x, across.x, fma(p.y, across.y, p.z * across.z));
     precise float y = fma(p.x, up.x, fma(p.y, up.y, p.z * up.z));
-    return vec3(x, y, dot(p, query.ray.direction));
+    return vec3(x, y, dot(p, direction()));
 }
 
 // Exactly the negative of the same edge taken the other way, so no ray slips between two triangles (Woop, Benthin and
@@ -70,8 +84,10 @@ void testNextTriangle() {
     if ((largest(barycentrics) > 0.0f && largest(-barycentrics) > 0.0f) || abs(sum) < kMinDivisor) return;
     barycentrics /= sum;
     // In lengths of the direction, so that origin + distance * direction is on the triangle. Near 1, 2 - x is 1 / x.
-    float distance = dot(barycentrics, vec3(a.z, b.z, c.z)) * (2.0f - dot(query.ray.direction, query.ray.direction));
-    Hit hit = Hit(floatBitsToUint(triangle.corners[0].w), distance, barycentrics.yz);
+    float lengthSquared = dot(direction(), direction());
+    float distance =
+        dot(barycentrics, vec3(a.z, b.z, c.z)) * (hasInstances() ? 1.0f / lengthSquared : 2.0f - lengthSquared);
+    Hit hit = Hit(floatBitsToUint(triangle.corners[0].w), distance, barycentrics.yz, hasInstances() ? instance : 0u);
     if (hit.distance < query.ray.start || hit.distance > query.ray.end) return;
     if (!isBetterHit(sceneTables(), query.ray, hit, query.hit) || ignoresHit(hit, query.shadow, query.filtered)) return;
     query.hit = hit;
@@ -91,7 +107,7 @@ vec4 unpackBytes(uint word) {
 uint intersectChildren(BvhNode node) {
     const float kSlack = 1.000001f;
     vec3 stride = inverse * uintBitsToFloat(uvec3(node.steps.x & 0xffff0000u, node.steps.x << 16u, node.steps.y));
-    vec3 base = (node.corner - query.ray.origin) * inverse - kBias * stride;
+    vec3 base = (node.corner - origin()) * inverse - kBias * stride;
     vec3 farStride = stride * kSlack, farBase = base * kSlack;
     uint entered = 0u;
     [[unroll]] for (uint word = 0u; word < 2u; ++word) {
@@ -120,12 +136,25 @@ uint inOrder(uint bits) {
 const uint kTriangleBits = (1u << kBvhNodeShift) - 1u;
 
 void visitNextNode() {
-    if (pending.y <= kTriangleBits) pending = stack[--depth];
+    if (pending.y <= kTriangleBits) {
+        if (hasInstances() && instance != 0u && depth == instanceDepth) {
+            instance = 0u;
+            aim(query.ray.origin, query.ray.direction);
+        }
+        pending = stack[--depth];
+    }
     uint bit = findMSB(pending.y);
     pending.y ^= 1u << bit;
     uint slot = (bit - kBvhNodeShift) ^ order;
     if (pending.y > kTriangleBits) stack[depth++] = pending;
     BvhNode node = nodes[pending.x + bitCount(pending.y & ((1u << slot) - 1u))];
+    if (hasInstances() && node.steps.x == 0u) {
+        instance = node.firstTriangle;
+        instanceDepth = depth;
+        PackedInstance placed = instanceAt(sceneTables(), instance);
+        aim(inPrototype(placed, query.ray.origin - placed.centre), inPrototype(placed, query.ray.direction));
+        node = nodes[node.firstChild];
+    }
 
     uint entered = intersectChildren(node);
     pending = uvec2(node.firstChild, inOrder(entered & ~kTriangleBits) | node.contents >> kBvhNodeShift);
@@ -136,10 +165,10 @@ void visitNextNode() {
 
 uint countLanes(bool condition) { return subgroupBallotBitCount(subgroupBallot(condition)); }
 
-// Returns early once half of the subgroup's rays have ended, so that those invocations can start others. An iteration
-// tests one triangle at most, since the rest of the subgroup would wait for more.
+// Returns early once three quarters of the subgroup's rays have ended, so that those invocations can start others. An
+// iteration tests one triangle at most, since the rest of the subgroup would wait for more.
 bool continueRay() {
-    uint minActive = countLanes(true) / 2u;
+    uint minActive = countLanes(true) / 4u;
     bool ended;
     do {
         if (untested == 0u) visitNextNode();

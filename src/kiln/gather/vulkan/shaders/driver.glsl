@@ -1,4 +1,5 @@
-// What both gather shaders share. One invocation serves one point, and adds its samples in order.
+// What both gather shaders share. An invocation serves one block of a point's samples at a time, and adds them in
+// order.
 
 layout(scalar, binding = kBindingPoints) readonly buffer PointBlock { GatherPoint points[]; };
 layout(scalar, binding = kBindingStates) buffer StateBlock { PointState states[]; };
@@ -7,30 +8,41 @@ layout(scalar, binding = kBindingStats) buffer StatBlock { float stats[]; };
 layout(scalar, binding = kBindingLists) buffer ListBlock { uint lists[]; };
 layout(scalar, binding = kBindingCounters) buffer CounterBlock { SweepCounters counters; };
 
-uint point;
-uint raysTraced = 0u;
+uint block, point;
+uint done, last;  // Among the job's samples: the next to take, and the end of the block.
+uint raysTraced = 0u, samplesTaken = 0u;
 float batchBrightness;
 
-// Finds this invocation's point. False if it has none.
-bool beginPoint() {
-    if (invocation() >= job.pointCount) return false;
-    // The list is in the order that points last finished in. The slowest go first, so that a dispatch has no long tail.
-    uint listIndex = job.firstPoint + job.pointCount - 1u - invocation();
-    point = job.listRead == kNone ? listIndex : lists[job.listRead + listIndex];
-    batchBrightness = states[point].batchBrightness;
+// Takes up one of this dispatch's blocks. False if there are not that many.
+bool beginBlock(uint number) {
+    if (number >= job.blockCount) return false;
+    // The list is in the order that blocks last stopped in. The slowest go first, so that a dispatch has no long tail.
+    uint listIndex = job.firstBlock + job.blockCount - 1u - number;
+    block = job.listRead == kNone ? listIndex : lists[job.listRead + listIndex];
+    uint blocksEach = (job.sampleCount + job.blockSize - 1u) / job.blockSize;
+    point = block / blocksEach;
+    uint first = (block - point * blocksEach) * job.blockSize;
+    done = first + states[block].samplesDone;
+    last = min(first + job.blockSize, job.sampleCount);
+    batchBrightness = states[block].batchBrightness;
+    samplesTaken -= done;
     return true;
 }
 
-// `done` is how many samples the point has now had.
-void endPoint(uint done) {
-    atomicAdd(counters.rays, raysTraced);
-    atomicAdd(counters.samples, done - states[point].samplesDone);
-    if (done < job.sampleCount) lists[job.listWritten + atomicAdd(counters.unfinished, 1u)] = point;
-    states[point].samplesDone = done;
-    states[point].batchBrightness = batchBrightness;
+void endBlock() {
+    samplesTaken += done;
+    if (done == last) return;
+    lists[job.listWritten + atomicAdd(counters.unfinished, 1u)] = block;
+    states[block].samplesDone = done & (job.blockSize - 1u);
+    states[block].batchBrightness = batchBrightness;
 }
 
-uint statIndex(uint which) { return point * statCount(sceneTables().constants) + which; }
+void endInvocation() {
+    atomicAdd(counters.rays, raysTraced);
+    atomicAdd(counters.samples, samplesTaken);
+}
+
+uint statIndex(uint which) { return block * statCount(sceneTables().constants) + which; }
 
 void add(Contribution light, vec3 direction) {
     float brightness = brightnessOf(light.lux);
@@ -44,7 +56,7 @@ void add(Contribution light, vec3 direction) {
     }
     uint fire = scene.fireGroup != 0u ? light.group >> kGroupClassShift : 0u;
     if (fire != 0u) stats[statIndex(fireClassStatIndex(scene, fire - 1u))] += brightness;
-    uint slot = point * scene.sumCount + sum;
+    uint slot = block * scene.sumCount + sum;
     if (job.atProbes != 0u) {
         for (uint i = 0u; i < kHarmonics; ++i)
             sums[kHarmonics * slot + i] += projectOntoHarmonic(light.lux, direction, i);
@@ -54,9 +66,8 @@ void add(Contribution light, vec3 direction) {
     }
 }
 
-// `done` counts the sample that has just ended.
-void endSample(uint done) {
-    if (!endsBatch(done, job.sampleCount, job.batchSize)) return;
+void endSample() {
+    if (!endsBatch(++done, job.sampleCount, job.batchSize)) return;
     if (batchBrightness > 0.0f) stats[statIndex(0u)] += batchBrightness * batchBrightness;
     batchBrightness = 0.0f;
     SceneConstants scene = sceneTables().constants;

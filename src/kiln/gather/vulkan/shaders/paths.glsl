@@ -1,17 +1,21 @@
 // The path-tracing megakernel, with path regeneration: each invocation starts its next ray, of whichever kind, as soon
-// as its last has ended, which keeps its subgroup full. A step is one vertex, and a path that is still going when the
-// dispatch ends carries on in the next.
+// as its last has ended, which keeps its subgroup full. For the same reason its threads are persistent: one that is
+// done with a block fetches another (Aila and Laine, "Understanding the Efficiency of Ray Traversal on GPUs", 2009).
+// A step is one vertex, and a path that has used up its steps carries on in the next sweep.
 #include "driver.glsl"
 
+layout(scalar, binding = kBindingCacheInstances) readonly buffer CacheInstanceBlock { CacheInstance cacheInstances[]; };
 layout(scalar, binding = kBindingCacheTriangles) readonly buffer CacheBlock { CacheTriangle cacheTriangles[]; };
 layout(scalar, binding = kBindingCacheLux) readonly buffer CacheLuxBlock { vec3 cacheLux[]; };
 
 bool readCache(Tables scene, Path path, Hit hit, bool farSide) {
     if (job.cachePageSize == 0u || !mayReadCache(path, job.maxBounces)) return false;
     bool front = hitsFront(scene, path.ray, hit) != farSide;
-    CacheTriangle node = cacheTriangles[hit.triangle];
+    CacheInstance instance = CacheInstance(0u, 0u, vec2(0.0f));
+    if (hasInstances()) instance = cacheInstances[hit.instance];
+    CacheTriangle node = cacheTriangles[hit.triangle + instance.nodeOffset];
     while (isInnerNode(node)) node = cacheTriangles[childOf(node, hit.barycentrics, front)];
-    uint texel = cacheTexelOf(node, hit.barycentrics, front, job.cachePageSize);
+    uint texel = cacheTexelOf(node, instance, hit.barycentrics, front, job.cachePageSize);
     uint first = texel * cacheStride(scene.constants);
     if (texel == kNone || cacheLux[first].x < 0.0f) return false;
     uint groups = scene.constants.groupCount;
@@ -25,7 +29,7 @@ bool readCache(Tables scene, Path path, Hit hit, bool farSide) {
 
 Path path;  // While a ray is under way, its origin is in `query` alone, which saves registers.
 bool live;
-uint done, stepsLeft;
+uint stepsLeft;
 
 // The kind of ray in flight: a light set's index for a shadow ray, or one of these.
 const uint kPathRay = kLightSetCount;
@@ -60,8 +64,8 @@ bool shadeHit(Tables scene, Sampler rng) {
     return true;
 }
 
-// Shades the ray that has ended, and begins the next. False if this dispatch has no more work for the point.
-bool advancePath(Tables scene) {
+// Shades the ray that has ended, and makes the next of its path, if there is one.
+Ray advancePath(Tables scene) {
     Sampler rng = currentSampler();
     bool scatters = rayKind < kPathRay;
     if (scatters) add(Contribution(applyShadow(unoccluded.lux), unoccluded.group), path.arrival);
@@ -71,52 +75,64 @@ bool advancePath(Tables scene) {
 
     // Next-event estimation, one light set at a time. Russian roulette and BRDF sampling follow the last.
     uint firstLightSet = rayKind < kPathRay ? rayKind + 1u : 0u;
-    bool stepEnds = rayKind != kNoRay;
     rayKind = kPathRay;
     for (uint lightSet = 0u; lightSet < kLightSetCount; ++lightSet) {
         if (!hasLightSet(scene, lightSet) || !scatters || lightSet < firstLightSet) continue;
-        ShadowRay shadow = sampleLight(scene, lightSet, vertex, rng, lightSetDimension(path.bounces, lightSet));
+        ShadowRay shadow =
+            sampleLight(scene, lightSet, vertex, sample2D(rng, lightSetDimension(path.bounces, lightSet)));
         if (!(largest(shadow.lux) > 0.0f)) continue;
         unoccluded = Contribution(reflectedLux(path, shadow.lux), shadow.group);
         next = shadow.ray;
         rayKind = lightSet;
-        scatters = stepEnds = false;
+        scatters = false;
     }
+    if (rayKind != kPathRay) return next;
+    --stepsLeft;
     if (scatters) live = survivesRoulette(scene, path, rng, job.maxBounces);
-    if (stepEnds && !live) endSample(++done);
-    stepsLeft -= uint(stepEnds);
+    if (!live) endSample();
+    if (!live || !scatters) return next;
+    scatter(path, vertex, sampleLocalDirection(rng, path.bounces));
+    return path.ray;
+}
 
-    bool goesOn = stepsLeft > 0u && done < job.sampleCount;
+Ray startNextPath() {
+    uint index = job.firstSample + done;
+    path = startPath(sampleFootprint(points[point], kPassPaths, sample2D(currentSampler(), kDimensionFootprint), index),
+                     sampleFirstDirection(sharedSamplerFor(points[point], job.seed, index)));
+    live = true;
+    return path.ray;
+}
 
-    bool starts = goesOn && rayKind == kPathRay && !live;
-    if (starts) {
-        rng = currentSampler();
-        vertex = sampleFootprint(points[point], kPassPaths, sample2D(rng, kDimensionFootprint), job.firstSample + done);
-        path.throughput = vec3(kPi);
-        path.bounces = 0u;
-        live = true;
-    }
-    if (live && (starts || scatters)) {
-        scatter(path, vertex, sampleLocalDirection(rng, path.bounces));
+// Saves the block's path, with `next` as its ray, and returns the number of another block.
+uint leaveBlock(Ray next) {
+    path.ray = next;
+    if (!has(kHasTransmission)) path.medium = kNone;  // Frees its register.
+    if (done < last) states[block].pathIsLive = uint(live);
+    if (live) states[block].path = path;
+    endBlock();
+    return invocations() + atomicAdd(counters.fetched, 1u) - job.firstBlock;
+}
+
+// False if this dispatch has no more work.
+bool beginNextRay() {
+    bool isFirst = rayKind == kNoRay;
+    Ray next = query.ray;
+    if (!isFirst) next = advancePath(sceneTables());
+    if (isFirst || stepsLeft == 0u || done == last) {
+        if (!beginBlock(isFirst ? invocation() : leaveBlock(next))) return false;
+        live = states[block].pathIsLive != 0u;
+        if (live) path = states[block].path;
         next = path.ray;
-        if (starts) path.arrival = next.direction;
+        stepsLeft = job.steps;
+        rayKind = kPathRay;
     }
-    raysTraced += uint(goesOn && (rayKind != kPathRay || path.layers == 0u));
+    if (!live && rayKind == kPathRay) next = startNextPath();
+    raysTraced += uint(rayKind != kPathRay || path.layers == 0u);
     beginRay(next, rayKind != kPathRay);
-    return goesOn;
+    return true;
 }
 
 void main() {
-    if (!beginPoint()) return;
-    path = states[point].path;
-    query.ray = path.ray;
-    live = states[point].pathIsLive != 0u;
-    done = states[point].samplesDone;
-    stepsLeft = job.steps;
-    for (bool idle = true; !idle || advancePath(sceneTables());) idle = continueRay();
-    path.ray = query.ray;
-    if (!has(kHasTransmission)) path.medium = kNone;  // Frees its register.
-    states[point].pathIsLive = uint(live);
-    states[point].path = path;
-    endPoint(done);
+    for (bool idle = true; !idle || beginNextRay();) idle = continueRay();
+    endInvocation();
 }

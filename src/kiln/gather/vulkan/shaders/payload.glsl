@@ -16,13 +16,15 @@ struct Payload {
 // See ScenePieces::triangleTable.
 layout(std430, binding = kBindingLeafTriangles) readonly buffer PieceBlock { uint triangleTable[]; };
 
-// Geometry 0 is a piece's opaque triangles, and 1 the rest. A scene in one piece has no table.
-uint triangleOf(bool inPieces, uint piece, uint geometry, uint primitive) {
-    if (!inPieces) return geometry * job.opaqueTriangles + primitive;
-    return triangleTable[triangleTable[2u * piece + geometry] + primitive];
+// Geometry 0 is a piece's opaque triangles, and 1 the rest. See ScenePieces::instances for `custom`.
+Hit hitOf(uint custom, uint piece, uint geometry, uint primitive, float distance, vec2 barycentrics) {
+    uint instance = hasInstances() && custom > 1u ? custom - 1u : 0u;
+    uint triangle = instance != 0u ? instanceAt(sceneTables(), instance).firstTriangle + primitive
+                    : custom == 0u ? geometry * job.opaqueTriangles + primitive
+                                   : triangleTable[triangleTable[2u * piece + geometry] + primitive];
+    return Hit(triangle, distance, barycentrics, instance);
 }
 
 // The current Hit, in a closest-hit or any-hit shader.
-#define KILN_HIT(barycentrics)                                                                                      \
-    Hit(triangleOf(gl_InstanceCustomIndexEXT != 0, gl_InstanceID, gl_GeometryIndexEXT, gl_PrimitiveID), gl_HitTEXT, \
-        barycentrics)
+#define KILN_HIT(barycentrics) \
+    hitOf(gl_InstanceCustomIndexEXT, gl_InstanceID, gl_GeometryIndexEXT, gl_PrimitiveID, gl_HitTEXT, barycentrics)

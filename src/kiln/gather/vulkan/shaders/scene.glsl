@@ -4,6 +4,8 @@
 layout(constant_id = 0) const uint kFeatures = 0u;
 bool hasAreaLights();
 #define KILN_MAY_HAVE_AREA_LIGHTS hasAreaLights()
+bool hasInstances();
+#define KILN_MAY_HAVE_INSTANCES hasInstances()
 
 #include "kiln/gather/vulkan/interface.h"
 
@@ -11,6 +13,7 @@ layout(scalar, push_constant) uniform DispatchBlock { DispatchConstants job; };
 
 bool has(uint feature) { return (kFeatures & feature) != 0u; }
 bool hasAreaLights() { return has(kHasAreaLights); }
+bool hasInstances() { return has(kHasInstances); }
 
 // The scene's tables, with absent features set to constants so that the compiler can remove their code.
 Tables sceneTables() {

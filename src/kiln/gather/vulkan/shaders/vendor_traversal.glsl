@@ -5,10 +5,11 @@ layout(binding = kBindingNodes) uniform accelerationStructureEXT tree;
 layout(location = 0) rayPayloadEXT Payload payload;
 
 uint invocation() { return gl_LaunchIDEXT.x; }
+uint invocations() { return gl_LaunchSizeEXT.x; }
 
 Query query;
 
-void beginRay(Ray ray, bool shadow) { query = Query(ray, shadow, false, Hit(kNone, 0.0f, vec2(0.0f))); }
+void beginRay(Ray ray, bool shadow) { query = Query(ray, shadow, false, Hit(kNone, 0.0f, vec2(0.0f), 0u)); }
 
 void trace(uint flags, float start, float end) {
     traceRayEXT(tree, flags, 0xffu, 0u, 0u, 0u, query.ray.origin, start, query.ray.direction, max(start, end), 0);
