@@ -1,5 +1,6 @@
 #include "kiln/bake/stage_functions.hpp"
 
+#include "kiln/atlas/density.hpp"
 #include "kiln/bake/radiance_cache.hpp"
 #include "kiln/filter/denoiser.hpp"
 #include "kiln/kernel/path.h"
@@ -43,6 +44,17 @@ BulkVector<uint8_t> findNoisy(const Estimates& estimates, float error, const Wor
         });
     }
     return wanted;
+}
+
+// Bounced light has no more detail where texels are finer, and the denoiser has more of them to average there. So below
+// half the size that the scene gets by default, a texel's limit on paths falls with its width. That is the split with
+// the least error by area (Neyman allocation), and a square metre still gets more paths. A limit that the user has set
+// holds for every texel.
+void stopFineTexels(const BakeContext& bake, const Texels& texels, uint32_t samples, std::span<uint8_t> wanted) {
+    if (bake.settings.samples) return;
+    const float usualMetres = 1 / automaticDensity(bake.scene, bake.settings.quality);
+    const float leastMetres = std::numbers::sqrt2_v<float> * float(samples) / float(bake.sampling.maxSamples) * usualMetres / 2;
+    parallelFor(wanted.size(), 8192, [&](size_t i) { wanted[i] &= texels.info[i].metres > leastMetres; });
 }
 
 BulkVector<LightSum> denoiseGroup(const BakeContext& bake, const WorkSet& work, Estimate noisy, Noise noise,
@@ -114,7 +126,7 @@ Estimates gatherDirect(const BakeContext& bake, const WorkSet& work) {
     const SampleCounts& sampling = bake.sampling;
     return bake.estimate(
         stages::kDirect, {GatherPass::Direct, work.texels().points, 0, sampling.minSamples}, sampling.maxSamples,
-        [&](const Estimates& direct) { return findNoisy(direct, sampling.noiseThreshold / 2, work, {}); });
+        [&](const Estimates& direct, uint32_t /*samples*/) { return findNoisy(direct, sampling.noiseThreshold / 2, work, {}); });
 }
 
 TexelLight denoiseDirect(const BakeContext& bake, const WorkSet& work, Estimates direct) {
@@ -153,9 +165,11 @@ Estimates gatherBounces(const BakeContext& bake, const WorkSet& work, const Texe
     if (!hasBounces(bake)) return {};
     const SampleCounts& sampling = bake.sampling;
     const GatherJob job{GatherPass::Paths, work.texels().points, 0, sampling.minSamples, 0, sampling.bounces};
-    return bake.estimate(stages::kBounces, job, sampling.maxSamples, [&](const Estimates& paths) {
+    return bake.estimate(stages::kBounces, job, sampling.maxSamples, [&](const Estimates& paths, uint32_t samples) {
         showPreview(bake, work, paths, quickDenoiserOf(bake), direct);
-        return findNoisy(paths, sampling.noiseThreshold, work, direct);
+        BulkVector<uint8_t> wanted = findNoisy(paths, sampling.noiseThreshold, work, direct);
+        stopFineTexels(bake, work.texels(), samples, wanted);
+        return wanted;
     });
 }
 

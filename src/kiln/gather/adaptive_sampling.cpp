@@ -114,7 +114,7 @@ Estimates estimate(const GatherFunction& gather, const kernel::SceneConstants& s
             done += fraction;
         }
         if (goal >= maxSamples) break;
-        const BulkVector<uint8_t> unconverged = findUnconverged(accumulator.result());
+        const BulkVector<uint8_t> unconverged = findUnconverged(accumulator.result(), goal);
         active = pick(active, indicesWhere(active.size(), [&](size_t slot) { return unconverged[active[slot]] != 0; }));
     }
     return std::move(accumulator.result());
