@@ -111,6 +111,26 @@ TEST(Presets, EachIsCleanerAndDearerThanTheLast) {
     }
 }
 
+TEST(AdaptiveSampling, GivesFineTexelsFewerPathsUnlessTheUserHasSetTheLimit) {
+    // A tile sees a few sunlit boxes and nothing else, so none of its texels converges.
+    Stage stage;
+    stage.put(shapes::floor(0.1f), matte(0));
+    for (int i = 0; i < 5; ++i) stage.put(shapes::box({i - 2, 3, i % 2}, vec3(0.3f)), matte(0.9f)).receives = false;
+    stage.sun(glm::normalize(vec3(0, -1, 3)), 100);
+    // Buried ground takes no texels, but sets the default density at 32 a metre.
+    stage.put(shapes::floor(8, {0, 0, -30}), matte(0));
+    stage.put(shapes::box({0, 0, -30}, {9, 0.1f, 9}), matte(0)).receives = false;
+    const auto raysPerTexel = [&](float texelsPerMetre, std::optional<uint32_t> samples) {
+        stage.settings.samples = samples;
+        stage.settings.atlas.texelsPerMetre = texelsPerMetre;
+        stage.bake({});
+        return double(stage.baked.statistics.rays) / double(stage.baked.statistics.texels);
+    };
+    EXPECT_GT(raysPerTexel(64, {}), 256);
+    EXPECT_NEAR(raysPerTexel(256, {}), 80, 16);
+    EXPECT_GT(raysPerTexel(256, 256), 256);
+}
+
 TEST(AdaptiveSampling, StopsEarlyWhereThereIsNoNoise) {
     Stage stage;
     stage.put(shapes::floor(1), matte(0.5f));

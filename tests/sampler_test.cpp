@@ -3,6 +3,7 @@
 #include <set>
 
 #include "kiln/bake/flatten.hpp"
+#include "kiln/gather/cpu/light_selection.hpp"
 #include "kiln/kernel/path.h"
 #include "kiln/texels/sample_sharing.hpp"
 #include "kiln/trace/trace_scene.hpp"
@@ -136,6 +137,30 @@ TEST(Sampler, LightTreePicksAsOftenAsItSays) {
         ASSERT_NEAR(pick.pmf, chances[pick.link & kLeafIndexMask], 1e-6);
     }
     EXPECT_TRUE(fits(counts, chances));
+}
+
+TEST(Sampler, TheCpusWalksOfTheLightTreeEndWhereTheKernelsDo) {
+    Stage stage;
+    Uniform uniform;
+    const auto place = [&] { return 4.0f * vec3(uniform.two(), uniform.one()); };
+    for (int i = 0; i < 9; ++i) stage.lamp(place(), 1 + float(i)).rangeMetres = 2;
+    stage.put(shapes::sphere(vec3(2), 0.5f, 6), matte(0, 3));
+    const Tables tables = tablesOf(stage);
+    for (size_t count = 0; count <= BatchTraversal::kMaxRays; ++count) {
+        std::vector<SurfacePoint> points;
+        std::vector<float> u;
+        for (size_t i = 0; i < count; ++i) {
+            points.push_back({place(), i % 5 == 0 ? vec3(0) : sampleCone(kUp, 2, uniform.two())});
+            u.push_back(uniform.one());
+        }
+        std::vector<float> left = u;
+        std::vector<SampledLight> selected(count);
+        selectLights(tables, points, left.data(), selected.data());
+        for (size_t i = 0; i < count; ++i) {
+            const SampledLight wanted = sampleLightTree(tables, points[i].position, points[i].normal, u[i]);
+            ASSERT_EQ(std::tie(selected[i].link, selected[i].pmf, left[i]), std::tie(wanted.link, wanted.pmf, u[i]));
+        }
+    }
 }
 
 TEST(Sampler, DimensionsAndKeysAreIndependent) {

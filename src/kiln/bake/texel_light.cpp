@@ -53,7 +53,8 @@ BulkVector<uint8_t> findNoisy(const Estimates& estimates, float error, const Wor
 void stopFineTexels(const BakeContext& bake, const Texels& texels, uint32_t samples, std::span<uint8_t> wanted) {
     if (bake.settings.samples) return;
     const float usualMetres = 1 / automaticDensity(bake.scene, bake.settings.quality);
-    const float leastMetres = std::numbers::sqrt2_v<float> * float(samples) / float(bake.sampling.maxSamples) * usualMetres / 2;
+    const float leastMetres =
+        std::numbers::sqrt2_v<float> * float(samples) / float(bake.sampling.maxSamples) * usualMetres / 2;
     parallelFor(wanted.size(), 8192, [&](size_t i) { wanted[i] &= texels.info[i].metres > leastMetres; });
 }
 
@@ -124,9 +125,10 @@ void showPreview(const BakeContext& bake, const WorkSet& work, const Estimates& 
 
 Estimates gatherDirect(const BakeContext& bake, const WorkSet& work) {
     const SampleCounts& sampling = bake.sampling;
-    return bake.estimate(
-        stages::kDirect, {GatherPass::Direct, work.texels().points, 0, sampling.minSamples}, sampling.maxSamples,
-        [&](const Estimates& direct, uint32_t /*samples*/) { return findNoisy(direct, sampling.noiseThreshold / 2, work, {}); });
+    return bake.estimate(stages::kDirect, {GatherPass::Direct, work.texels().points, 0, sampling.minSamples},
+                         sampling.maxSamples, [&](const Estimates& direct, uint32_t /*samples*/) {
+                             return findNoisy(direct, sampling.noiseThreshold / 2, work, {});
+                         });
 }
 
 TexelLight denoiseDirect(const BakeContext& bake, const WorkSet& work, Estimates direct) {

@@ -16,7 +16,8 @@ struct Estimates {
     BulkVector<ByFireClass> fires;  ///< Mean brightness by fire class. Empty without fires.
 };
 
-/// Given the estimates so far, and the most samples that any point has had, returns for each point whether it needs more.
+/// Given the estimates so far, and the most samples that any point has had, returns for each point whether it needs
+/// more.
 using FindUnconverged = std::function<BulkVector<uint8_t>(const Estimates&, uint32_t samples)>;
 
 using GatherFunction = std::function<GatherSums(const GatherJob&, const GatherProgress&)>;

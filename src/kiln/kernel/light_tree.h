@@ -48,18 +48,29 @@ KILN_FN float firstChildProbability(KILN_IN(Tables) scene, uint link, vec3 posit
     return first / (first + second);
 }
 
+KILN_FN SampledLight rootOfLightTree(KILN_IN(Tables) scene) {
+    SampledLight root = {lightNodeAt(scene, 0u).link, 1.0f};
+    return root;
+}
+
+KILN_FN bool isStillInTree(SampledLight selected) { return selected.link <= kLeafIndexMask && selected.pmf > 0.0f; }
+
+// Goes down one level, with the firstChildProbability there. Remaps `u` as `choose` does, but by arithmetic, since a
+// CPU could not predict the branch.
+KILN_FN void descendLightTree(KILN_IN(Tables) scene, float probability, KILN_INOUT(SampledLight) selected,
+                              KILN_INOUT(float) u) {
+    uint second = uint(u >= probability);
+    float chance = mix(probability, 1.0f - probability, float(second));
+    u = min((u - probability * float(second)) / chance, kBelowOne);
+    selected.pmf *= probability < 0.0f ? 0.0f : chance;
+    selected.link = lightNodeAt(scene, selected.link + second).link;
+}
+
 // Remaps `u` to [0, 1), so that it can be reused.
 KILN_FN SampledLight sampleLightTree(KILN_IN(Tables) scene, vec3 position, vec3 normal, KILN_INOUT(float) u) {
-    SampledLight selected = {lightNodeAt(scene, 0u).link, 1.0f};
-    while (selected.link <= kLeafIndexMask && selected.pmf > 0.0f) {
-        float probability = firstChildProbability(scene, selected.link, position, normal);
-        // As `choose`, but by arithmetic, since a CPU could not predict the branch.
-        uint second = uint(u >= probability);
-        float chance = mix(probability, 1.0f - probability, float(second));
-        u = min((u - probability * float(second)) / chance, kBelowOne);
-        selected.pmf *= probability < 0.0f ? 0.0f : chance;
-        selected.link = lightNodeAt(scene, selected.link + second).link;
-    }
+    SampledLight selected = rootOfLightTree(scene);
+    while (isStillInTree(selected))
+        descendLightTree(scene, firstChildProbability(scene, selected.link, position, normal), selected, u);
     return selected;
 }
 

@@ -284,6 +284,15 @@ KILN_FN bool glows(KILN_IN(SceneConstants) scene) {
     return scene.emitterCount > 0u || largest(scene.skyRadiance) > 0.0f;
 }
 
+KILN_FN ShadowRay sampleSelectedLight(KILN_IN(Tables) scene, KILN_IN(SurfacePoint) point, SampledLight selected,
+                                      vec2 u) {
+    if (selected.pmf <= 0.0f) return noLight(point);
+    if ((selected.link & kLeafEmitter) != 0u) return sampleEmitter(scene, point, selected, u);
+    ShadowRay shadow = samplePunctualLight(scene, selected.link & kLeafIndexMask, point, u);
+    shadow.lux /= selected.pmf;
+    return shadow;
+}
+
 // Next-event estimation: one sample of a light set that the scene has. What is left of u.x after selecting a light goes
 // to the point on it, so that both are stratified together.
 KILN_FN ShadowRay sampleLight(KILN_IN(Tables) scene, uint lightSet, KILN_IN(SurfacePoint) point, vec2 u) {
@@ -291,12 +300,7 @@ KILN_FN ShadowRay sampleLight(KILN_IN(Tables) scene, uint lightSet, KILN_IN(Surf
     float choice = u.x;
     SampledLight selected = lightSet == kLightSetSuns ? selectSun(scene, point.normal, choice)
                                                       : sampleLightTree(scene, point.position, point.normal, choice);
-    if (selected.pmf <= 0.0f) return noLight(point);
-    if ((selected.link & kLeafEmitter) != 0u) return sampleEmitter(scene, point, selected, vec2(choice, u.y));
-
-    ShadowRay shadow = samplePunctualLight(scene, selected.link & kLeafIndexMask, point, vec2(choice, u.y));
-    shadow.lux /= selected.pmf;
-    return shadow;
+    return sampleSelectedLight(scene, point, selected, vec2(choice, u.y));
 }
 
 KILN_END_KERNEL

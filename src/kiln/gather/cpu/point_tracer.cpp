@@ -6,6 +6,7 @@
 #include "kiln/gather/cpu/point_tracer.hpp"
 
 #include "kiln/core/lanes.hpp"
+#include "kiln/gather/cpu/light_selection.hpp"
 #include "kiln/kernel/shadow_passes.h"
 
 namespace kiln {
@@ -104,6 +105,7 @@ void PointTracer::traceShadows(Lane& lane) {
     const GatherPoint& point = job_.points[lane.point];
     const auto pass = uint32_t(job_.pass);
     LaneSamples samples;
+    std::array<SurfacePoint, kLanes> origins;
     std::array<std::array<ShadowRay, kLanes>, kLightSetCount> shadows;
     std::array<std::array<vec3, kLanes>, kLightSetCount> arriving;
     while (const uint32_t count = std::min({uint32_t(kLanes), lane.stepsLeft, job_.sampleCount - done})) {
@@ -112,14 +114,16 @@ void PointTracer::traceShadows(Lane& lane) {
         for (uint32_t i = 0; i < count; ++i)
             samples.setFirst(i, samplerFor(point, job_.seed, first + i), sharedSamplerFor(point, job_.seed, first + i));
         samples.drawFootprints(count);
+        for (uint32_t i = 0; i < count; ++i) origins[i] = sampleFootprint(point, pass, samples.footprint(i), first + i);
         for (uint32_t lightSet = 0; lightSet < kLightSetCount; ++lightSet) {
             if (!samplesLightSet(tables_, pass, lightSet)) continue;
             samples.drawForFirstLight(count, lightSet);
-            for (uint32_t i = 0; i < count; ++i) {
-                const SurfacePoint origin =
-                    sampleFootprint(point, uint32_t(job_.pass), samples.footprint(i), first + i);
-                shadows[lightSet][i] =
-                    sampleForPass(tables_, pass, lightSet, job_.light, job_.reachMetres, origin, samples.drawn(i));
+            if (job_.pass == GatherPass::Direct) {
+                sampleLights({origins.data(), count}, lightSet, samples, shadows[lightSet].data());
+            } else {
+                for (uint32_t i = 0; i < count; ++i)
+                    shadows[lightSet][i] = sampleForPass(tables_, pass, lightSet, job_.light, job_.reachMetres,
+                                                         origins[i], samples.drawn(i));
             }
             traceShadowRays({shadows[lightSet].data(), count}, arriving[lightSet].data());
         }
@@ -196,12 +200,29 @@ void PointTracer::startPaths(std::span<Lane> lanes) {
     }
 }
 
+// As kernel::sampleLight at each point, with the numbers that were drawn last.
+void PointTracer::sampleLights(std::span<const SurfacePoint> points, uint32_t lightSet, const LaneSamples& samples,
+                               ShadowRay* shadows) const {
+    if (lightSet != kLightSetTree) {
+        for (size_t i = 0; i < points.size(); ++i)
+            shadows[i] = sampleLight(tables_, lightSet, points[i], samples.drawn(i));
+        return;
+    }
+    std::array<float, kLanes> choices;
+    std::array<SampledLight, kLanes> selected;
+    for (size_t i = 0; i < points.size(); ++i) choices[i] = samples.drawn(i).x;
+    selectLights(tables_, points, choices.data(), selected.data());
+    for (size_t i = 0; i < points.size(); ++i)
+        shadows[i] = sampleSelectedLight(tables_, points[i], selected[i], {choices[i], samples.drawn(i).y});
+}
+
 void PointTracer::estimateDirectLight(std::span<Lane* const> lanes, uint32_t lightSet, LaneSamples& samples) {
     std::array<ShadowRay, kLanes> shadows;
     std::array<vec3, kLanes> arriving;
+    std::array<SurfacePoint, kLanes> vertices;
+    for (size_t i = 0; i < lanes.size(); ++i) vertices[i] = lanes[i]->vertex;
     samples.drawForLight(lanes.size(), lightSet);
-    for (size_t i = 0; i < lanes.size(); ++i)
-        shadows[i] = sampleLight(tables_, lightSet, lanes[i]->vertex, samples.drawn(i));
+    sampleLights({vertices.data(), lanes.size()}, lightSet, samples, shadows.data());
     traceShadowRays({shadows.data(), lanes.size()}, arriving.data());
     for (size_t i = 0; i < lanes.size(); ++i) {
         const Path& path = lanes[i]->state->path;

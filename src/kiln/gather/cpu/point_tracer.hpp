@@ -43,6 +43,8 @@ private:
     void tracePaths(std::span<const uint32_t> points, uint32_t steps);
     void stepPaths(std::span<Lane> lanes);
     void startPaths(std::span<Lane> lanes);
+    void sampleLights(std::span<const kernel::SurfacePoint> points, uint32_t lightSet, const LaneSamples& samples,
+                      kernel::ShadowRay* shadows) const;
     void estimateDirectLight(std::span<Lane* const> lanes, uint32_t lightSet, LaneSamples& samples);
     void scatterPaths(std::span<Lane* const> lanes, LaneSamples& samples);
     void endSample(Lane& lane);
