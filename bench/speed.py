@@ -45,8 +45,8 @@ class Baker:
 
     def once(self, scene: Path, *flags: str) -> Cost:
         report = self.folder / "report.json"
-        command = ["bake", scene, "-o", self.folder / "baked.glb", "--report", report, "--device", self.device, *flags]
-        done = subprocess.run([self.program, *command], capture_output=True, text=True)
+        command = ["bake", str(scene), f"--output={self.folder / 'baked.glb'}", f"--report={report}", *flags]
+        done = subprocess.run([self.program, *command, f"--device={self.device}"], capture_output=True, text=True)
         if done.returncode != 0:
             raise SystemExit(f"{self.program} failed on {scene}:\n{done.stderr[-1000:]}")
         facts = json.loads(report.read_text())

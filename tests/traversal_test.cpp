@@ -21,6 +21,21 @@ vec3 scattered(uint32_t i, uint32_t use) {
     return vec3(fractionOf(key, 0), fractionOf(key, 1), fractionOf(key, 2)) * 2.0f - 1.0f;
 }
 
+Material halfCutAway() {
+    Image<Rgba8> halves(2, 1, Rgba8(255));
+    halves.at(0, 0).a = 0;
+    Material leaf = matte(0.5f);
+    leaf.alphaMode = AlphaMode::Mask;
+    leaf.baseColourTexture = textureOf(halves);
+    return leaf;
+}
+
+Material halfClear() {
+    Material glass = matte(0.8f);
+    glass.transmission = 0.5f;
+    return glass;
+}
+
 // Triangles of all sizes, so that some are split, among boxes whose faces lie in shared planes, a cutout and glass.
 void clutter(Stage& stage) {
     Mesh soup;
@@ -30,27 +45,15 @@ void clutter(Stage& stage) {
     }
     stage.put(soup, matte(0.5f));
     for (const float x : {-0.25f, 0.25f}) stage.put(shapes::box({x, 0, 0}, vec3(0.25f)), matte(0.7f));
-    Material leaf = matte(0.5f), glass = matte(0.8f);
-    leaf.alphaMode = AlphaMode::Mask;
-    Image<Rgba8> halves(2, 1, Rgba8(255));
-    halves.at(0, 0).a = 0;
-    leaf.baseColourTexture = textureOf(halves);
-    glass.transmission = 0.5f;
-    stage.put(shapes::floor(1, {0, 0.6f, 0}), leaf);
-    stage.put(shapes::floor(1, {0, -0.6f, 0}), glass);
+    stage.put(shapes::floor(1, {0, 0.6f, 0}), halfCutAway());
+    stage.put(shapes::floor(1, {0, -0.6f, 0}), halfClear());
 }
 
 // Copies of a ball, a cutout and glass that run into each other, turned, stretched and mirrored, over a floor.
 void orchard(Stage& stage) {
-    Material leaf = matte(0.5f), glass = matte(0.8f);
-    leaf.alphaMode = AlphaMode::Mask;
-    Image<Rgba8> halves(2, 1, Rgba8(255));
-    halves.at(0, 0).a = 0;
-    leaf.baseColourTexture = textureOf(halves);
-    glass.transmission = 0.5f;
     stage.put(shapes::floor(1, {0, -0.9f, 0}), matte(0.7f));
     uint32_t copy = 0;
-    for (const Material& material : {matte(0.6f), leaf, glass}) {
+    for (const Material& material : {matte(0.6f), halfCutAway(), halfClear()}) {
         stage.put(shapes::sphere({0.5f, 0, 0}, 1, 8), material, movedBy(dvec3(0), dvec3(0.1)));
         for (int i = 0; i < 150; ++i, ++copy) {
             const dvec3 scale = 0.08 * (1.0 + 0.4 * dvec3(scattered(copy, 5))) * (i % 3 == 0 ? -1.0 : 1.0);

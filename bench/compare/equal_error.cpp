@@ -89,11 +89,11 @@ void judgeCycles(const std::string& peer, std::span<const CyclesSettings> settin
 
 void compareErrors(const Trial& trial) {
     const KilnBake first = trial.bake("layout", trial.size, "--device cpu --seed 3");
+    const PageLayout layout(trial, first);
     std::vector<CyclesSettings> settings;
     for (const uint32_t divisor : {16, 4, 1, 1, 1})
         settings.push_back({trial.referenceSamples / divisor, kernel::kMaxBounces});
     const CyclesRun cycles = isOnPath("blender") ? bakeWithCycles(trial, first, settings) : CyclesRun();
-    const PageLayout layout(trial, first);
     const ErrorMeter meter(layout, cycles.covered);
     fmt::print("\n{:<44}{:>10}{:>12}{:>12}{:>12}{:>12}{:>12}\n",
                fmt::format("RMS error at {}², over {} texels", trial.size, meter.texels()), "seconds", "relative %",

@@ -78,9 +78,11 @@ void addSamples(const GatherFunction& gather, const GatherJob& job, std::span<co
     const auto pointsOf = [&](size_t s) {
         return all || s == slices ? BulkVector<GatherPoint>() : pick(job.points, membersOf(s));
     };
-    BulkVector<GatherPoint> points = pointsOf(0), nextPoints;
-    GatherSums sums, lastSums;
+    BulkVector<GatherPoint> points = pointsOf(0);
+    GatherSums lastSums;
     for (size_t s = 0; s < slices; ++s) {
+        BulkVector<GatherPoint> nextPoints;
+        GatherSums sums;
         GatherJob slice = job;
         slice.points = all ? job.points.subspan(startOf(s), membersOf(s).size()) : points;
         parallelInvoke([&] { sums = gather(slice, [&](double f) { progress((double(s) + f) / double(slices)); }); },
