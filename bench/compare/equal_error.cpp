@@ -24,7 +24,7 @@ void printRow(const std::string& name, const Outcome& outcome, const PageMean& m
         const double squared = outcome.error.*measure;
         fmt::print("{:12.2f}", std::copysign(100 * std::sqrt(std::abs(squared)), squared));
     }
-    fmt::print("{:12.4f}{:12.4f}\n", mean.seen, mean.uncut);
+    fmt::print("{:12.4f}{:12.4f}\n", mean.seen, mean.inner);
 }
 
 // Along a power law between the two rungs round that error. Past the last, error is taken to fall as fast as it did
@@ -62,7 +62,7 @@ Outcome judgeKiln(const Trial& trial, const ErrorMeter& meter) {
     const Outcome outcome{usual.cost.seconds, meter.errorOf(page, a, b)};
     const PageError twice = meter.errorOf(a, b, b);
     const PageMean meanA = meter.meanOf(a), meanB = meter.meanOf(b);
-    const PageMean mean{(meanA.seen + meanB.seen) / 2, (meanA.uncut + meanB.uncut) / 2};
+    const PageMean mean{(meanA.seen + meanB.seen) / 2, (meanA.inner + meanB.inner) / 2};
     printRow("Kiln " + unbiased, {first.cost.seconds, {twice.relative / 2, twice.absolute / 2, twice.offSeams / 2}},
              mean);
     printRow("Kiln", outcome, meter.meanOf(page));
@@ -97,7 +97,7 @@ void compareErrors(const Trial& trial) {
     const ErrorMeter meter(layout, cycles.covered);
     fmt::print("\n{:<44}{:>10}{:>12}{:>12}{:>12}{:>12}{:>12}\n",
                fmt::format("RMS error at {}², over {} texels", trial.size, meter.texels()), "seconds", "relative %",
-               "absolute %", "off seams %", "mean lux", "uncut lux");
+               "absolute %", "off seams %", "mean lux", "inner lux");
     const Outcome kiln = judgeKiln(trial, meter);
     if (cycles.bakes.empty()) return;
     judgeCycles("Cycles", settings, cycles, meter, kiln, [](Image<vec3>& /*page*/) {});

@@ -57,6 +57,15 @@ bool isUncut(const Texels& texels, uint32_t texel) {
     return facts.index == texel && !facts.displaced && !facts.cutByGeometry;
 }
 
+// Kiln's filter reaches past a texel and Cycles' does not, so the two sample one place only well inside a chart.
+bool isInner(const PageLayout& layout, const Image<uint8_t>& covered, uint32_t texel) {
+    const Texels& texels = layout.texels;
+    return isUncut(texels, texel) && std::ranges::all_of(kGridSteps, [&](ivec2 step) {
+               const uint32_t next = stepFrom(texel, step, layout.atlas.layout.pageSize);
+               return next != kNone && isUncut(texels, next) && (covered.empty() || covered.pixels[next] != 0);
+           });
+}
+
 double meanOver(std::span<const uint32_t> texels, const Image<vec3>& page) {
     double sum = 0;
     for (const uint32_t texel : texels) sum += kernel::brightnessOf(page.pixels[texel]);
@@ -69,11 +78,11 @@ ErrorMeter::ErrorMeter(const PageLayout& layout, const Image<uint8_t>& covered)
     : seen_(findSeen(layout)), onSeam_(findOnSeams(layout)), scale_(layout.lighting.pages.at(0).irradianceLux) {
     if (!covered.empty()) std::erase_if(seen_, [&](uint32_t texel) { return covered.pixels[texel] == 0; });
     if (seen_.empty()) refuse("no probe sees a texel");
-    std::ranges::copy_if(seen_, std::back_inserter(uncut_),
-                         [&](uint32_t texel) { return isUncut(layout.texels, texel); });
+    std::ranges::copy_if(seen_, std::back_inserter(inner_),
+                         [&](uint32_t texel) { return isInner(layout, covered, texel); });
 }
 
-PageMean ErrorMeter::meanOf(const Image<vec3>& page) const { return {meanOver(seen_, page), meanOver(uncut_, page)}; }
+PageMean ErrorMeter::meanOf(const Image<vec3>& page) const { return {meanOver(seen_, page), meanOver(inner_, page)}; }
 
 PageError ErrorMeter::errorOf(const Image<vec3>& page, const Image<vec3>& a, const Image<vec3>& b) const {
     const double mean = meanOver(seen_, scale_);

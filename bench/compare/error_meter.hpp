@@ -14,7 +14,7 @@ struct PageError {
 /// Mean brightness, in lux.
 struct PageMean {
     double seen = 0;
-    double uncut = 0;  ///< Without the texels that other geometry covers or cuts, which bakers sample differently.
+    double inner = 0;  ///< Without the texels beside an edge or other geometry, which bakers sample differently.
 };
 
 /// Judges pages over the texels that can be seen: those whose front a ray from some probe hits.
@@ -31,7 +31,7 @@ public:
     PageError errorOf(const Image<vec3>& page, const Image<vec3>& a, const Image<vec3>& b) const;
 
 private:
-    std::vector<uint32_t> seen_, uncut_;
+    std::vector<uint32_t> seen_, inner_;
     std::vector<bool> onSeam_;  // For each texel of the page.
     Image<vec3> scale_;
 };

@@ -15,7 +15,7 @@ PageLayout::PageLayout(const Trial& trial, const KilnBake& baked)
     Progress silent;
     const std::shared_ptr<TraceScene> tables = flattenScene(scene);
     rays = std::make_unique<GeometryIndex>(flat = tables);
-    if (largest(scene.sky.radianceNits) > 0) installPortals(findPortals(*rays), tables->tables);
+    if (usesPortals(scene, lighting.settings)) installPortals(findPortals(*rays), tables->tables);
     atlas = buildAtlas(scene, lighting.settings, *rays, silent).value();
     texels = placeTexels(scene, atlas, *rays);
     if (double(texels.points.size()) != baked.texels) refuse("the layout cannot be made again from the scene alone");

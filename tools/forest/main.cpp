@@ -1,5 +1,5 @@
 // A generated forest, for benchmarks of instancing: GPU instances of one tree, on level ground. The tree has 2,300
-// triangles, unless it is given fewer sides than 48.
+// triangles, with its default of 48 sides.
 #include <random>
 
 #include "kiln/io/scene/gltf_builder.hpp"

@@ -281,7 +281,7 @@ private:
         const kernel::SurfacePoint& middle = open_[open_.size() / 2]->surface;
         std::vector<SolidFace> faces;
         const float reach = largest(box.size()) / 2;
-        geometry_.listFacesIn({box.centre() - reach, box.centre() + reach}, kMaxFaces, faces);
+        geometry_.listFacesIn(boxAround(box.centre(), reach), kMaxFaces, faces);
         double area = 0;
         for (const SolidFace& face : faces) {
             const auto isAbove = [&](vec3 corner) { return glm::dot(corner - middle.position, middle.faceNormal) > 0; };

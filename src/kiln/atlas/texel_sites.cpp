@@ -113,9 +113,7 @@ float distanceFrom(const Triangle2& triangle, vec2 point) {
     const vec3 sides(cross2(b - a, point - a), cross2(c - b, point - b), cross2(a - c, point - c));
     if (largest(sides) < 0 || largest(-sides) < 0) return 0;
     const auto squaredFrom = [&](vec2 from, vec2 to) {
-        const vec2 edge = to - from, way = point - from;
-        const vec2 gap =
-            way - edge * std::clamp(glm::dot(way, edge) / std::max(glm::dot(edge, edge), 1e-30f), 0.0f, 1.0f);
+        const vec2 gap = point - from - (to - from) * nearestAlong(std::array{from, to}, point);
         return glm::dot(gap, gap);
     };
     return std::sqrt(std::min({squaredFrom(a, b), squaredFrom(b, c), squaredFrom(c, a)}));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kiln/bake/instance_list.hpp"
+#include "kiln/baked/settings.hpp"
 #include "kiln/trace/trace_scene.hpp"
 
 namespace kiln {
@@ -16,6 +17,11 @@ inline std::shared_ptr<TraceScene> flattenScene(const Scene& scene, TextureCache
     const InstanceList list = gatherInstances(scene, cache, silent, leftOut);
     return std::make_shared<TraceScene>(
         packScene(scene, list.instances(), cache, origin ? *origin : chooseOrigin(scene), mostFlattened));
+}
+
+/// Whether a bake aims at the sky through the portals that findPortals finds.
+inline bool usesPortals(const Scene& scene, const BakeSettings& settings) {
+    return largest(scene.sky.radianceNits) > 0 && !settings.reference;
 }
 
 /// For tools that walk over every placed triangle.

@@ -22,8 +22,7 @@ std::shared_ptr<TraceScene> validateAndFlatten(const BakeRequest& request) {
 }
 
 Portals findPortals(const BakeContext& bake) {
-    return largest(bake.scene.sky.radianceNits) > 0 && !bake.settings.reference ? findPortals(bake.geometry())
-                                                                                : Portals();
+    return usesPortals(bake.scene, bake.settings) ? findPortals(bake.geometry()) : Portals();
 }
 
 void loadOnDevice(const BakeRequest& request, const std::shared_ptr<TraceScene>& flat, const Portals& portals) {

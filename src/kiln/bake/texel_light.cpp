@@ -50,9 +50,9 @@ BulkVector<uint8_t> findNoisy(const Estimates& estimates, float error, const Wor
 // half the size that the scene gets by default, a texel's limit on paths falls with its width. That is the split with
 // the least error by area (Neyman allocation), and a square metre still gets more paths. A limit that the user has set
 // holds for every texel.
-void stopFineTexels(const BakeContext& bake, const Texels& texels, uint32_t samples, std::span<uint8_t> wanted) {
+void stopFineTexels(const BakeContext& bake, const Texels& texels, float usualMetres, uint32_t samples,
+                    std::span<uint8_t> wanted) {
     if (bake.settings.samples) return;
-    const float usualMetres = 1 / automaticDensity(bake.scene, bake.settings.quality);
     const float leastMetres =
         std::numbers::sqrt2_v<float> * float(samples) / float(bake.sampling.maxSamples) * usualMetres / 2;
     parallelFor(wanted.size(), 8192, [&](size_t i) { wanted[i] &= texels.info[i].metres > leastMetres; });
@@ -167,10 +167,11 @@ Estimates gatherBounces(const BakeContext& bake, const WorkSet& work, const Texe
     if (!hasBounces(bake)) return {};
     const SampleCounts& sampling = bake.sampling;
     const GatherJob job{GatherPass::Paths, work.texels().points, 0, sampling.minSamples, 0, sampling.bounces};
+    const float usualMetres = 1 / automaticDensity(bake.scene, bake.settings.quality);
     return bake.estimate(stages::kBounces, job, sampling.maxSamples, [&](const Estimates& paths, uint32_t samples) {
         showPreview(bake, work, paths, quickDenoiserOf(bake), direct);
         BulkVector<uint8_t> wanted = findNoisy(paths, sampling.noiseThreshold, work, direct);
-        stopFineTexels(bake, work.texels(), samples, wanted);
+        stopFineTexels(bake, work.texels(), usualMetres, samples, wanted);
         return wanted;
     });
 }

@@ -11,30 +11,35 @@ namespace {
 
 constexpr std::size_t kHugePage = 2 << 20;
 
-// The bytes before the first huge page that lies wholly in the memory, and the number of those pages.
-std::pair<std::size_t, std::size_t> hugePagesIn(const void* memory, std::size_t bytes) {
-    const std::size_t before = std::min(bytes, -reinterpret_cast<std::uintptr_t>(memory) % kHugePage);
-    return {before, (bytes - before) / kHugePage};
-}
+// The huge pages that lie wholly in some memory.
+struct HugePages {
+    HugePages(const void* memory, std::size_t bytes)
+        : before(std::min(bytes, -reinterpret_cast<std::uintptr_t>(memory) % kHugePage)),
+          count((bytes - before) / kHugePage) {}
+
+    void prefer(void* memory) const {
+        if (count > 0) platform::preferHugePages(static_cast<char*>(memory) + before, count * kHugePage);
+    }
+
+    std::size_t before;  // The bytes before the first.
+    std::size_t count;
+};
 
 }  // namespace
 
-void preferHugePages(void* memory, std::size_t bytes) {
-    const auto [before, pages] = hugePagesIn(memory, bytes);
-    if (pages > 0) platform::preferHugePages(static_cast<char*>(memory) + before, pages * kHugePage);
-}
+void preferHugePages(void* memory, std::size_t bytes) { HugePages(memory, bytes).prefer(memory); }
 
 BulkMemory BulkMemory::current() { return {Spill::current()}; }
 
 void* BulkMemory::allocate(std::size_t bytes) const {
     if (spill && bytes >= Spill::kMinSpilledBytes) return spill->allocate(bytes);
     auto* const first = static_cast<char*>(::operator new(bytes));
-    preferHugePages(first, bytes);
-    const std::size_t before = hugePagesIn(first, bytes).first, pages = hugePagesIn(first, bytes).second;
-    const std::size_t after = before + pages * kHugePage;
-    parallelFor(pages + 2, pages > 0 ? 1 : 2, [&](std::size_t part) {
-        const std::size_t begin = part == 0 ? 0 : before + (part - 1) * kHugePage;
-        std::memset(first + begin, 0, part == 0 ? before : begin == after ? bytes - after : kHugePage);
+    const HugePages pages(first, bytes);
+    pages.prefer(first);
+    const std::size_t after = pages.before + pages.count * kHugePage;
+    parallelFor(pages.count + 2, pages.count > 0 ? 1 : 2, [&](std::size_t part) {
+        const std::size_t begin = part == 0 ? 0 : pages.before + (part - 1) * kHugePage;
+        std::memset(first + begin, 0, part == 0 ? pages.before : begin == after ? bytes - after : kHugePage);
     });
     return first;
 }

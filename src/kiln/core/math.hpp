@@ -56,6 +56,8 @@ struct Bounds {
     Vector centre() const { return (low + high) / Vector(2); }
 };
 
+inline Bounds<vec3> boxAround(vec3 centre, float reach) { return {centre - reach, centre + reach}; }
+
 inline float cross2(vec2 a, vec2 b) { return a.x * b.y - a.y * b.x; }
 inline float largest(vec3 v) { return std::max({v.x, v.y, v.z}); }
 inline int largestAxis(vec3 v) { return v.x >= v.y && v.x >= v.z ? 0 : v.y >= v.z ? 1 : 2; }
@@ -81,6 +83,14 @@ T interpolate(const std::array<T, 3>& corners, vec3 weights) {
     return corners[0] + (corners[1] - corners[0]) * weights.y + (corners[2] - corners[0]) * weights.z;
 }
 
+/// How far along a 2D or 3D segment, from 0 to 1, its nearest point to `point` lies.
+template <class Vector>
+float nearestAlong(const std::array<Vector, 2>& ends, Vector point) {
+    const Vector way = ends[1] - ends[0];
+    const float lengthSquared = glm::dot(way, way);
+    return lengthSquared > 0 ? std::clamp(glm::dot(point - ends[0], way) / lengthSquared, 0.0f, 1.0f) : 0;
+}
+
 /// The barycentric weights of the point of a 2D or 3D triangle that is nearest to `point`.
 template <class Vector>
 vec3 nearestWeights(const std::array<Vector, 3>& triangle, Vector point) {
@@ -97,10 +107,8 @@ vec3 nearestWeights(const std::array<Vector, 3>& triangle, Vector point) {
     float nearest = kInfinity;
     for (int from = 0; from < 3; ++from) {
         const int to = (from + 1) % 3;
-        const Vector edge = triangle[to] - triangle[from], toPoint = point - triangle[from];
-        const float lengthSquared = glm::dot(edge, edge);
-        const float along = lengthSquared > 0 ? std::clamp(glm::dot(toPoint, edge) / lengthSquared, 0.0f, 1.0f) : 0;
-        const Vector gap = toPoint - along * edge;
+        const float along = nearestAlong(std::array{triangle[from], triangle[to]}, point);
+        const Vector gap = point - triangle[from] - along * (triangle[to] - triangle[from]);
         if (glm::dot(gap, gap) >= nearest) continue;
         nearest = glm::dot(gap, gap);
         weights = vec3(0);

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "kiln/atlas/facet.hpp"
 #include "kiln/core/parallel.hpp"
 #include "kiln/texels/box_tree.hpp"
 
@@ -112,22 +113,19 @@ public:
     // Its `inward` is zero if its triangle has no area.
     BorderEdge place(size_t chart, uint32_t corner) const {
         const PlacedChart& placed = atlas_.charts[chart];
-        const Placement placement = placementOf(chart);
-        const Mesh& mesh = *placed.mesh;
-        const uint32_t slot = corner / 3, triangle = placed.chart->triangles[slot];
-        const Triangle3 corners = placement.triangle(mesh, triangle);
-        const vec3 face = unitOr(placement.frontArea(corners), vec3(0));
-        const float side = placed.side == VisibleSide::Back ? -1 : 1;
+        const uint32_t slot = corner / 3;
+        const Facet facet(*placed.mesh, placed.chart->triangles[slot], placementOf(chart),
+                          placed.side == VisibleSide::Back);
+        const Triangle3& corners = facet.corners;
         BorderEdge edge{.rayOffset = std::max(rayOffsetOf(corners), placed.minRayOffset),
                         .texelMetres = texelMetresOf(chart),
                         .page = placed.page};
         for (uint32_t end = 0; end < 2; ++end) {
             const uint32_t k = (corner + end) % 3;
-            const vec3 smooth =
-                mesh.normals.empty() ? face : placement.normal(mesh.normals[mesh.indices[3 * triangle + k]]);
+            const Normals normals = facet.normalsAt(mat3(1)[int(k)]);
             edge.ends[end] = corners[k];
-            edge.normals[end] = side * (smooth != vec3(0) ? smooth : face);
-            edge.faceNormal = glm::dot(smooth, face) < 0 ? -side * face : side * face;
+            edge.normals[end] = normals.shading;
+            edge.faceNormal = normals.face;
             edge.texels[end] = placed.cornerOnPage(slot, k);
         }
         edge.inward = unitOr(glm::cross(areaVector(corners), dvec3(edge.ends[1] - edge.ends[0])), vec3(0));
@@ -160,11 +158,6 @@ std::optional<BilinearRead> readOf(const BorderEdge& edge, float along, const Te
 }
 
 // Where a segment comes nearest to a point, from 0 to 1.
-float nearestAlong(const std::array<vec3, 2>& ends, vec3 point) {
-    const vec3 way = ends[1] - ends[0];
-    return std::clamp(glm::dot(point - ends[0], way) / std::max(glm::dot(way, way), 1e-30f), 0.0f, 1.0f);
-}
-
 // Finds the seams along one chart after another.
 class SeamFinder {
 public:

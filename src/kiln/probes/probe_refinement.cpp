@@ -33,16 +33,15 @@ std::vector<SampledFace> sampleFaces(const TraceScene& scene, float smallArea) {
                                 [&](size_t t) { return float(glm::length(areaVector(scene.corners(uint32_t(t))))); });
     std::vector<SampledFace> faces;
     for (const PlacedMesh& mesh : scene.placed) {
-        const float scale = std::cbrt(glm::determinant(scene.copies[mesh.instance].sceneFromPrototype));
+        const auto areaScale = float(scene.copies[mesh.instance].areaScale());
         uint32_t next = mesh.first + kernel::combineKeys(mesh.id.object, mesh.id.part) % stride;
         for (uint32_t t = mesh.first; t < std::min(mesh.end(), scene.tracedTriangles()); ++t) {
-            const float area = scale * scale * areas[t];
+            const float area = areaScale * areas[t];
             const bool isSampled = t == next;
             if (isSampled) next += 1 + kernel::combineKeys(t, mesh.instance) % (2 * stride - 1);
             if (area < smallArea && !isSampled) continue;
-            const uint32_t flags = scene.tables.materials[scene.tables.triangles[t].material].flags;
             faces.push_back({scene.corners(t, mesh.instance), planeOf(scene.tables, t, mesh.instance), area,
-                             float(area < smallArea ? stride : 1), (flags & kernel::kMaterialDoubleSided) != 0});
+                             float(area < smallArea ? stride : 1), scene.isDoubleSided(t)});
         }
     }
     return faces;

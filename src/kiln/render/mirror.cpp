@@ -12,8 +12,7 @@ void MirrorChooser::forEachInView(const Items& items, const Viewpoint& camera, c
         for (const Mirror& own : entry->second) {
             const Mirror mirror = transformed(own, items.records[i].worldFromMesh);
             const vec3 centre = mirror.centre;
-            if (glm::dot(planeOf(mirror), camera.eye) > 0 &&
-                camera.maySee({centre - mirror.radius, centre + mirror.radius}))
+            if (glm::dot(planeOf(mirror), camera.eye) > 0 && camera.maySee(boxAround(centre, mirror.radius)))
                 visit(i, mirror);
         }
     }

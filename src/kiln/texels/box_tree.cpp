@@ -21,20 +21,13 @@ BoxTree::BoxTree(size_t count, const std::function<Bounds<vec3>(size_t)>& boxOf)
             for (size_t i = firstOf(leaf); i < firstOf(leaf + 1); ++i) box.add(boxOf(items_[i]));
             return box;
         }
-        const auto& [low, high] = nodes_[child];
-        for (int k = 0; k < 4; ++k) box.add({{low[0][k], low[1][k], low[2][k]}, {high[0][k], high[1][k], high[2][k]}});
+        for (int k = 0; k < 4; ++k) box.add(nodes_[child].at(k));
         return box;
     };
     for (size_t width = leaves / 4; width > 0; width /= 4) {
         parallelFor(width, 256, [&](size_t i) {
             const size_t n = (width - 1) / 3 + i;
-            for (int k = 0; k < 4; ++k) {
-                const Bounds<vec3> box = boxOfChild(4 * n + 1 + size_t(k));
-                for (int axis = 0; axis < 3; ++axis) {
-                    nodes_[n].low[axis][k] = box.low[axis];
-                    nodes_[n].high[axis][k] = box.high[axis];
-                }
-            }
+            for (int k = 0; k < 4; ++k) nodes_[n].set(k, boxOfChild(4 * n + 1 + size_t(k)));
         });
     }
 }

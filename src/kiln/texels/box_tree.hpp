@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kiln/core/bulk.hpp"
-#include "kiln/core/lanes.hpp"
+#include "kiln/texels/box_lanes.hpp"
 
 namespace kiln {
 
@@ -22,9 +22,7 @@ public:
                 for (size_t i = firstOf(leaf); i < firstOf(leaf + 1); ++i) visit(items_[i]);
                 continue;
             }
-            const auto& [low, high] = nodes_[n];
-            const auto holds = (low[0] <= place.x) & (low[1] <= place.y) & (low[2] <= place.z) & (high[0] >= place.x) &
-                               (high[1] >= place.y) & (high[2] >= place.z);
+            const auto holds = nodes_[n].touching({place, place});
             for (uint32_t k = 0; k < 4; ++k) {
                 stack[depth] = 4 * n + 1 + k;
                 depth += size_t(holds[k] & 1);
@@ -33,10 +31,6 @@ public:
     }
 
 private:
-    // The boxes of node n's children, which are nodes or leaves 4n + 1 to 4n + 4.
-    struct Node {
-        std::array<Lanes, 3> low, high;
-    };
     struct Item {
         vec3 centre;
         uint32_t index;
@@ -47,9 +41,7 @@ private:
 
     int leafBits_;  // There are 2 to this power of leaves.
     BulkVector<uint32_t> items_;
-    BulkVector<Node> nodes_;
+    BulkVector<BoxLanes> nodes_;  // The boxes of node n's children, which are nodes or leaves 4n + 1 to 4n + 4.
 };
-
-inline Bounds<vec3> boxAround(vec3 centre, float reach) { return {centre - reach, centre + reach}; }
 
 }  // namespace kiln

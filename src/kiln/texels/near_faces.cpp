@@ -31,14 +31,10 @@ void keepNearest(std::optional<RayHit>& best, const RayHit& hit, vec3 from) {
 void NearFaces::List::fill(const GeometryIndex& geometry, const Bounds<vec3>& wanted, size_t maxFaces) {
     box = wanted;
     complete = geometry.listFacesIn(box, maxFaces, faces);
-    const Lanes none = Lanes{} + kInfinity;
-    boxes.assign(complete ? (faces.size() + 3) / 4 : 0, {{none, none, none}, {-none, -none, -none}});
+    boxes.assign(complete ? (faces.size() + 3) / 4 : 0, {});
     for (size_t f = 0; complete && f < faces.size(); ++f) {
         const auto& [a, b, c] = faces[f].corners;
-        for (int axis = 0; axis < 3; ++axis) {
-            boxes[f / 4].low[axis][f % 4] = std::min({a[axis], b[axis], c[axis]});
-            boxes[f / 4].high[axis][f % 4] = std::max({a[axis], b[axis], c[axis]});
-        }
+        boxes[f / 4].set(int(f % 4), {glm::min(glm::min(a, b), c), glm::max(glm::max(a, b), c)});
     }
 }
 
@@ -50,17 +46,15 @@ void NearFaces::expect(const Bounds<vec3>& box) { expected_.fill(geometry_, box,
 
 void NearFaces::moveTo(vec3 centre, vec3 normal, float reach) {
     constexpr float kSlack = 1.25f;  // So that a small step needs no new list.
-    const Bounds<vec3> box = {centre - reach, centre + reach};
+    const Bounds<vec3> box = boxAround(centre, reach);
     const List& list = expected_.covers(box) ? expected_ : own_;
     // In a crowd, it tries ever less often.
     if (!list.covers(box) && std::has_single_bit(crowdedInARow_ + 1))
-        own_.fill(geometry_, {centre - kSlack * reach, centre + kSlack * reach}, 2 * kMaxFaces);
+        own_.fill(geometry_, boxAround(centre, kSlack * reach), 2 * kMaxFaces);
     listed_ = list.covers(box);
     above_.clear();
     for (size_t group = 0; listed_ && group < list.boxes.size(); ++group) {
-        const auto& [low, high] = list.boxes[group];
-        const auto touches = (low[0] <= box.high.x) & (low[1] <= box.high.y) & (low[2] <= box.high.z) &
-                             (high[0] >= box.low.x) & (high[1] >= box.low.y) & (high[2] >= box.low.z);
+        const auto touches = list.boxes[group].touching(box);
         for (size_t k = 0; k < 4; ++k) {
             if (!touches[k]) continue;
             const SolidFace& face = list.faces[4 * group + k];

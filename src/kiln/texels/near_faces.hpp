@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "kiln/core/lanes.hpp"
+#include "kiln/texels/box_lanes.hpp"
 #include "kiln/trace/geometry_index.hpp"
 
 namespace kiln {
@@ -34,17 +34,12 @@ public:
     std::optional<vec3> towardsCover(vec3 from, vec3 normal, float height) const;
 
 private:
-    // The boxes of four faces, one in each SIMD lane.
-    struct Boxes {
-        std::array<Lanes, 3> low, high;
-    };
-
     // The faces in a box.
     struct List {
         Bounds<vec3> box;
         bool complete = false;  // If not, there are too many.
         std::vector<SolidFace> faces;
-        std::vector<Boxes> boxes;
+        std::vector<BoxLanes> boxes;  // Of four faces each.
 
         void fill(const GeometryIndex& geometry, const Bounds<vec3>& wanted, size_t maxFaces);
         bool covers(const Bounds<vec3>& inner) const;

@@ -202,7 +202,7 @@ size_t TexelRelocator::expect(std::span<const GatherPoint> points, std::span<con
         const float reach =
             kRoomToMove * reachOf(points[count], coverHeight(near_.geometry(), info[count].metres), 0, maxRadiusTexels);
         Bounds<vec3> grown = all;
-        grown.add({points[count].position - reach, points[count].position + reach});
+        grown.add(boxAround(points[count].position, reach));
         if (count > 0 && largest(grown.size()) > kMaxWidthInReaches * reach) break;
         all = grown;
     }

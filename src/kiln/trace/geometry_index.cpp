@@ -105,10 +105,6 @@ uint32_t traceAny(RTCScene scene, Query&& query) {
     return shadow.tfar < 0 ? kernel::kRayBlocked : query.hitTranslucent ? kernel::kRayFiltered : kernel::kRayClear;
 }
 
-bool isDoubleSided(const kernel::Tables& tables, uint32_t triangle) {
-    return (tables.materials[tables.triangles[triangle].material].flags & kernel::kMaterialDoubleSided) != 0;
-}
-
 struct FaceSearch {
     const TraceScene& scene;
     vec3 centre, halfSize;
@@ -132,7 +128,7 @@ bool listIfNear(RTCPointQueryFunctionArguments* arguments) {
         glm::dot(glm::abs(plane.normal), search.halfSize) + plane.rayOffset)
         return false;
     search.faces.push_back(
-        {corners, plane.normal, isDoubleSided(search.scene.tables, hit.triangle), hit.triangle, hit.instance});
+        {corners, plane.normal, search.scene.isDoubleSided(hit.triangle), hit.triangle, hit.instance});
     if (search.faces.size() <= search.maxFaces) return false;
     arguments->query->radius = 0;
     return true;
@@ -213,7 +209,7 @@ std::optional<RayHit> GeometryIndex::closest(vec3 from, vec3 direction, float re
     if (hit.triangle == kNone) return std::nullopt;
     const vec3 normal = planeOf(scene_->tables, hit.triangle, hit.instance).normal;
     const bool backFace = glm::dot(normal, direction) > 0;
-    const bool doubleSided = isDoubleSided(scene_->tables, hit.triangle);
+    const bool doubleSided = scene_->isDoubleSided(hit.triangle);
     return RayHit{hit.distance, normal, backFace, query.backToBack, doubleSided, hit.triangle, hit.instance};
 }
 

@@ -26,8 +26,8 @@ std::vector<kernel::SurfacePoint> spreadOverSurfaces(const TraceScene& flat, uin
     std::array<std::vector<double>, 3> meshCdfs{{{0}, {0}, {0}}};
     for (const PlacedMesh& mesh : flat.placed) {
         if (mesh.first >= flat.opaqueTriangles || !(areaCdf[mesh.end()] > areaCdf[mesh.first])) continue;
-        const double scale = std::cbrt(glm::determinant(dmat3(flat.copies[mesh.instance].sceneFromPrototype)));
-        const dvec3 weights(scale * scale * (areaCdf[mesh.end()] - areaCdf[mesh.first]), mesh.count, 1);
+        const double area = flat.copies[mesh.instance].areaScale() * (areaCdf[mesh.end()] - areaCdf[mesh.first]);
+        const dvec3 weights(area, mesh.count, 1);
         for (int k = 0; k < 3; ++k) meshCdfs[k].push_back(meshCdfs[k].back() + weights[k]);
         meshes.push_back(&mesh);
     }
@@ -45,9 +45,7 @@ std::vector<kernel::SurfacePoint> spreadOverSurfaces(const TraceScene& flat, uin
         const uint32_t t = mesh.first + (i % 3 == 1 ? std::min(uint32_t(u * mesh.count), mesh.count - 1)
                                                     : invert({&areaCdf[mesh.first], mesh.count + 1}, u).first);
         const kernel::Plane plane = planeOf(flat.tables, t, mesh.instance);
-        const bool twoSided =
-            flat.tables.materials[flat.tables.triangles[t].material].flags & kernel::kMaterialDoubleSided;
-        const vec3 normal = twoSided && kernel::sample1D(rng, 1) < 0.5f ? -plane.normal : plane.normal;
+        const vec3 normal = flat.isDoubleSided(t) && kernel::sample1D(rng, 1) < 0.5f ? -plane.normal : plane.normal;
         const vec3 at =
             interpolate(flat.corners(t, mesh.instance), vec3(0, kernel::sampleTriangle(kernel::sample2D(rng, 2))));
         if (normal != vec3(0)) points.push_back({at + plane.rayOffset * normal, normal, normal});

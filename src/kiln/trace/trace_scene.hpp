@@ -24,6 +24,9 @@ struct PrototypeCopy {
     uint32_t prototype = kNone;
     mat3 sceneFromPrototype = mat3(1);  ///< Before its centre is added.
     Bounds<vec3> box;                   ///< Padded for rounding.
+
+    /// What it multiplies areas by, exactly if its scale is uniform.
+    double areaScale() const { return std::pow(std::cbrt(glm::determinant(dmat3(sceneFromPrototype))), 2); }
 };
 
 /// A scene flattened for tracing, but for the prototypes that instancing.hpp chooses. Its triangles come in three runs:
@@ -47,6 +50,10 @@ struct TraceScene {
 
     uint32_t tracedTriangles() const { return tables.constants.tracedTriangles; }
     bool hasInstances() const { return !prototypes.empty(); }
+
+    bool isDoubleSided(uint32_t triangle) const {
+        return (tables.materials[tables.triangles[triangle].material].flags & kernel::kMaterialDoubleSided) != 0;
+    }
 
     /// Null if it takes no part in the bake.
     const PlacedMesh* find(InstanceId id) const;

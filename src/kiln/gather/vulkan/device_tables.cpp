@@ -39,10 +39,11 @@ size_t sumBytes(const SceneConstants& groups, bool atProbes) {
     return groups.sumCount * (atProbes ? sizeof(Harmonics) : sizeof(LightSum));
 }
 
-// The size of each of a tile's buffers, from kBindingPoints on. Where a point has several blocks, its sums follow
-// theirs.
-std::array<uint64_t, kBindingCount - kBindingPoints> tileBytes(uint64_t points, uint32_t blocksEach,
-                                                               const SceneConstants& groups, bool atProbes) {
+// The size of each of a tile's buffers, from kBindingPoints on.
+using TileBytes = std::array<uint64_t, kBindingCount - kBindingPoints>;
+
+// Where a point has several blocks, its sums follow theirs.
+TileBytes tileBytes(uint64_t points, uint32_t blocksEach, const SceneConstants& groups, bool atProbes) {
     const uint64_t blocks = points * blocksEach, sums = blocks + (blocksEach > 1 ? points : 0);
     return {points * sizeof(GatherPoint),      blocks * sizeof(PointState),
             sums * sumBytes(groups, atProbes), sums * statCount(groups) * sizeof(float),
@@ -54,6 +55,16 @@ uint64_t totalOf(std::span<const uint64_t> bytes) { return std::accumulate(bytes
 struct TileRoom {
     uint64_t freeBytes, bufferBytes, alwaysAllowedBytes;
 };
+
+// Buffers grow by more than is needed, since a job is often followed by a larger one.
+TileBytes grown(TileBytes held, const TileBytes& needed, const TileBytes& most, const TileRoom& room) {
+    constexpr uint64_t kGrowth = 4;
+    for (size_t i = 0; i < held.size(); ++i) {
+        if (held[i] < needed[i])
+            held[i] = std::min({kGrowth * needed[i], most[i], std::max(room.bufferBytes, needed[i])});
+    }
+    return held;
+}
 
 // `each` is the tileBytes of one point.
 size_t tileFor(size_t points, uint32_t blocksEach, std::span<const uint64_t> each, const TileRoom& room) {
@@ -116,14 +127,7 @@ size_t DeviceTables::makeRoom(const GatherJob& job, uint32_t blocksEach, bool fr
     for (size_t i = 0; i < held.size(); ++i) held[i] = buffers_[kBindingPoints + i].size();
     if (std::ranges::equal(held, needed, std::greater_equal())) return points;
 
-    // Where there is room to spare, buffers only grow, and by more than is needed, since a job is often followed by a
-    // larger one.
-    constexpr uint64_t kGrowth = 4;
-    const std::array most = tileBytes(kMaxTileBlocks / blocksEach, blocksEach, groups_, job.atProbes);
-    for (size_t i = 0; i < held.size(); ++i) {
-        if (held[i] < needed[i])
-            held[i] = std::min({kGrowth * needed[i], most[i], std::max(room.bufferBytes, needed[i])});
-    }
+    held = grown(held, needed, tileBytes(kMaxTileBlocks / blocksEach, blocksEach, groups_, job.atProbes), room);
     if (totalOf(held) > std::min(room.freeBytes, room.alwaysAllowedBytes)) {
         held = needed;
         freeFrom(kBindingPoints);
