@@ -20,16 +20,17 @@ protected:
     }
 };
 
+// The number of dispatches depends on the speed of the device, but each of three passes has one.
 TEST_F(GpuFault, EachComesBackWithItsOwnMessage) {
-    for (const auto& [fault, message] : {std::pair("lost 3", "running a frame's dispatches: the device was lost"),
-                                         {"submit 3", "submitting a frame's dispatches: out of host memory"},
-                                         {"memory 3", "KiB): out of device memory"},
-                                         {"silence 3", "left samples undone"}}) {
+    for (const auto& [fault, message] : {std::pair("lost 1", "running a frame's dispatches: the device was lost"),
+                                         {"submit 1", "submitting a frame's dispatches: out of host memory"},
+                                         {"memory 1", "KiB): out of device memory"},
+                                         {"silence 1", "left samples undone"}}) {
         inject(fault);
         const auto gatherer = makeVulkanGatherer().value();
         EXPECT_THAT(bakeFloor(*gatherer).error().message, HasSubstr(message));
         // Of these faults only the failed submission passes, and the next bake is not blamed for it.
-        EXPECT_EQ(bool(bakeFloor(*gatherer)), fault == std::string_view("submit 3")) << fault;
+        EXPECT_EQ(bool(bakeFloor(*gatherer)), fault == std::string_view("submit 1")) << fault;
     }
 }
 
@@ -59,9 +60,9 @@ TEST_F(GpuFault, TwoFramesGoOutBeforeTheSchedulerWaits) {
 }
 
 TEST_F(GpuFault, TheProgramSaysWhyAndFinishesOnTheCpu) {
-    for (const auto& [fault, message] : {std::pair("lost 3", "the device was lost; finishing on the CPU"),
+    for (const auto& [fault, message] : {std::pair("lost 1", "the device was lost; finishing on the CPU"),
                                          {"lost 0", "the device was lost; finishing on the CPU"},
-                                         {"memory 3", "out of device memory; finishing on the CPU"}}) {
+                                         {"memory 1", "out of device memory; finishing on the CPU"}}) {
         inject(fault);
         ASSERT_EQ(bake("--device gpu --sky 1 --probe-spacing 1 --report report.json"), 0) << err;
         EXPECT_THAT(err, HasSubstr(message));
