@@ -144,6 +144,8 @@ TEST_F(Killing, TwentyKillsAtRandomMomentsEndInTheBytesOfAnUnbrokenBake) {
     uint32_t resumed = 0;
     for (int kills = 0; kills < 20;) {
         Running bake(folder, bakeTo("out.glb"), "log");
+        // However slow the machine is, the first leaves something to resume.
+        if (kills == 0 && finished.empty()) waitUntil([&] { return hasSaved(); });
         std::this_thread::sleep_for(std::chrono::milliseconds(20 + random() % 1500));
         if (bake.stop(kills % 4 == 0 ? SIGINT : SIGKILL) == 0) {
             finished.push_back(textIn("out.glb"));
