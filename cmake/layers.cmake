@@ -16,13 +16,19 @@ function(kiln_compile_options target)
   endif()
 endfunction()
 
-# kiln_layer(FOLDER [ON layer...] [PUBLIC library...] [PRIVATE library...] [HEADERS public-header...])
+# kiln_layer(FOLDER [ON layer...] [PUBLIC library...] [PRIVATE library...] [HEADERS public-header...]
+#            [ONLY source...])
 # Makes the sources in FOLDER the target kiln_FOLDER ("/" becomes "_"). Configuring fails if one of them includes a
-# layer that it does not stand on, or if a public header includes one that is not public.
+# layer that it does not stand on, or if a public header includes one that is not public. ONLY chooses among
+# the folder's sources. Without it, all are built but absent.cpp, which stands in for a layer that is left out.
 function(kiln_layer folder)
-  cmake_parse_arguments(LAYER "" "" "ON;PUBLIC;PRIVATE;HEADERS" ${ARGN})
+  cmake_parse_arguments(LAYER "" "" "ON;PUBLIC;PRIVATE;HEADERS;ONLY" ${ARGN})
   string(REPLACE "/" "_" name ${folder})
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.hpp ${folder}/*.h)
+  list(FILTER sources EXCLUDE REGEX "/absent.cpp$")
+  if(LAYER_ONLY)
+    list(TRANSFORM LAYER_ONLY PREPEND ${folder}/ OUTPUT_VARIABLE sources)
+  endif()
 
   add_library(kiln_${name} STATIC ${sources})
   set_target_properties(kiln_${name} PROPERTIES EXPORT_NAME detail_${name})

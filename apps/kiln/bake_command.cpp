@@ -1,9 +1,11 @@
-#include <thread>
+#include <future>
 
+#include "events.hpp"
 #include "file_watch.hpp"
 #include "inputs.hpp"
 #include "kiln/core/file.hpp"
 #include "kiln/core/parallel.hpp"
+#include "kiln/gpu/device_info.hpp"
 #include "kiln/io/gltf_steps.hpp"
 #include "outputs.hpp"
 #include "terminal.hpp"
@@ -27,14 +29,29 @@ std::optional<GltfContents> readEarlierBake(const BakeCommand& command, FileLedg
     });
 }
 
+// Writes --draft, for at most a fifth of the time.
+std::function<void(BakedLighting)> draftWriter(const BakeCommand& command, const BakeInput& input) {
+    if (command.draft.empty()) return {};
+    return [&, sinceLast = Stopwatch(), lastTook = 0.0](const BakedLighting& picture) mutable {
+        if (sinceLast.seconds() < 4 * lastTook) return;
+        sinceLast.lap();
+        const Status written = writeBaked(command.draft, input, picture);
+        lastTook = sinceLast.lap();
+        if (!written) return say("warning: " + written.error().message);
+        if (command.events) printDraftEvent(command.draft);
+    };
+}
+
 // `afterRead` is called once the scene is read, before the bake.
 void bakeAndWrite(const BakeCommand& command, const std::function<void(const BakeInput&)>& afterRead) {
     const Stopwatch total;
-    TerminalProgress progress;
+    const std::unique_ptr<Progress> listener =
+        command.events ? std::make_unique<EventProgress>() : std::make_unique<TerminalProgress>();
+    Progress& progress = *listener;
     MachineOptions machine = command.machine;
     machine.spillFolder = fs::absolute(command.output).parent_path();
     BakeSession session(machine, progress);
-    const std::string checkpointFile = command.output.string() + ".checkpoint";
+    const std::string checkpointFile = command.noResume ? "" : command.output.string() + ".checkpoint";
     std::optional<GltfContents> earlier;
     const BakeInput input = readInput(command, [&](const BakeInput& read) {
         afterRead(read);
@@ -44,14 +61,18 @@ void bakeAndWrite(const BakeCommand& command, const std::function<void(const Bak
         checkOutputs(command, read, ledger);
     });
     RunStatistics runStatistics{.triangles = placedTriangles(input.scene), .loadSeconds = total.seconds()};
-    const BakeOutcome baked =
-        session.bake(input.scene, command.settings, {checkpointFile, earlier ? &*earlier : nullptr}).value();
+    const BakeOutcome baked = session
+                                  .bake(input.scene, command.settings, {checkpointFile, earlier ? &*earlier : nullptr},
+                                        draftWriter(command, input))
+                                  .value();
     if (earlier)
         say(fmt::format("kept {:.1f}% of the texels and {:.1f}% of the probes", 100 * baked.keptTexels,
                         100 * baked.keptProbes));
     // Under --memory, the device must free its memory before writing starts.
-    std::jthread closing([&session] { session.closeDevice(); });
-    if (machine.memoryBytes) closing.join();
+    const bool closesFirst = machine.memoryBytes || !gpu::isBuiltIn();
+    const auto closing =
+        std::async(closesFirst ? std::launch::deferred : std::launch::async, [&] { session.closeDevice(); });
+    if (closesFirst) closing.wait();
 
     const Stopwatch writing;
     runStatistics.sizes = writeOutputs(command, input, baked.lighting, progress);

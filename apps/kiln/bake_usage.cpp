@@ -106,11 +106,12 @@ Command chooseCommand(const CLI::App& given, const BakeCommand& bake) {
 
 void declareBakes(CLI::App& app) {
     declareOnScene(app, "bake", "Bake lightmaps and probes into a glTF scene", {}).footer(kBakeExamples);
-    declareOnScene(app, "plan", "Show what a bake with these flags would take, and write nothing", {"from", "watch"});
+    declareOnScene(app, "plan", "Show what a bake with these flags would take, and write nothing",
+                   {"from", "watch", "draft", "events", "no-resume"});
 
-    CLI::App& prepare =
-        declareOnScene(app, "prepare", "Begin a job: a bake in shards, for many machines",
-                       {"from", "watch", "compress", "unlit", "omit-sky", "export", "report", "device", "traversal"});
+    CLI::App& prepare = declareOnScene(app, "prepare", "Begin a job: a bake in shards, for many machines",
+                                       {"from", "watch", "draft", "events", "no-resume", "compress", "unlit",
+                                        "omit-sky", "export", "report", "device", "traversal"});
     prepare.get_option("--output")->description("The job's folder")->type_name("JOB")->required();
     prepare.add_option("--shards", "How many to cut each of the two rounds into")->required()->type_name("N");
     prepare.footer(kJobExample);

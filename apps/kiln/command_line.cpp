@@ -95,10 +95,11 @@ GlitterCommand readGlitter(const CLI::App& glitter) {
 
 }  // namespace
 
-Command parseCommandLine(int argc, const char* const* argv) {
+Command parseCommandLine(std::span<const std::string> arguments) {
     CLI::App app("Kiln bakes the lighting of glTF scenes, and draws them.", "kiln");
     app.set_version_flag("--version", fmt::format("kiln {}", version()));
     app.get_formatter()->column_width(34);
+    app.allow_windows_style_options(false);  // Or "/scenes/a.glb" would be a flag there.
     app.require_subcommand(0, 1);
     declareBakes(app);
     const CLI::App* render = declareRender(app);
@@ -113,13 +114,13 @@ Command parseCommandLine(int argc, const char* const* argv) {
     app.footer(kExamples);
 
     // Hidden commands, for the build's manual page and the shells' completion scripts.
-    const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+    const std::span words = arguments.subspan(arguments.empty() ? 0 : 1);
     if (!words.empty() && (words[0] == "__manual" || words[0] == "__complete")) {
-        fmt::print("{}", words[0] == "__manual" ? manualPage(app) : completions(app, std::span(words).subspan(1)));
+        fmt::print("{}", words[0] == "__manual" ? manualPage(app) : completions(app, words.subspan(1)));
         return HelpPrinted{};
     }
     try {
-        app.parse(argc, argv);
+        app.parse(std::vector(words.rbegin(), words.rend()));
     } catch (const CLI::ParseError& problem) {
         if (problem.get_exit_code() != 0) refuse(kUsage, "{}", describeUnknownWord(app).value_or(problem.what()));
         app.exit(problem);

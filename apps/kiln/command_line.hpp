@@ -10,7 +10,7 @@ struct HelpPrinted {};
 using Command = std::variant<HelpPrinted, BakeCommand, PlanCommand, JobCommand, RenderCommand, ViewCommand,
                              PreviewCommand, SampleCommand, GlitterCommand, InspectCommand, DevicesCommand>;
 
-/// Throws a Failure on wrong usage, or if a settings file is bad.
-Command parseCommandLine(int argc, const char* const* argv);
+/// The first argument is the program's name. Throws a Failure on wrong usage, or if a settings file is bad.
+Command parseCommandLine(std::span<const std::string> arguments);
 
 }  // namespace kiln::cli

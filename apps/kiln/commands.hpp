@@ -29,8 +29,9 @@ struct SkyOptions {
 
 struct BakeCommand {
     std::filesystem::path scene, output, exportFolder, report;
-    std::filesystem::path from;  ///< An earlier bake.
-    bool watch = false;
+    std::filesystem::path from;   ///< An earlier bake.
+    std::filesystem::path draft;  ///< Where the light so far is written, now and then.
+    bool watch = false, events = false, noResume = false;
     BakeSettings settings;
     MachineOptions machine{.capsProcess = true};
     std::vector<Light> suns;

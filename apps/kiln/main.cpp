@@ -10,8 +10,9 @@ constexpr int kDone = 0, kFailed = 1, kWrongUsage = 2;
 void run(const HelpPrinted& /*nothing*/) {}
 
 int runProgram(int argc, const char* const* argv) {
+    const std::vector<std::string> words = platform::startProgram(argc, argv);
     const Status status =
-        attempt([&] { std::visit([](const auto& chosen) { run(chosen); }, parseCommandLine(argc, argv)); });
+        attempt([&] { std::visit([](const auto& chosen) { run(chosen); }, parseCommandLine(words)); });
     if (status) return kDone;
     const auto& [message, kind] = status.error();
     say(kind == ErrorKind::BadArgument ? message + " (see kiln --help)" : "error: " + message);
@@ -22,7 +23,6 @@ int runProgram(int argc, const char* const* argv) {
 }  // namespace kiln::cli
 
 int main(int argc, char** argv) {
-    kiln::platform::surviveFileSizeLimit();
     try {
         return kiln::cli::runProgram(argc, argv);
     } catch (const std::exception& problem) {

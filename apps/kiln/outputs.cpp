@@ -16,7 +16,7 @@ namespace {
 // Which files an export has is known only after the bake, so every name that it could use counts.
 void claimExport(const BakeCommand& command, FileLedger& ledger) {
     std::set<fs::path> names;
-    for (const fs::path& output : {command.output, bufferFileOf(command.output), command.report}) {
+    for (const fs::path& output : {command.output, bufferFileOf(command.output), command.report, command.draft}) {
         if (!output.empty()) names.insert(followLinks(output).filename());
     }
     std::error_code error;
@@ -33,6 +33,11 @@ void claimExport(const BakeCommand& command, FileLedger& ledger) {
 void checkOutputs(const BakeCommand& command, const BakeInput& input, FileLedger& ledger) {
     ledger.writesGltf(command.output);
     ledger.writes(command.report, "the report");
+    if (!command.draft.empty()) {
+        if (!bufferFileOf(command.draft).empty()) refuse("--draft: '{}' must be a .glb", command.draft.string());
+        ledger.writes(command.draft, "the draft");
+        OutputFile::create(command.draft).value();
+    }
     if (!command.exportFolder.empty()) {
         claimExport(command, ledger);
         makeFolder(command.exportFolder).value();

@@ -1,6 +1,5 @@
-#include <httplib.h>
-
 #include "commands.hpp"
+#include "http_server.hpp"
 #include "kiln/core/file.hpp"
 #include "kiln/io/file_ledger.hpp"
 #include "preview_site.hpp"
@@ -11,8 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kLoopback = "127.0.0.1";
-constexpr int kUsualPort = 4173;
+constexpr uint16_t kUsualPort = 4173;
 
 void writeSite(const PreviewCommand& command, Site site) {
     const fs::path& folder = command.folder;
@@ -41,60 +39,42 @@ const char* mediaTypeOf(const fs::path& path) {
     return found == kTypes.end() ? "application/octet-stream" : found->second;
 }
 
-// Through a provider, since httplib would otherwise compress it, which on loopback only costs time.
-void send(httplib::Response& response, const char* mediaType, const SharedBytes& bytes) {
-    response.set_content_provider(bytes.size(), mediaType, [bytes](size_t at, size_t count, httplib::DataSink& sink) {
-        return at + count <= bytes.size() && sink.write(reinterpret_cast<const char*>(bytes.span().data()) + at, count);
-    });
-}
-
 // The file is read afresh each time. The page asks for its ETag alone, to learn of a new bake.
-void sendScene(const PreviewCommand& command, const httplib::Request& request, httplib::Response& response) {
+HttpResponse sceneOf(const PreviewCommand& command, bool wantsBody) {
+    HttpResponse response{.mediaType = "model/gltf-binary"};
     std::error_code missing;
     const auto changed = fs::last_write_time(command.file, missing).time_since_epoch().count();
-    if (!missing) response.set_header("ETag", fmt::format("\"{}-{}\"", changed, fs::file_size(command.file, missing)));
-    if (request.method == "HEAD") return;
-    if (Result<Bytes> glb = readAsBakedGlb(command.file, command.reading)) {
-        send(response, "model/gltf-binary", std::move(glb).value());
-    } else {
-        response.status = 422;
-        response.set_content(glb.error().message, "text/plain");
-    }
+    if (!missing) response.headers["ETag"] = fmt::format("\"{}-{}\"", changed, fs::file_size(command.file, missing));
+    if (!wantsBody) return response;
+    Result<Bytes> glb = readAsBakedGlb(command.file, command.reading);
+    if (!glb)
+        return {422, "text/plain", Bytes(glb.error().message.begin(), glb.error().message.end()), response.headers};
+    response.body = std::move(glb).value();
+    return response;
 }
 
-int bindToLoopback(httplib::Server& server, std::optional<uint16_t> asked) {
-    // Its default options would let two previews share a port, and answer for each other.
-    server.set_socket_options(platform::allowQuickRebind);
-    const int wanted = asked.value_or(kUsualPort);
-    if (wanted != 0 && server.bind_to_port(kLoopback, wanted)) return wanted;
-    const int port = asked.value_or(0) == 0 ? server.bind_to_any_port(kLoopback) : -1;
-    if (port < 0) refuse("cannot listen on port {}: it is in use, or not allowed", wanted);
-    return port;
+HttpResponse answer(const PreviewCommand& command, const Site& site, const HttpRequest& request) {
+    // Another site's name may be made to lead here.
+    const std::string name = request.host.substr(0, request.host.rfind(':'));
+    if (name != kLoopback && name != "localhost") return {403};
+    const std::string path = request.path.size() > 1 ? request.path.substr(1) : "index.html";
+    if (path == kSiteScene) return sceneOf(command, request.wantsBody);
+    const auto found = site.find(path);
+    return found == site.end() ? HttpResponse{404} : HttpResponse{200, mediaTypeOf(path), Bytes(found->second)};
 }
 
-void serve(const PreviewCommand& command, const Site& site) {
-    httplib::Server server;
-    const int port = bindToLoopback(server, command.port);
-    server.set_default_headers({{"Cache-Control", "no-store"}, {"X-Content-Type-Options", "nosniff"}});
-    server.set_payload_max_length(0);
-    server.Get(".*", [&](const httplib::Request& request, httplib::Response& response) {
-        // Another site's name may be made to lead here.
-        const std::string host = request.get_header_value("Host"), name = host.substr(0, host.rfind(':'));
-        const std::string path = request.path.size() > 1 ? request.path.substr(1) : "index.html";
-        if (name != kLoopback && name != "localhost") {
-            response.status = 403;
-        } else if (path == kSiteScene) {
-            sendScene(command, request, response);
-        } else if (const auto found = site.find(path); found != site.end()) {
-            send(response, mediaTypeOf(path), Bytes(found->second));
-        } else {
-            response.status = 404;
-        }
-    });
-    fmt::print("http://{}:{}/\n", kLoopback, port);
-    std::fflush(stdout);
-    say("open that address in a browser; it follows each new bake, until Ctrl-C");
-    if (!server.listen_after_bind()) refuse("the server on port {} has stopped", port);
+void serveSite(const PreviewCommand& command, Site site) {
+    const auto onListening = [](int port) {
+        fmt::print("http://{}:{}/\n", kLoopback, port);
+        std::fflush(stdout);
+        say("open that address in a browser; it follows each new bake, until Ctrl-C");
+    };
+    auto respond = [command, site = std::move(site)](const HttpRequest& request) {
+        HttpResponse response = answer(command, site, request);
+        response.headers.insert({{"Cache-Control", "no-store"}, {"X-Content-Type-Options", "nosniff"}});
+        return response;
+    };
+    serve({command.port.value_or(kUsualPort), !command.port, onListening, std::move(respond)});
 }
 
 }  // namespace
@@ -104,7 +84,7 @@ void run(const PreviewCommand& command) {
     Site site = previewSite(command.file, command.folder.empty());
     if (command.folder.empty()) {
         glb = Bytes();
-        serve(command, site);
+        serveSite(command, std::move(site));
     } else {
         site[kSiteScene] = std::move(glb);
         writeSite(command, std::move(site));

@@ -84,11 +84,15 @@ void applySettingsFile(const fs::path& path, const std::set<std::string>& given,
     }
     command.settingsFile = path;
     fs::path* skyFile = std::get_if<fs::path>(&command.sky.source);
-    for (fs::path* file : {&command.from, &command.output, &command.exportFolder, &command.report,
+    for (fs::path* file : {&command.from, &command.output, &command.exportFolder, &command.report, &command.draft,
                            &command.reading.confineTo, skyFile}) {
         if (!file || file->empty()) continue;
         std::string name = file->string();
         std::replace(name.begin(), name.end(), '\\', '/');
+#ifdef __EMSCRIPTEN__
+        // Under Node.js on Windows, the drives are folders of the root.
+        if (name.size() > 1 && name[1] == ':') name.insert(0, "/");
+#endif
         *file = path.parent_path() / name;
     }
 }

@@ -16,7 +16,7 @@ bool barIsShown = false;
 // Writes to standard error, erasing the progress bar first if one is shown.
 void show(const std::string& text, bool isBar) {
     const std::lock_guard lock(lineMutex);
-    std::fputs(((std::exchange(barIsShown, isBar) && !isBar ? "\r\x1b[K" : "") + text).c_str(), stderr);
+    platform::writeError((std::exchange(barIsShown, isBar) && !isBar ? "\r\x1b[K" : "") + text);
 }
 
 struct Character {

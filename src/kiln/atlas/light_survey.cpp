@@ -219,7 +219,7 @@ private:
                 (same == found.end() ? found.emplace_back(ShadowSource{light, 0, shadow.ray}) : *same).lux += lux;
         };
         for (uint32_t i = 0; i < samples; ++i) {
-            const kernel::SurfacePoint& point = open_[(2 * i + 1) * open_.size() / (2 * samples)]->surface;
+            const kernel::SurfacePoint& point = open_[startOfPart(2 * i + 1, 2 * samples, open_.size())]->surface;
             const kernel::Sampler rng = kernel::makeSampler(~key_, i);
             if (vec2 u = kernel::sample2D(rng, 0); tables_.constants.skyPdfPerNit > 0) {
                 // The upper half of u.x goes to the picture, where there are portals too.

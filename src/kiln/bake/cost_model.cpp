@@ -33,7 +33,8 @@ BakeLimits bakeLimits(const Gatherer& gatherer, int pageSize) {
     const uint64_t texels = uint64_t(pageSize) * uint64_t(pageSize);
     const DeviceLimits limits = gatherer.deviceLimits({.texels = texels});
     const size_t atOnce = std::max<size_t>(limits.pointsAtOnce, 1);
-    return {limits.memoryBudget, std::min(pageSize, int(std::sqrt(double(atOnce)))), (texels + atOnce - 1) / atOnce};
+    return {limits.memoryBudget, std::min(pageSize, int(std::sqrt(double(atOnce)))),
+            size_t((texels + atOnce - 1) / atOnce)};
 }
 
 }  // namespace kiln

@@ -56,7 +56,7 @@ float meterLight(const BakeContext& bake, const PreparedBake& prepared, std::spa
     const kernel::Tables live = liveLightsOf(bake.scene, bake.flat->origin);
     std::vector<Reading> readings(std::min(kMaxReadings, texels.points.size()));
     const GeometryIndex& geometry = bake.geometry();
-    const auto pointOf = [&](size_t r) { return r * texels.points.size() / readings.size(); };
+    const auto pointOf = [&](size_t r) { return startOfPart(r, readings.size(), texels.points.size()); };
     const auto areaOf = [&](size_t r) { return texels.info[pointOf(r)].metres * texels.info[pointOf(r)].metres; };
     double totalArea = 0;
     for (size_t r = 0; r < readings.size(); ++r) totalArea += areaOf(r);

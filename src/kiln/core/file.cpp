@@ -43,7 +43,8 @@ Result<OutputFile> OutputFile::create(const fs::path& path) {
     }
     OutputFile output;
     // A symbolic link stays a link, and its target is replaced.
-    output.path_ = fs::is_symlink(path, error) ? followLinks(path) : path;
+    output.path_ = followLinks(path);
+    output.name_ = path;
     output.temporary_ = output.path_.parent_path() / fmt::format(".kiln-{:08x}.tmp", std::random_device()());
     error = output.file_.createLike(output.temporary_, output.path_);
     if (error) return cannot("write", path, error.message());
@@ -63,7 +64,7 @@ void OutputFile::write(ByteSpan bytes) {
 // Without the sync, a power cut after the rename could leave an empty file in place of the older one.
 Status OutputFile::flush() {
     if (!error_) error_ = file_.sync();
-    return error_ ? cannot("write", path_, error_.message()) : Status();
+    return error_ ? cannot("write", name_, error_.message()) : Status();
 }
 
 Status OutputFile::commit() {
@@ -73,7 +74,7 @@ Status OutputFile::commit() {
     fs::rename(temporary_, path_, error);
     if (!error) return {};
     fs::remove(temporary_, error_);
-    return cannot("write", path_, error.message());
+    return cannot("write", name_, error.message());
 }
 
 fs::path followLinks(const fs::path& path) {
@@ -81,7 +82,8 @@ fs::path followLinks(const fs::path& path) {
     std::error_code ignored;
     const fs::path whole = fs::absolute(path, ignored);
     fs::path resolved = whole.root_path();
-    std::deque<fs::path> pending(std::next(whole.begin(), whole.has_root_path()), whole.end());
+    const fs::path below = whole.relative_path();
+    std::deque<fs::path> pending(below.begin(), below.end());
     for (int links = 0; !pending.empty();) {
         const fs::path part = pending.front();
         pending.pop_front();
@@ -92,7 +94,7 @@ fs::path followLinks(const fs::path& path) {
         pending.insert(pending.begin(), target.begin(), target.end());
         resolved = resolved.parent_path();
     }
-    return resolved;
+    return platform::trueName(resolved);
 }
 
 bool isSameFile(const fs::path& a, const fs::path& b) { return followLinks(a) == followLinks(b); }

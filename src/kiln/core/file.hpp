@@ -32,6 +32,7 @@ public:
 private:
     OutputFile() = default;
 
+    std::filesystem::path name_;  // As it was given, for messages.
     std::filesystem::path path_, temporary_;
     platform::File file_;
     std::uint64_t size_ = 0;

@@ -58,6 +58,9 @@ struct Bounds {
 
 inline Bounds<vec3> boxAround(vec3 centre, float reach) { return {centre - reach, centre + reach}; }
 
+/// Where part `part` of `parts` begins among `count` items. The product would overflow WebAssembly's size_t.
+inline size_t startOfPart(size_t part, size_t parts, size_t count) { return size_t(uint64_t(part) * count / parts); }
+
 inline float cross2(vec2 a, vec2 b) { return a.x * b.y - a.y * b.x; }
 inline float largest(vec3 v) { return std::max({v.x, v.y, v.z}); }
 inline int largestAxis(vec3 v) { return v.x >= v.y && v.x >= v.z ? 0 : v.y >= v.z ? 1 : 2; }

@@ -8,8 +8,10 @@
 
 #include <algorithm>
 #include <array>
+#include <thread>
 
 #include "kiln/core/spill.hpp"
+#include "kiln/platform/platform.hpp"
 
 namespace kiln {
 
@@ -19,6 +21,10 @@ void parallelRanges(std::size_t count, std::size_t grain, const std::function<vo
     const auto task = [&, spill = Spill::current()](const Range& range) {
         const Spill::Scope scope(spill);
         if (spill) spill->evictIfDue();
+#ifdef __EMSCRIPTEN__
+        // Other threads' system calls run on the main thread, and only when it yields.
+        std::this_thread::yield();
+#endif
         body(range.begin(), range.end());
     };
     tbb::parallel_for(Range(0, count, grain), task, tbb::simple_partitioner());
@@ -54,6 +60,7 @@ void runOnThreads(int threads, const std::function<void()>& work) {
 
 void runProcessOnThreads(int threads, const std::function<void()>& work) {
     if (threads <= 0) return work();
+    threads = std::min(threads, platform::limits().threads);
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, std::size_t(threads));
     runOnThreads(threads, work);
 }

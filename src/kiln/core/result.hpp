@@ -114,6 +114,8 @@ Result<T> attempt(Work&& work) {
         return Error{failure.what(), failure.kind()};
     } catch (const std::bad_alloc&) {
         return Error{"out of memory", ErrorKind::OutOfMemory};
+    } catch (const std::length_error&) {
+        return Error{"out of memory: one array would be larger than the address space", ErrorKind::OutOfMemory};
     }
 }
 

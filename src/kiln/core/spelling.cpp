@@ -1,5 +1,7 @@
 #include "kiln/core/spelling.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -46,11 +48,25 @@ std::string nearestName(std::string_view typed, std::span<const std::string> kno
     return *std::ranges::min_element(known, {}, distance);
 }
 
+template <class Number>
+std::from_chars_result fromChars(std::string_view text, Number& number) {
+    if constexpr (std::is_integral_v<Number>) {
+        return std::from_chars(text.data(), text.data() + text.size(), number);
+    } else {
+        const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), number);
+        return {end, error};
+    }
+}
+
+template std::from_chars_result fromChars(std::string_view, std::int64_t&);
+template std::from_chars_result fromChars(std::string_view, float&);
+template std::from_chars_result fromChars(std::string_view, double&);
+
 std::optional<double> asNumber(std::string_view text) {
     while (text.starts_with(' ') || text.starts_with('+')) text.remove_prefix(1);
     while (text.ends_with(' ')) text.remove_suffix(1);
     double value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    const auto [end, error] = fromChars(text, value);
     const bool whole = error == std::errc() && end == text.data() + text.size();
     return whole && std::isfinite(float(value)) ? std::optional(value) : std::nullopt;
 }

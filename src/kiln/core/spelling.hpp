@@ -1,6 +1,7 @@
 // Names and numbers as people type them.
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -14,6 +15,10 @@ std::string lowerCase(std::string_view text);
 
 /// The name in `known` with the smallest edit distance from `typed`. `known` must not be empty.
 std::string nearestName(std::string_view typed, std::span<const std::string> known);
+
+/// std::from_chars, which libc++ lacks for floats. For an int64_t, a float or a double.
+template <class Number>
+std::from_chars_result fromChars(std::string_view text, Number& number);
 
 /// Empty unless all of `text`, spaces aside, is one finite number.
 std::optional<double> asNumber(std::string_view text);

@@ -5,6 +5,14 @@
 namespace kiln {
 namespace {
 
+#if defined(_WIN32)
+constexpr const char* kOidnFile = "OpenImageDenoise.dll";
+#elif defined(__APPLE__)
+constexpr const char* kOidnFile = "libOpenImageDenoise.2.dylib";
+#else
+constexpr const char* kOidnFile = "libOpenImageDenoise.so.2";
+#endif
+
 constexpr int kSmallestChart = 12;
 constexpr int kPadding = 8;
 
@@ -39,7 +47,7 @@ private:
     Oidn() {
         const char* chosen = std::getenv("KILN_OIDN_LIBRARY");
         std::string problem;
-        library_ = platform::openLibrary(chosen ? chosen : "libOpenImageDenoise.so.2", problem);
+        library_ = platform::openLibrary(chosen ? chosen : kOidnFile, problem);
         if (library_) return;
         refuse(ErrorKind::System,
                "Open Image Denoise 2 cannot be loaded ({}). Install it, or set KILN_OIDN_LIBRARY to its file", problem);

@@ -72,7 +72,7 @@ private:
 void addSamples(const GatherFunction& gather, const GatherJob& job, std::span<const uint32_t> active,
                 const GatherProgress& progress, Accumulator& accumulator) {
     const size_t slices = (active.size() + kMaxPointsAtOnce - 1) / kMaxPointsAtOnce;
-    const auto startOf = [&](size_t s) { return active.size() * s / slices; };
+    const auto startOf = [&](size_t s) { return startOfPart(s, slices, active.size()); };
     const auto membersOf = [&](size_t s) { return active.subspan(startOf(s), startOf(s + 1) - startOf(s)); };
     const bool all = active.size() == job.points.size();
     const auto pointsOf = [&](size_t s) {

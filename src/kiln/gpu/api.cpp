@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "kiln/gpu/device_info.hpp"
 #include "kiln/platform/platform.hpp"
 
 namespace kiln::gpu {
@@ -18,11 +19,13 @@ void Api::loadDevice(VkDevice device) {
 #undef KILN_LOAD_FUNCTION
 }
 
+bool isBuiltIn() { return true; }
+
 PFN_vkGetInstanceProcAddr openLoader() {
     static void* const kEntry = []() -> void* {
         for (const char* name :
-             {"libvulkan.so.1", "libvulkan.so", "libvulkan.1.dylib", "/opt/homebrew/lib/libvulkan.1.dylib",
-              "/usr/local/lib/libvulkan.1.dylib", "libMoltenVK.dylib"}) {
+             {"libvulkan.so.1", "libvulkan.so", "vulkan-1.dll", "libvulkan.1.dylib",
+              "/opt/homebrew/lib/libvulkan.1.dylib", "/usr/local/lib/libvulkan.1.dylib", "libMoltenVK.dylib"}) {
             if (std::string problem; void* library = platform::openLibrary(name, problem))
                 return platform::findSymbol(library, "vkGetInstanceProcAddr");
         }

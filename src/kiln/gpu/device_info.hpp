@@ -28,6 +28,9 @@ struct DeviceInfo {
     RayTracing rayTracing = RayTracing::None;
 };
 
+/// False in a build without Vulkan.
+bool isBuiltIn();
+
 /// Every Vulkan device, in the loader's order. Fails, saying why, where there is no Vulkan library or driver.
 Result<std::vector<DeviceInfo>> listDevices();
 

@@ -30,7 +30,7 @@ Archive Archive::toRead(const std::filesystem::path& path, const std::optional<B
                error ? error.message() : std::generic_category().message(errno));
     std::array<char, 8> magic{};
     archive(magic, archive.key_);
-    if (magic != kMagic || archive.key_.build != sourceHash())
+    if (magic != kMagic || archive.key_.build != BakeKey::thisBuild())
         refuse("'{}' was made by another build of Kiln: every step of a job needs one from the same source",
                path.string());
     if (key && archive.key_ != *key) refuse("'{}' is of another job", path.string());

@@ -29,8 +29,10 @@ uint64_t hashOfOrder(const Scene& scene) {
 
 }  // namespace
 
+uint64_t BakeKey::thisBuild() { return hashValues(sourceHash(), uint32_t(sizeof(size_t))); }
+
 BakeKey BakeKey::of(const Scene& scene, const BakeSettings& settings) {
-    return {sourceHash(), hashBytes(bytesOf(settingsToJson(settings).dump())),
+    return {thisBuild(), hashBytes(bytesOf(settingsToJson(settings).dump())),
             hashValues(hashOfScene(scene), hashOfOrder(scene))};
 }
 

@@ -52,7 +52,7 @@ public:
 
 private:
     bool isRound() const { return step_ == JobStep::FirstRound || step_ == JobStep::SecondRound; }
-    size_t firstPointOf(uint32_t shard) const { return pointCount_ * shard / job_.shardCount; }
+    size_t firstPointOf(uint32_t shard) const { return startOfPart(shard, job_.shardCount, pointCount_); }
     Archive toWrite(const std::string& name) const { return Archive::toWrite(job_.folder / name, job_.key); }
     Archive toRead(const std::string& name) const { return Archive::toRead(job_.folder / name, job_.key); }
 

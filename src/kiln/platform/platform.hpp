@@ -3,11 +3,22 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <limits>
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace kiln::platform {
+
+/// What the platform cannot go beyond, whatever the machine has.
+struct Limits {
+    int threads = std::numeric_limits<int>::max();
+    std::uint64_t memoryBytes = std::numeric_limits<std::uint64_t>::max();
+    bool mapsFiles = true;  ///< Whether mapTemporaryFile can work.
+};
+
+Limits limits();
 
 /// An open file, which is closed when this is destroyed.
 class File {
@@ -43,12 +54,21 @@ public:
     std::error_code sync() const;
 
 private:
-    static constexpr int kClosed = -1;
-    int handle_ = kClosed;
+#ifdef _WIN32
+    using Handle = std::intptr_t;
+#else
+    using Handle = int;
+#endif
+    static constexpr Handle kClosed = -1;
+    Handle handle_ = kClosed;
 };
 
 /// The same for all names of one file or folder, hard links included. Empty if there is nothing at `path`.
 std::string fileIdentity(const std::filesystem::path& path);
+
+/// An absolute path as the disk spells it, as far as it exists: in its own case, and past the links that
+/// std::filesystem does not see, such as Windows' junctions.
+std::filesystem::path trueName(const std::filesystem::path& path);
 
 /// Maps a new, nameless file of zeros in `folder`. Its disk space is reserved at once, so a full disk is an error here
 /// and not a signal later.
@@ -83,7 +103,10 @@ double threadCpuSeconds();
 /// Whether standard error is a terminal that understands escape codes.
 bool stderrIsTerminal();
 
-/// From now on, a write past the process's limit on file size fails instead of killing it.
-void surviveFileSizeLimit();
+/// Writes UTF-8 to standard error.
+void writeError(std::string_view text);
+
+/// Sets up a process that Kiln owns. Returns main's arguments in UTF-8.
+std::vector<std::string> startProgram(int argc, const char* const* argv);
 
 }  // namespace kiln::platform

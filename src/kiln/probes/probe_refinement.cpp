@@ -138,7 +138,7 @@ private:
         float shutIn = 0;
         for (uint32_t i = 0; i < kNeedSamples; ++i) {
             const auto& [corners, plane, area, weight, hasBack] =
-                faces_[octant.triangles[i * octant.triangles.size() / kNeedSamples]];
+                faces_[octant.triangles[startOfPart(i, kNeedSamples, octant.triangles.size())]];
             const kernel::Sampler rng = kernel::makeSampler(key, i);
             const vec3 eye =
                 centreOf(octant) + size * (vec3(kernel::sample2D(rng, 0), kernel::sample1D(rng, 1)) - 0.5f);

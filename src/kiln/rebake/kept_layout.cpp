@@ -81,7 +81,7 @@ KeptLayout keepLayout(const BakeContext& bake, const EarlierBake& earlier, const
             kept.oldCharts[c].reset();
     }
     dropTurnedCharts(bake, earlier, edit, kept);
-    if (!kept.obstacle && std::ranges::none_of(kept.oldCharts, &std::optional<PlacedChart>::has_value))
+    if (!kept.obstacle && std::ranges::none_of(kept.oldCharts, [](const auto& chart) { return chart.has_value(); }))
         kept.obstacle = kNoPlace;
     return kept;
 }

@@ -24,7 +24,7 @@ vec3 commonestAxis(std::span<const Sight> sights, vec3 other, vec3 fallback) {
     constexpr size_t kTries = 24;
     vec3 best(0);
     for (size_t i = 0; i < kTries; ++i) {
-        const vec3 tried = sights[i * sights.size() / kTries].away;
+        const vec3 tried = sights[startOfPart(i, kTries, sights.size())].away;
         if (std::abs(glm::dot(tried, other)) > kCosSquare) continue;
         vec3 sum(0);
         for (const Sight& sight : sights) {

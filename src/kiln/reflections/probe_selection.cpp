@@ -38,7 +38,8 @@ std::vector<kernel::SurfacePoint> sampleDemand(const Scene& scene, const Atlas& 
         if (instance.getsLightmap() || instance.mesh->indices.empty() || !(glossOfInstance(instance) > 0)) continue;
         const Placement placement(instance.worldFromMesh, origin);
         for (size_t k = 0; k < kFaces; ++k) {
-            const Triangle3 corners = placement.triangle(*instance.mesh, k * instance.mesh->triangleCount() / kFaces);
+            const Triangle3 corners =
+                placement.triangle(*instance.mesh, startOfPart(k, kFaces, instance.mesh->triangleCount()));
             const vec3 normal = unitOr(placement.frontArea(corners), {0, 1, 0});
             add({interpolate(corners, vec3(1.0f / 3)) + normal * rayOffsetOf(corners), normal}, i,
                 glm::length(areaVector(corners)) * double(instance.mesh->triangleCount()) / kFaces);

@@ -110,7 +110,7 @@ Fitting findFitting(const Scene& scene, std::span<const NearTriangle> near, floa
     float furthest = 0, nearestOther = kInfinity;
     for (std::vector<Exit>& layer : findLayers(scene, near, reach)) {
         std::ranges::sort(layer, {}, &Exit::distance);
-        const bool holdsLamp = 3 * std::ranges::count_if(layer, &Exit::isFirstHit) >= kFittingRays;
+        const bool holdsLamp = 3 * size_t(std::ranges::count_if(layer, &Exit::isFirstHit)) >= kFittingRays;
         const float limit = layer.size() >= kAllRound ? kCornerToMiddle * layer[layer.size() / 2].distance : 0;
         for (const Exit& exit : layer) {
             if ((holdsLamp && exit.isFirstHit) || exit.distance < limit) {

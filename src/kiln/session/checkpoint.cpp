@@ -25,7 +25,7 @@ struct FileHeader {
 struct RecordHeader {
     Checkpoint::Entry entry;
     std::array<uint64_t, kMaxParts> sizes;
-    uint64_t checksumOfParts;
+    uint64_t checksumOfParts;  // Seeded by the key: where files have no locks, another bake may have written here.
 };
 
 template <class T>
@@ -95,7 +95,7 @@ const char* Checkpoint::scan() {
     for (uint64_t offset = sizeof(header); readValue(file_, offset, record); end_ = offset) {
         if (!record.isIntact()) return kDamaged;
         const uint64_t start = offset += sizeof(record);
-        uint64_t checksum = 0;
+        uint64_t checksum = hashValues(0, key_);
         for (const uint64_t bytes : record.value.sizes) {
             if (bytes > size - offset) return nullptr;
             part.resize(bytes);
@@ -127,7 +127,7 @@ bool Checkpoint::read(const Entry& entry, std::span<const std::span<uint8_t>> pa
 
 void Checkpoint::append(const Entry& entry, std::span<const ByteSpan> parts) {
     if (failed_) return;
-    RecordHeader header{entry, {}, 0};
+    RecordHeader header{entry, {}, hashValues(0, key_)};
     for (size_t p = 0; p < kMaxParts; ++p) {
         const ByteSpan part = p < parts.size() ? parts[p] : ByteSpan();
         header.sizes[p] = part.size();

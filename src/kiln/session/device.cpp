@@ -64,16 +64,23 @@ private:
 
 DeviceChooser::DeviceChooser(const MachineOptions& machine, Progress& progress)
     : machine_(machine), progress_(progress) {
-    if (machine.device.kind == DeviceChoice::Kind::Cpu) return;
+    if (machine.device.kind == DeviceChoice::Kind::Cpu || !gpu::isBuiltIn()) return;
     // A host's queue may be used only on the host's thread.
     gpu_ = launch(machine.hostDevice ? std::launch::deferred : std::launch::async,
                   machine.threads > 0 ? machine.threads : threadCount(),
                   [this] { return attempt([&] { return openGpu(machine_, progress_); }); });
 }
 
+bool DeviceChooser::startsInBackground() const {
+    return machine_.device.kind != DeviceChoice::Kind::Cpu && gpu::isBuiltIn() && !machine_.hostDevice;
+}
+
 Gatherer& DeviceChooser::choose(const SceneSize& size) {
     if (chosen_) return *chosen_;
-    if (machine_.device.kind == DeviceChoice::Kind::Cpu) return *(chosen_ = makeCpuGatherer(machine_.traversal));
+    if (machine_.device.kind == DeviceChoice::Kind::Gpu && !gpu::isBuiltIn())
+        refuse(ErrorKind::Device, "cannot bake on a GPU: {}", gpu::listDevices().error().message);
+    if (machine_.device.kind == DeviceChoice::Kind::Cpu || !gpu::isBuiltIn())
+        return *(chosen_ = makeCpuGatherer(machine_.traversal));
     Result<std::unique_ptr<Gatherer>> gpu = gpu_.valid() ? gpu_.get() : fail(ErrorKind::Device, "it has been closed");
     if (machine_.device.kind == DeviceChoice::Kind::Gpu) {
         if (!gpu) refuse(gpu.error().kind, "cannot bake on a GPU: {}", gpu.error().message);

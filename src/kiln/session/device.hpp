@@ -13,6 +13,9 @@ class DeviceChooser {
 public:
     DeviceChooser(const MachineOptions& machine, Progress& progress);
 
+    /// Whether a GPU is starting on another thread, so that there is time for other work before `choose`.
+    bool startsInBackground() const;
+
     /// The first call decides. A GPU comes with the CPU to finish if it fails.
     Gatherer& choose(const SceneSize& size);
     void close() { chosen_.reset(); }

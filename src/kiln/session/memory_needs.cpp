@@ -90,15 +90,26 @@ MemoryNeeds estimateMemory(const MemoryLoad& load) {
     const uint64_t bulk = kBulkBytesPerTexel + kBulkBytesPerSum * (size.groups.sumCount - 1) +
                           kBulkBytesPerClass * kernel::fireClassesOf(size.groups);
     const uint64_t resident = residentBytes(load), least = resident + Spill::minBudgetBytes();
-    return {std::max(least, resident + size.texels * bulk),
-            std::max(least, load.device ? load.device->deviceLimits(size).leastBytes : 0)};
+    const uint64_t whole = std::max(least, resident + size.texels * bulk);
+    return {whole, std::max(platform::limits().mapsFiles ? least : whole,
+                            load.device ? load.device->deviceLimits(size).leastBytes : 0)};
+}
+
+std::optional<uint64_t> memoryCapOf(const MachineOptions& machine) {
+    const uint64_t cap = std::min(machine.memoryBytes.value_or(UINT64_MAX), platform::limits().memoryBytes);
+    return cap < UINT64_MAX ? std::optional(cap) : std::nullopt;
 }
 
 std::unique_ptr<Spill> keepWithinCap(const MemoryLoad& load, Progress& progress) {
     const MachineOptions& machine = load.machine;
-    if (!machine.memoryBytes) return nullptr;
-    const uint64_t cap = *machine.memoryBytes;
+    if (!memoryCapOf(machine)) return nullptr;
+    const uint64_t cap = *memoryCapOf(machine);
     const MemoryNeeds needs = estimateMemory(load);
+    if (needs.leastBytes > cap && !platform::limits().mapsFiles)
+        refuse(ErrorKind::OutOfMemory,
+               "this bake needs about {} of memory, and has {} here: choose a lower quality or size, or use a native "
+               "build of Kiln",
+               formatBytes(needs.leastBytes), formatBytes(cap));
     if (needs.leastBytes > cap)
         refuse(ErrorKind::OutOfMemory, "this bake needs {} even in tiles, and the memory cap is {}",
                formatBytes(needs.leastBytes), formatBytes(cap));

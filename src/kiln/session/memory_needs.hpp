@@ -15,6 +15,9 @@ struct MemoryLoad {
     bool rebakes = false;
 };
 
+/// The user's cap, or the platform's own limit if that is lower.
+std::optional<uint64_t> memoryCapOf(const MachineOptions& machine);
+
 MemoryNeeds estimateMemory(const MemoryLoad& load);
 
 /// Refuses a bake that cannot keep to the memory cap. Returns null if there is no cap or nothing needs spilling.

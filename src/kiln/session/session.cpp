@@ -72,7 +72,8 @@ BakeSession::BakeSession(const MachineOptions& machine, Progress& progress)
 
 BakeSession::~BakeSession() = default;
 
-Result<BakeOutcome> BakeSession::bake(const Scene& scene, const BakeSettings& settings, const Reuse& reuse) {
+Result<BakeOutcome> BakeSession::bake(const Scene& scene, const BakeSettings& settings, const Reuse& reuse,
+                                      const std::function<void(BakedLighting)>& onPicture) {
     State& state = *state_;
     return state.run(scene, settings, [&](const SceneSize& size) {
         if (reuse.earlier && !reuse.earlier->lighting) refuse("the earlier file is not baked");
@@ -82,7 +83,7 @@ Result<BakeOutcome> BakeSession::bake(const Scene& scene, const BakeSettings& se
         if (state.checkpoint && state.checkpoint->resumes()) state.progress.note("resuming from the checkpoint");
 
         std::unique_ptr<Spill> spill;
-        if (state.machine.memoryBytes)
+        if (memoryCapOf(state.machine))
             spill = keepWithinCap(
                 {scene, settings, size, state.machine, &state.devices.choose(size), reuse.earlier != nullptr},
                 state.progress);
@@ -92,8 +93,7 @@ Result<BakeOutcome> BakeSession::bake(const Scene& scene, const BakeSettings& se
             state.progress.note(fmt::format("baking {} triangles on {}", placedTriangles(scene), device.name()));
             return device;
         };
-        const bool waits = state.machine.memoryBytes || state.machine.device.kind == DeviceChoice::Kind::Cpu ||
-                           state.machine.hostDevice;
+        const bool waits = state.machine.memoryBytes || !state.devices.startsInBackground();
         const std::unique_ptr<Gatherer> loader = waits ? nullptr : loadInBackground(choose);
         Gatherer& device = loader ? *loader : choose();
         BakeOutcome outcome;
@@ -101,7 +101,7 @@ Result<BakeOutcome> BakeSession::bake(const Scene& scene, const BakeSettings& se
             state.checkpoint ? withCheckpoint(device, *state.checkpoint, outcome.resumedRays) : nullptr;
 
         TextureCache textures;
-        const BakeOptions options{.textures = reuse.earlier ? &textures : nullptr};
+        const BakeOptions options{.textures = reuse.earlier ? &textures : nullptr, .onPicture = onPicture};
         WorkSelector everything;
         std::optional<Rebake> rebake;
         if (reuse.earlier)

@@ -62,8 +62,10 @@ public:
     BakeSession(const MachineOptions& machine, Progress& progress);
     ~BakeSession();
 
-    /// A checkpoint stays locked until this is destroyed, so another bake with the same one waits.
-    Result<BakeOutcome> bake(const Scene& scene, const BakeSettings& settings, const Reuse& reuse = {});
+    /// A checkpoint stays locked until this is destroyed, so another bake with the same one waits. `onPicture`
+    /// is that of BakeOptions.
+    Result<BakeOutcome> bake(const Scene& scene, const BakeSettings& settings, const Reuse& reuse = {},
+                             const std::function<void(BakedLighting)>& onPicture = {});
 
     /// Deletes the checkpoint. Call it once the result is saved.
     void discardCheckpoint();

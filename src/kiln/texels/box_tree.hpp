@@ -36,7 +36,7 @@ private:
         uint32_t index;
     };
 
-    size_t firstOf(size_t leaf) const { return leaf * items_.size() >> leafBits_; }
+    size_t firstOf(size_t leaf) const { return size_t(uint64_t(leaf) * items_.size() >> leafBits_); }
     void split(std::span<Item> all, size_t firstLeaf, size_t leaves) const;
 
     int leafBits_;  // There are 2 to this power of leaves.

@@ -143,7 +143,8 @@ bool reachesUnderACover(const GatherPoint& point, float cover, const NearFaces& 
         const vec2 to = 2.0f * radius * vec2(kSpokes[s]);
         segments[s] = 0.999f * (point.halfU * to.x + point.halfV * to.y - rise);
     }
-    return std::ranges::any_of(near.trace(originOf(point) + rise, segments), &std::optional<RayHit>::has_value);
+    return std::ranges::any_of(near.trace(originOf(point) + rise, segments),
+                               [](const auto& hit) { return hit.has_value(); });
 }
 
 }  // namespace

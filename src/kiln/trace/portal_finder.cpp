@@ -149,7 +149,7 @@ Portals findPortals(const GeometryIndex& geometry) {
     std::vector<EscapedRay> rays = traceEscapes(geometry, lit);
     std::vector<std::optional<kernel::Portal>> proposals(std::min(kProposals, rays.size()));
     parallelFor(proposals.size(), 1, [&](size_t p) {
-        const size_t seed = p * rays.size() / proposals.size();
+        const size_t seed = startOfPart(p, proposals.size(), rays.size());
         if (const std::optional<vec4> plane = wallBeside(geometry, rays[seed], uint32_t(p)))
             proposals[p] = rectangleRound(rays, seed, *plane, metre);
     });

@@ -22,8 +22,9 @@ public:
 /// One ray after another, through Embree.
 std::unique_ptr<BatchTraversal> makeEmbreeTraversal(const std::shared_ptr<const TraceScene>& scene);
 
-/// Whether this CPU can run Kiln's own traversal, which needs AVX2 and FMA.
-bool hasWideTraversal();
+/// The instructions that Kiln's own traversal uses on this CPU, such as "AVX2". Null if it cannot run here.
+const char* wideTraversalName();
+inline bool hasWideTraversal() { return wideTraversalName() != nullptr; }
 
 /// Kiln's own traversal. `scene` must outlive it. Throws a Failure if this CPU cannot run it or the BVH build fails.
 std::unique_ptr<BatchTraversal> makeWideTraversal(const TraceScene& scene);

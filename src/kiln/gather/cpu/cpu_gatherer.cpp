@@ -22,7 +22,8 @@ public:
 
     std::string name() const override {
         const int threads = threadCount();
-        return fmt::format("CPU (Embree {}, {}{} thread{})", embreeVersion(), builtin_ ? "AVX2, " : "", threads,
+        return fmt::format("CPU (Embree {}, {}{} thread{})", embreeVersion(),
+                           builtin_ && hasWideTraversal() ? wideTraversalName() + std::string(", ") : "", threads,
                            threads == 1 ? "" : "s");
     }
 

@@ -1,44 +1,30 @@
-// Interleaved traversal of an eight-wide BVH with AVX2. One ray's traversal is a chain of cache misses and
+// Interleaved traversal of an eight-wide BVH with SIMD. One ray's traversal is a chain of cache misses and
 // unpredictable branches, so the rays of a batch take turns: those at inner nodes test their boxes, and then those at
 // leaves test their triangles. A turn is branchless, and prefetches the ray's next node while the other rays work.
 #include "kiln/gather/cpu/batch_traversal.hpp"
 
-#ifdef __x86_64__
-
-#include <immintrin.h>
-
 #include <bit>
 
 #include "kiln/core/bytes.hpp"
+#include "kiln/gather/cpu/simd.hpp"
 #include "kiln/gather/cpu/vector_bvh.hpp"
 
-#define KILN_AVX2 [[gnu::target("avx2,fma,bmi,popcnt")]]
+#ifdef KILN_SIMD
 
 namespace kiln {
 namespace {
 
 using namespace kernel;
+using simd::atMost, simd::bitsOf, simd::broadcast, simd::Floats, simd::lanesIn, simd::multiplyAdd, simd::permuted;
 
 constexpr size_t kMaxRays = BatchTraversal::kMaxRays;
 constexpr uint32_t kLeaf = VectorBvh::kLeaf;
 
-// For each mask, the indices of its set bits, a byte each.
-constexpr auto kSetBits = [] {
-    std::array<uint64_t, 256> table{};
-    for (uint32_t mask = 0; mask < table.size(); ++mask) {
-        for (uint32_t bit = 8; bit-- > 0;) table[mask] = mask >> bit & 1 ? table[mask] << 8 | bit : table[mask];
-    }
-    return table;
-}();
+constexpr uint32_t kRowBytes = sizeof(VectorBvh::Row<float>);
 
-KILN_AVX2 __m256i lanesIn(uint32_t mask) { return _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(int64_t(kSetBits[mask]))); }
-KILN_AVX2 __m256 rowAt(const void* first, uint32_t bytes) {
-    return _mm256_load_ps(reinterpret_cast<const float*>(static_cast<const char*>(first) + bytes));
+KILN_SIMD Floats rowAt(const void* first, uint32_t bytes) {
+    return simd::load(static_cast<const char*>(first) + bytes);
 }
-KILN_AVX2 __m256 broadcast(float value) { return _mm256_set1_ps(value); }
-KILN_AVX2 uint32_t maskOf(__m256 lanes) { return uint32_t(_mm256_movemask_ps(lanes)); }
-
-constexpr uint32_t kRowBytes = sizeof(__m256);
 
 // One ray's traversal state, with the precomputed terms of its box and triangle tests.
 struct alignas(64) RayState {
@@ -76,7 +62,7 @@ public:
           outputs_(outputs),
           stackSize_(roundUp(7 * bvh.depth + 10, 32) + 16) {}
 
-    [[gnu::flatten]] KILN_AVX2 void run() {
+    [[gnu::flatten]] KILN_SIMD void run() {
         thread_local std::vector<uint32_t> stacks;
         stacks.resize(std::max(stacks.size(), 2 * kMaxRays * stackSize_ + 16));
         for (size_t i = 0; i < rays_.size(); ++i) begin(i, &stacks[i * stackSize_]);
@@ -92,7 +78,7 @@ private:
 
     float* distanceOf(uint32_t* link) const { return reinterpret_cast<float*>(link + kMaxRays * stackSize_ + 16); }
 
-    KILN_AVX2 static void aim(RayState& state, const Ray& ray) {
+    KILN_SIMD static void aim(RayState& state, const Ray& ray) {
         constexpr float kTiny = 1e-18f, kSlack = 6e-7f;
         state.signs = 0;
         for (int k = 0; k < 3; ++k) {
@@ -108,11 +94,11 @@ private:
         const int zOrY = 1 + (size.z > size.y), z = zOrY * (size[zOrY] > size.x), x = (1 << z) & 3, y = (1 << x) & 3;
         const float *origin = &ray.origin.x, *direction = &ray.direction.x, scale = (&state.inverse.x)[z];
         state.origin = {origin[x], origin[y], origin[z]};
-        state.shear = {direction[x] * scale, direction[y] * scale, scale};
+        state.shear = {-direction[x] * scale, -direction[y] * scale, scale};
         state.axisRows = {uint8_t(x * kRowBytes), uint8_t(y * kRowBytes), uint8_t(z * kRowBytes)};
     }
 
-    KILN_AVX2 void begin(size_t index, uint32_t* stack) {
+    KILN_SIMD void begin(size_t index, uint32_t* stack) {
         const Ray& ray = rays_[index];
         RayState& state = states_[index];
         aim(state, ray);
@@ -132,7 +118,7 @@ private:
     }
 
     template <bool AtLeaves>
-    KILN_AVX2 void takeTurns() {
+    KILN_SIMD void takeTurns() {
         const size_t waiting = std::exchange((AtLeaves ? atLeaves_ : atNodes_).count, 0);
         std::array<RayState*, kMaxRays> states;
         std::array<uint32_t, kMaxRays> next;
@@ -154,7 +140,7 @@ private:
         atLeaves_.count = leafCount;
     }
 
-    KILN_AVX2 void prefetch(uint32_t link) const {
+    KILN_SIMD void prefetch(uint32_t link) const {
         const auto isLeaf = uintptr_t(int32_t(link) >> 31), index = uintptr_t(link & (kDone - 1));
         const uintptr_t first = (isLeaf & uintptr_t(leaves_ + index)) | (~isLeaf & uintptr_t(nodes_ + index));
         const char* p = (const char*)first;  // NOLINT(performance-no-int-to-ptr): a branch here would be mispredicted.
@@ -166,29 +152,27 @@ private:
     }
 
     // Replaces the node on top of the stack by the slots that the ray enters, nearest on top. Returns the new top.
-    KILN_AVX2 uint32_t* testBoxes(const RayState& state) const {
+    KILN_SIMD uint32_t* testBoxes(const RayState& state) const {
         uint32_t* top = state.top;
         const VectorBvh::Node& node = nodes_[*top];
-        __m256 entry = broadcast(state.start), exit = broadcast(state.end);
+        Floats entry = broadcast(state.start), exit = broadcast(state.end);
 #pragma GCC unroll 3
         for (int k = 0; k < 3; ++k) {
-            const __m256 inverse = broadcast(state.inverse[k]);
+            const Floats inverse = broadcast(state.inverse[k]);
             const uint32_t row = state.entryRows[k];
-            entry = _mm256_max_ps(entry, _mm256_fmadd_ps(rowAt(&node, row), inverse, broadcast(state.entryOffset[k])));
-            exit = _mm256_min_ps(
-                exit, _mm256_fmadd_ps(rowAt(&node, row ^ kRowBytes), inverse, broadcast(state.exitOffset[k])));
+            entry = simd::max(entry, multiplyAdd(rowAt(&node, row), inverse, broadcast(state.entryOffset[k])));
+            exit = simd::min(exit, multiplyAdd(rowAt(&node, row ^ kRowBytes), inverse, broadcast(state.exitOffset[k])));
         }
-        const __m256i order = _mm256_srlv_epi32(_mm256_set1_epi32(int(node.orders[state.signs])),
-                                                _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
-        const uint32_t entered = maskOf(_mm256_permutevar8x32_ps(_mm256_cmp_ps(entry, exit, _CMP_LE_OQ), order));
-        const __m256i slots = _mm256_permutevar8x32_epi32(order, lanesIn(entered));
-        _mm256_storeu_ps(reinterpret_cast<float*>(top), _mm256_permutevar8x32_ps(rowAt(&node.links, 0), slots));
-        if constexpr (!Shadow) _mm256_storeu_ps(distanceOf(top), _mm256_permutevar8x32_ps(entry, slots));
+        const simd::Order order = simd::orderOfNibbles(node.orders[state.signs]);
+        const uint32_t entered = bitsOf(permuted(atMost(entry, exit), order));
+        const simd::Order slots = permuted(order, lanesIn(entered));
+        simd::store(top, permuted(simd::load(&node.links), slots));
+        if constexpr (!Shadow) simd::store(distanceOf(top), permuted(entry, slots));
         return top + std::popcount(entered) - 1;
     }
 
     // Enters the instance on top of the stack, and leaves instance 0 in its place, which leads back out.
-    [[gnu::noinline]] KILN_AVX2 uint32_t* changeSpace(RayState& state) const {
+    [[gnu::noinline]] KILN_SIMD uint32_t* changeSpace(RayState& state) const {
         const Ray& ray = rays_[size_t(&state - states_.data())];
         uint32_t* top = state.top;
         state.instance = *top ^ VectorBvh::kInstance;
@@ -206,34 +190,32 @@ private:
 
     // Woop, Benthin and Wald, "Watertight Ray/Triangle Intersection", 2013. A corner comes out the same in every
     // triangle that shares it, and an edge's two products are rounded alike, so no ray slips between two triangles.
-    KILN_AVX2 uint32_t* testTriangles(RayState& state) {
+    KILN_SIMD uint32_t* testTriangles(RayState& state) {
         const VectorBvh::Leaf& leaf = leaves_[*state.top ^ kLeaf];
-        __m256 x[3], y[3], z[3], barycentrics[3];
+        Floats x[3], y[3], z[3], barycentrics[3];
 #pragma GCC unroll 3
         for (int c = 0; c < 3; ++c) {
             const void* corner = &leaf.corners[3 * c];
             z[c] = rowAt(corner, state.axisRows[2]) - broadcast(state.origin.z);
-            x[c] = _mm256_fnmadd_ps(z[c], broadcast(state.shear.x),
-                                    rowAt(corner, state.axisRows[0]) - broadcast(state.origin.x));
-            y[c] = _mm256_fnmadd_ps(z[c], broadcast(state.shear.y),
-                                    rowAt(corner, state.axisRows[1]) - broadcast(state.origin.y));
+            x[c] = multiplyAdd(z[c], broadcast(state.shear.x),
+                               rowAt(corner, state.axisRows[0]) - broadcast(state.origin.x));
+            y[c] = multiplyAdd(z[c], broadcast(state.shear.y),
+                               rowAt(corner, state.axisRows[1]) - broadcast(state.origin.y));
         }
 #pragma GCC unroll 3
         for (int c = 0; c < 3; ++c) barycentrics[c] = x[(c + 1) % 3] * y[(c + 2) % 3] - y[(c + 1) % 3] * x[(c + 2) % 3];
-        const __m256 minWeight = _mm256_min_ps(_mm256_min_ps(barycentrics[0], barycentrics[1]), barycentrics[2]);
-        const __m256 maxWeight = _mm256_max_ps(_mm256_max_ps(barycentrics[0], barycentrics[1]), barycentrics[2]);
-        const __m256 inverseSum = broadcast(1) / (barycentrics[0] + barycentrics[1] + barycentrics[2]);
-        const __m256 distance =
-            _mm256_fmadd_ps(barycentrics[0], z[0], _mm256_fmadd_ps(barycentrics[1], z[1], barycentrics[2] * z[2])) *
+        const Floats minWeight = simd::min(simd::min(barycentrics[0], barycentrics[1]), barycentrics[2]);
+        const Floats maxWeight = simd::max(simd::max(barycentrics[0], barycentrics[1]), barycentrics[2]);
+        const Floats inverseSum = broadcast(1) / (barycentrics[0] + barycentrics[1] + barycentrics[2]);
+        const Floats distance =
+            multiplyAdd(barycentrics[0], z[0], multiplyAdd(barycentrics[1], z[1], barycentrics[2] * z[2])) *
             inverseSum * broadcast(state.shear.z);
-        const __m256 inside = _mm256_or_ps(_mm256_cmp_ps(minWeight, broadcast(0), _CMP_GE_OQ),
-                                           _mm256_cmp_ps(maxWeight, broadcast(0), _CMP_LE_OQ));
-        const __m256 inRange = _mm256_and_ps(_mm256_cmp_ps(distance, broadcast(state.start), _CMP_GE_OQ),
-                                             _mm256_cmp_ps(distance, broadcast(state.end), _CMP_LE_OQ));
-        uint32_t hits = maskOf(_mm256_and_ps(inside, inRange));
+        const simd::Mask inside = atMost(broadcast(0), minWeight) | atMost(maxWeight, broadcast(0));
+        const simd::Mask inRange = atMost(broadcast(state.start), distance) & atMost(distance, broadcast(state.end));
+        uint32_t hits = bitsOf(inside & inRange);
         if (hits == 0) return state.top - 1;
 
-        const __m256 second = barycentrics[1] * inverseSum, third = barycentrics[2] * inverseSum;
+        const Floats second = barycentrics[1] * inverseSum, third = barycentrics[2] * inverseSum;
         for (; hits != 0; hits &= hits - 1) {
             const int i = std::countr_zero(hits);
             if (recordHit(state, {leaf.triangles[i], distance[i], {second[i], third[i]}, state.instance}))
@@ -243,7 +225,7 @@ private:
     }
 
     // Records a candidate hit. Returns whether the ray's traversal is over.
-    KILN_AVX2 bool recordHit(RayState& state, const Hit& hit) {
+    KILN_SIMD bool recordHit(RayState& state, const Hit& hit) {
         const Tables& tables = scene_.tables;
         const auto index = size_t(&state - states_.data());
         const bool nonOpaque = hit.triangle >= scene_.opaqueTriangles;
@@ -263,15 +245,14 @@ private:
     }
 
     // Pops the leaf, and compacts the stack by dropping the entries that lie beyond the ray's end.
-    KILN_AVX2 uint32_t* dropBeyondEnd(const RayState& state) const {
+    KILN_SIMD uint32_t* dropBeyondEnd(const RayState& state) const {
         uint32_t* kept = state.bottom + 1;
         for (uint32_t* from = kept; from < state.top; from += 8) {
-            const __m256 links = _mm256_loadu_ps(reinterpret_cast<float*>(from)),
-                         entries = _mm256_loadu_ps(distanceOf(from));
+            const Floats links = simd::load(from), entries = simd::load(distanceOf(from));
             const uint32_t onStack = (1u << std::min<ptrdiff_t>(state.top - from, 8)) - 1;
-            const uint32_t reached = maskOf(_mm256_cmp_ps(entries, broadcast(state.end), _CMP_LE_OQ)) & onStack;
-            _mm256_storeu_ps(reinterpret_cast<float*>(kept), _mm256_permutevar8x32_ps(links, lanesIn(reached)));
-            _mm256_storeu_ps(distanceOf(kept), _mm256_permutevar8x32_ps(entries, lanesIn(reached)));
+            const uint32_t reached = bitsOf(atMost(entries, broadcast(state.end))) & onStack;
+            simd::store(kept, permuted(links, lanesIn(reached)));
+            simd::store(distanceOf(kept), permuted(entries, lanesIn(reached)));
             kept += std::popcount(reached);
         }
         return kept - 1;
@@ -307,21 +288,19 @@ private:
 
 }  // namespace
 
-bool hasWideTraversal() {
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi");
-}
+const char* wideTraversalName() { return simd::isSupported() ? simd::kName : nullptr; }
 
 }  // namespace kiln
 
 #else
 
-bool kiln::hasWideTraversal() { return false; }
+const char* kiln::wideTraversalName() { return nullptr; }
 
 #endif
 
 std::unique_ptr<kiln::BatchTraversal> kiln::makeWideTraversal([[maybe_unused]] const TraceScene& scene) {
-#ifdef __x86_64__
+#ifdef KILN_SIMD
     if (hasWideTraversal()) return std::make_unique<WideTraversal>(scene);
 #endif
-    refuse(ErrorKind::Device, "the built-in traversal needs a CPU with AVX2");
+    refuse(ErrorKind::Device, "the built-in traversal needs a CPU with AVX2 or NEON");
 }

@@ -57,7 +57,7 @@ Strided locate(const GltfDocument& document, const Field& range, uint64_t count,
     const uint64_t end = count > 0 ? offset + stride * (count - 1) + elementBytes : offset;
     if (end > view.size())
         range.reject("its {} elements end at byte {}, but its buffer view has only {}", count, end, view.size());
-    return {view.subspan(offset), stride};
+    return {view.subspan(size_t(offset)), size_t(stride)};
 }
 
 struct Sparse {
@@ -74,7 +74,7 @@ Sparse locateSparse(const GltfDocument& document, const Field& accessor, size_t 
     if (count > accessor["count"].whole()) sparse["count"].reject("{} is more than the accessor has", count);
     const ElementType index{componentTypeOf(sparse["indices"]["componentType"])};
     if (!isUnsigned(index.component)) sparse["indices"].reject("expected unsigned integers");
-    return {count, index.component, locate(document, sparse["indices"], count, index.bytes()).bytes,
+    return {size_t(count), index.component, locate(document, sparse["indices"], count, index.bytes()).bytes,
             locate(document, sparse["values"], count, elementBytes).bytes};
 }
 

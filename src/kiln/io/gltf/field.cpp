@@ -28,8 +28,8 @@ size_t Field::size() const {
     return value_ ? value_->size() : 0;
 }
 
-Field Field::at(size_t index) const {
-    return {index < size() ? &(*value_)[index] : nullptr, fmt::format("{}[{}]", path_, index)};
+Field Field::at(uint64_t index) const {
+    return {index < size() ? &(*value_)[size_t(index)] : nullptr, fmt::format("{}[{}]", path_, index)};
 }
 
 std::vector<Field> Field::items() const {

@@ -29,7 +29,7 @@ public:
 
     /// For arrays. An absent array counts as empty.
     size_t size() const;
-    Field at(size_t index) const;
+    Field at(uint64_t index) const;
     std::vector<Field> items() const;
 
     /// For objects. An absent object has no keys.

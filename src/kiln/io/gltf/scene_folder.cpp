@@ -5,6 +5,7 @@
 
 #include "kiln/core/result.hpp"
 #include "kiln/core/spelling.hpp"
+#include "kiln/platform/platform.hpp"
 
 namespace kiln {
 namespace {
@@ -16,7 +17,7 @@ bool isInside(const fs::path& path, const fs::path& folder) {
     std::error_code error, ignored;
     const fs::path root = fs::canonical(folder.empty() ? "." : folder, error);
     const fs::path real = error ? fs::path() : fs::weakly_canonical(fs::absolute(path, ignored), error);
-    const fs::path relative = real.lexically_relative(root);
+    const fs::path relative = platform::trueName(real).lexically_relative(platform::trueName(root));
     if (error || relative.empty() || *relative.begin() == "..") return false;
     fs::path walked = root;
     return std::none_of(relative.begin(), relative.end(),
@@ -24,6 +25,13 @@ bool isInside(const fs::path& path, const fs::path& folder) {
 }
 
 bool stepsOut(const fs::path& name) { return name.has_root_path() || (!name.empty() && *name.begin() == ".."); }
+
+// On Windows, merely asking about "//host/share" sends the user's credentials there. And "C:/a" is not within the
+// folder, though WebAssembly's paths take it for relative.
+bool namesAnotherVolume(const fs::path& name) {
+    const std::string plain = name.lexically_normal().generic_string();
+    return name.generic_string().starts_with("//") || (name.is_relative() && plain.size() > 1 && plain[1] == ':');
+}
 
 // The folder to suggest for --confine. Purely lexical, so that it reveals nothing about the disk.
 std::string folderToAllow(const fs::path& folder, const fs::path& name) {
@@ -52,7 +60,9 @@ fs::path SceneFolder::locate(const fs::path& name) const {
     const fs::path plain = name.lexically_normal();
     const auto checkInside = [&](const fs::path& file) {
         if (!confined) return;
-        if (wider.empty() ? !stepsOut(plain) && holds(file) : holds(file) || isInside(file, wider)) return;
+        if (!namesAnotherVolume(name) &&
+            (wider.empty() ? !stepsOut(plain) && holds(file) : holds(file) || isInside(file, wider)))
+            return;
         refuse(
             "leaves the scene's folder{}. If you trust the scene, add --confine={} (in a program, "
             "kilnLoadSceneWithin or ReadOptions::confineTo)",

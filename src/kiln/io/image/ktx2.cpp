@@ -126,8 +126,8 @@ Ktx2Level::Ktx2Level(ByteSpan file, const Ktx2Header& header, size_t size)
     if (compressed_) {
         // A frame need not state its size. A block holds 128 KiB at most, and takes four bytes at least.
         const uint64_t stated = ZSTD_getFrameContentSize(stored_.data(), stored_.size());
-        fits =
-            (stated == size || stated == ZSTD_CONTENTSIZE_UNKNOWN) && size <= stored_.size() * (ZSTD_BLOCKSIZE_MAX / 4);
+        fits = (stated == size || stated == ZSTD_CONTENTSIZE_UNKNOWN) &&
+               size <= uint64_t(stored_.size()) * (ZSTD_BLOCKSIZE_MAX / 4);
     }
     if (!fits) refuse("the KTX2 level has the wrong size");
 }

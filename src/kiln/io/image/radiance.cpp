@@ -2,7 +2,8 @@
 #include "kiln/io/image/hdr_codecs.hpp"
 
 #include <algorithm>
-#include <charconv>
+
+#include "kiln/core/spelling.hpp"
 
 #include "kiln/io/image/image_codecs.hpp"
 #include "kiln/io/image/primaries.hpp"
@@ -31,7 +32,7 @@ Number takeNumber(std::string_view& rest, std::string_view owner) {
     std::string_view word = takeWord(rest);
     if (word.starts_with('+')) word.remove_prefix(1);
     Number number = 0;
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+    const auto [end, error] = fromChars(word, number);
     if (error != std::errc() || end != word.data() + word.size() || !std::isfinite(number))
         refuse("bad .hdr header: its {} lacks a number", owner);
     return number;

@@ -1,7 +1,5 @@
 #include "kiln/io/scene/light_reader.hpp"
 
-#include <charconv>
-
 #include "kiln/core/math.hpp"
 #include "kiln/core/spelling.hpp"
 
@@ -16,7 +14,7 @@ public:
         skipSeparators();
         if (rest_.empty()) refuse("it is cut short, at its {}", what);
         float value = 0;
-        const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
+        const auto [end, error] = fromChars(rest_, value);
         if (error != std::errc() || !std::isfinite(value)) refuse("expected a number for its {}", what);
         rest_.remove_prefix(size_t(end - rest_.data()));
         return value;

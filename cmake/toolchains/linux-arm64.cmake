@@ -1,0 +1,4 @@
+set(CMAKE_SYSTEM_PROCESSOR aarch64)
+include(${CMAKE_CURRENT_LIST_DIR}/conda_gcc.cmake)
+set(KILN_EMBREE_ISA NEON)
+set(KILN_JPEG_SIMD ON)
