@@ -11,7 +11,7 @@ const source = [
 ];
 
 export default ts.config(
-  { ignores: ['**/dist', '**/*.generated.ts'] },
+  { ignores: ['**/dist', 'bake/wasm', '**/*.generated.ts'] },
   js.configs.recommended,
   ts.configs.recommended,
   {

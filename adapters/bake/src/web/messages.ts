@@ -1,0 +1,12 @@
+// Between the page and its worker.
+import type { Job } from '../job.js';
+
+export interface Request extends Job {
+  threads: number;
+  memoryBytes: number;
+}
+
+type Bytes = Uint8Array<ArrayBuffer>;
+
+export type Reply =
+  { event: string } | { message: string } | { draft: Bytes } | { ending: number | string; glb?: Bytes; report?: Bytes };
