@@ -15,8 +15,20 @@ import pytest
 from conftest import PACKAGES
 
 QUICK = ["--device=cpu", "--size=32", "--samples=16", "--probe-spacing=0", "--reflections=0"]
-SUNLIT = ["--sun=-0.7,0.6,0.3:10", "--sky=1", "--device=cpu", "--size=160", "--probe-spacing=1", "--reflections=0"]
 STORED = Path(__file__).parents[1] / "data"
+
+
+def sunlit(kiln):
+    """Emulation is some thirty times slower."""
+    size = 80 if kiln.target == "linux-arm64" else 160
+    return [
+        "--sun=-0.7,0.6,0.3:10",
+        "--sky=1",
+        "--device=cpu",
+        f"--size={size}",
+        "--probe-spacing=1",
+        "--reflections=0",
+    ]
 
 
 def test_checksums_cover_every_package():
@@ -65,9 +77,9 @@ def test_stored_files_open(kiln, own):
 
 
 def test_a_room_has_the_same_light_and_the_same_bytes_on_any_threads(kiln, own, room):
-    own("bake", room, "-o", "own.glb", "--samples=32", *SUNLIT)
+    own("bake", room, "-o", "own.glb", "--samples=32", *sunlit(kiln))
     for threads in (1, 2):
-        kiln("bake", room, "-o", f"{threads}.glb", "--samples=32", f"--threads={threads}", *SUNLIT)
+        kiln("bake", room, "-o", f"{threads}.glb", "--samples=32", f"--threads={threads}", *sunlit(kiln))
     assert Path("1.glb").read_bytes() == Path("2.glb").read_bytes()
     for flags in ([], ["--probes"]):
         assert own.lux("1.glb", *flags) == pytest.approx(own.lux("own.glb", *flags), rel=0.1)
@@ -121,10 +133,10 @@ def test_a_replaced_file_stays_private(kiln, samples):
 
 
 def test_ctrl_c_stops_a_bake_and_the_next_resumes_it(kiln, room):
-    words = ["bake", room, "--samples=64", *SUNLIT]
+    words = ["bake", room, "--samples=64", *sunlit(kiln)]
     kiln(*words, "-o", "whole.glb")
     bake, checkpoint = kiln.start(*words, "-o", "out.glb", "--threads=1"), Path("out.glb.checkpoint")
-    while bake.poll() is None and not (checkpoint.exists() and checkpoint.stat().st_size > 100_000):
+    while bake.poll() is None and not (checkpoint.exists() and checkpoint.stat().st_size > 30_000):
         time.sleep(0.01)
     bake.send_signal(signal.SIGINT)
     bake.communicate(timeout=60)

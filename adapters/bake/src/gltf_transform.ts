@@ -1,4 +1,4 @@
-import { type Document, type PlatformIO, type Property, PropertyType, type Transform } from '@gltf-transform/core';
+import { type Document, type PlatformIO, type Property, type Transform } from '@gltf-transform/core';
 import { createDefaultPropertyResolver, createTransform, mergeDocuments } from '@gltf-transform/functions';
 import { KILN_EXTENSIONS } from 'kiln-gltf-transform';
 import { bake } from '#bake';
@@ -12,7 +12,7 @@ function replaceContents(target: Document, source: Document): void {
       .listEdges()
       .map((edge) => edge.getChild()),
   );
-  for (const property of held) if (property.propertyType !== PropertyType.ROOT) property.dispose();
+  for (const property of held) if (property !== root) property.dispose();
   for (const extension of root.listExtensionsUsed()) extension.dispose();
   const resolve = createDefaultPropertyResolver(target, source);
   mergeDocuments(target, source, resolve);
@@ -24,6 +24,7 @@ function replaceContents(target: Document, source: Document): void {
  * document, so it must have the document's extensions and codecs. Kiln's own are added to it.
  */
 export function bakeLighting(io: PlatformIO, options: BakeOptions = {}): Transform {
+  // eslint-disable-next-line @typescript-eslint/no-misused-promises -- glTF Transform awaits its steps.
   return createTransform('bakeLighting', async (document) => {
     io.registerExtensions(KILN_EXTENSIONS);
     // As a .gltf, since a GLB may have only one buffer. Its files get plain names, whatever the document calls them.

@@ -71,14 +71,17 @@ export interface BakeOptions extends Settings, Listeners {
   onDraft?: (glb: Uint8Array<ArrayBuffer>) => void;
 }
 
-const isSun = (value: unknown): value is Sun => typeof value === 'object' && value !== null && 'towards' in value;
+type Value = string | number | boolean | Triple | Sun;
+
+const textOf = (value: Value): string =>
+  typeof value === 'object' && 'towards' in value ? [value.towards, value.lux].join(':') : String(value);
 
 /** An unknown name is passed on too, so that the program refuses it and suggests the nearest. */
 export function flagsOf(settings: object): string[] {
-  return Object.entries(settings).flatMap(([name, value]: [string, unknown]) => {
+  return Object.entries(settings).flatMap(([name, value]: [string, Value | Sun[] | undefined | null]) => {
     if (value === undefined || value === null) return [];
     const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
-    const values = name === 'sun' ? [value].flat() : [value];
-    return values.map((each) => `${flag}=${isSun(each) ? [each.towards, each.lux].join(':') : [each].join()}`);
+    const values = (name === 'sun' ? [value].flat() : [value]) as Value[];
+    return values.map((each) => `${flag}=${textOf(each)}`);
   });
 }

@@ -122,7 +122,7 @@ std::error_code File::sync() const { return errorUnless(FlushFileBuffers(handleO
 std::string fileIdentity(const Path& path) { return identityOf(openToQuery(path).get()); }
 
 Path trueName(const Path& path) {
-    const Path found = finalNameOf(path);
+    Path found = finalNameOf(path);
     if (!found.empty()) return found;
     return path.has_relative_path() ? trueName(path.parent_path()) / path.filename() : path;
 }

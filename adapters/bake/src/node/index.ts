@@ -96,7 +96,7 @@ export async function bake(scene: Scene, options: BakeOptions = {}): Promise<Bak
       await mkdir(dirname(join(cwd, path)), { recursive: true });
       await writeFile(join(cwd, path), await bytesOf(contents));
     }
-    const onDraftWritten = (): void => onDraft?.(readFileSync(join(cwd, DRAFT)) as Uint8Array<ArrayBuffer>);
+    const onDraftWritten = (): void => onDraft?.(readFileSync(join(cwd, DRAFT)));
     const outcome = await run({ words, report: join(cwd, REPORT), cwd, signal, onProgress, onMessage, onDraftWritten });
     return { ...outcome, glb: new Uint8Array(await readFile(join(cwd, OUTPUT))) };
   });
