@@ -54,6 +54,11 @@ build_portable() (
   CI=1 use_toolchain "$1"
   (build_pinned "$1")
   KILN_PINNED=$(pinned_folder "$1") build "$1" kiln
+  if [[ $1 == linux-* ]]; then
+    # conda-forge's GCC adds its own folder to where every program looks for libraries.
+    install patchelf
+    patchelf --remove-rpath "build/$1/kiln"
+  fi
   [[ $1 == wasm ]] || return 0
   mkdir -p adapters/bake/wasm/node
   cp build/wasm/node/kiln.js adapters/bake/wasm/node

@@ -2,12 +2,16 @@
 
 import os
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
 
 PACKAGES, BUILD = Path(os.environ["KILN_PACKAGES"]), Path(os.environ["KILN_BUILD"])
+
+# A shell starts a background job with Ctrl-C ignored, and the programs would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Program:
