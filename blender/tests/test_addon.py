@@ -68,7 +68,8 @@ def add_sun():
 
 def add_world_picture():
     """Packed, with a red quarter above the horizon and a blue one beside it, and turned."""
-    pixels = numpy.full((64, 128, 4), 0.05, numpy.float32)
+    # A lightmap's channels share an exponent, so one that is ten times dimmer than another has steps of 4%.
+    pixels = numpy.full((64, 128, 4), 0.2, numpy.float32)
     pixels[32:52, :32, 0], pixels[32:60, 32:64, 2], pixels[..., 3] = 3, 2, 1
     image = bpy.data.images.new("sky", 128, 64, float_buffer=True)
     image.pixels.foreach_set(pixels.ravel())
