@@ -81,6 +81,26 @@ TEST_P(Progressive, ShowsThePictureSoFarAndCanBeCancelled) {
     EXPECT_GT(meanLux(stage.baked), 0.1) << "the device is fit for another bake";
 }
 
+TEST(Pictures, AreLitUnderASkyAloneAndChangeNothing) {
+    Stage stage;
+    stage.put(shapes::floor(2), matte(0.5f));
+    stage.scene.sky.radianceNits = vec3(1);
+    stage.bake(16);
+    for (const bool wanted : {true, false}) {
+        int offered = 0;
+        const auto onPicture = [&](const std::function<BakedLighting()>& make) {
+            ++offered;
+            if (wanted) {
+                EXPECT_GT(meanLux(make()), 0.1);
+            }
+        };
+        Progress silent;
+        auto baked = bake(stage.scene, stage.settings, gathererFor(Device::Cpu), silent, {.onPicture = onPicture});
+        EXPECT_GT(offered, 0);
+        EXPECT_TRUE(isSameLight(baked.value(), stage.baked));
+    }
+}
+
 TEST(ProgressiveBake, ReturnsErrorsAndWarnings) {
     Stage stage;
     ProgressiveBake empty(stage.scene, stage.settings, gathererFor(Device::Cpu));

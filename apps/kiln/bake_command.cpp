@@ -5,8 +5,8 @@
 #include "inputs.hpp"
 #include "kiln/core/file.hpp"
 #include "kiln/core/parallel.hpp"
-#include "kiln/gpu/device_info.hpp"
 #include "kiln/io/gltf_steps.hpp"
+#include "kiln/session/memory_needs.hpp"
 #include "outputs.hpp"
 #include "terminal.hpp"
 
@@ -29,13 +29,13 @@ std::optional<GltfContents> readEarlierBake(const BakeCommand& command, FileLedg
     });
 }
 
-// Writes --draft, for at most a fifth of the time.
-std::function<void(BakedLighting)> draftWriter(const BakeCommand& command, const BakeInput& input) {
+// Makes and writes --draft, for at most a fifth of the time.
+PictureListener draftWriter(const BakeCommand& command, const BakeInput& input) {
     if (command.draft.empty()) return {};
-    return [&, sinceLast = Stopwatch(), lastTook = 0.0](const BakedLighting& picture) mutable {
+    return [&, sinceLast = Stopwatch(), lastTook = 0.0](const auto& makePicture) mutable {
         if (sinceLast.seconds() < 4 * lastTook) return;
         sinceLast.lap();
-        const Status written = writeBaked(command.draft, input, picture);
+        const Status written = writeBaked(command.draft, input, makePicture());
         lastTook = sinceLast.lap();
         if (!written) return say("warning: " + written.error().message);
         if (command.events) printDraftEvent(command.draft);
@@ -68,8 +68,8 @@ void bakeAndWrite(const BakeCommand& command, const std::function<void(const Bak
     if (earlier)
         say(fmt::format("kept {:.1f}% of the texels and {:.1f}% of the probes", 100 * baked.keptTexels,
                         100 * baked.keptProbes));
-    // Under --memory, the device must free its memory before writing starts.
-    const bool closesFirst = machine.memoryBytes || !gpu::isBuiltIn();
+    // Under a cap, the device must free its memory before writing starts.
+    const bool closesFirst = memoryCapOf(machine) != kNoMemoryCap;
     const auto closing =
         std::async(closesFirst ? std::launch::deferred : std::launch::async, [&] { session.closeDevice(); });
     if (closesFirst) closing.wait();

@@ -10,6 +10,10 @@
 
 namespace kiln {
 
+/// Called each time that the light has become better. `make` gives the layout and the irradiance pages. It takes time,
+/// so a listener that has no use for this picture does not call it.
+using PictureListener = std::function<void(const std::function<BakedLighting()>& make)>;
+
 /// What a host may add to a bake.
 struct BakeOptions {
     /// Objects that block, reflect and give no light. They still get lightmaps, without their own shadows.
@@ -18,8 +22,7 @@ struct BakeOptions {
     /// Keeps reduced textures from one bake to the next.
     TextureCache* textures = nullptr;
 
-    /// Given the layout and the irradiance pages, each time that they have become better.
-    std::function<void(BakedLighting)> onPicture;
+    PictureListener onPicture;
 };
 
 /// Lays out lightmaps for the scene's still receivers and probes for the rest, and gathers their light on `gatherer`'s

@@ -45,7 +45,7 @@ private:
         try {
             status = attempt([&] {
                 if (options.rayBudget == 0) refuse(ErrorKind::BadArgument, "a frame's budget must be at least one ray");
-                const auto onPicture = [this](BakedLighting picture) { publish(std::move(picture)); };
+                const auto onPicture = [this](const auto& make) { publish(make()); };
                 publish(bake(scene, settings, gatherer, *this, {options.leftOut, options.textures, onPicture}).value());
             });
         } catch (const std::exception& problem) {

@@ -103,22 +103,33 @@ bool hasBounces(const BakeContext& bake) {
     return bake.sampling.bounces > 0 || kernel::glows(bake.flat->tables.constants);
 }
 
-// For a host that shows the bake as it goes.
-void showPreview(const BakeContext& bake, const WorkSet& work, const TexelLight& light) {
+bool hasAnyLight(const WorkSet& work, const TexelLight& light) {
+    for (uint32_t i = 0; i < work.texels().points.size(); ++i) {
+        if (light.totalAt(i).lux != vec3(0)) return true;
+    }
+    return false;
+}
+
+BakedLighting pictureOf(const BakeContext& bake, const WorkSet& work, const TexelLight& light) {
     const LightmapLayout& layout = work.prepared->atlas.layout;
-    if (!bake.options.onPicture || layout.pageCount == 0) return;
     BakedLighting picture{bake.settings, layout, std::vector<LightmapPage>(layout.pageCount)};
     parallelFor(picture.pages.size(), 1, [&](size_t p) {
         picture.pages[p].irradianceLux =
             work.prepared->dilation.makePage(p, [&](uint32_t i) { return light.totalAt(i).lux; });
     });
-    bake.options.onPicture(std::move(picture));
+    return picture;
 }
 
-void showPreview(const BakeContext& bake, const WorkSet& work, const Estimates& paths, Denoiser denoiser,
-                 const TexelLight& direct) {
-    if (bake.options.onPicture)
-        showPreview(bake, work, denoiseAndAdd(bake, work, paths, Noise::OfPaths, denoiser, direct));
+// For a host that shows the bake as it goes.
+void offerPicture(const BakeContext& bake, const WorkSet& work, const std::function<BakedLighting()>& make) {
+    if (bake.options.onPicture && work.prepared->atlas.layout.pageCount > 0) bake.options.onPicture(make);
+}
+
+void offerPicture(const BakeContext& bake, const WorkSet& work, const Estimates& paths, Denoiser denoiser,
+                  const TexelLight& direct) {
+    offerPicture(bake, work, [&] {
+        return pictureOf(bake, work, denoiseAndAdd(bake, work, paths, Noise::OfPaths, denoiser, direct));
+    });
 }
 
 }  // namespace
@@ -133,7 +144,9 @@ Estimates gatherDirect(const BakeContext& bake, const WorkSet& work) {
 
 TexelLight denoiseDirect(const BakeContext& bake, const WorkSet& work, Estimates direct) {
     TexelLight light = denoiseAndAdd(bake, work, std::move(direct), Noise::OfShadowRays, quickDenoiserOf(bake));
-    showPreview(bake, work, light);
+    // Under a sky alone, this picture would be black.
+    if (bake.options.onPicture && hasAnyLight(work, light))
+        offerPicture(bake, work, [&] { return pictureOf(bake, work, light); });
     return light;
 }
 
@@ -147,7 +160,7 @@ Estimates gatherCachePaths(const BakeContext& bake, const WorkSet& work) {
 RadianceCache buildCache(const BakeContext& bake, const WorkSet& work, Estimates paths, const TexelLight& direct,
                          std::span<const Estimate> mixed) {
     if (!usesCache(bake)) return {};
-    showPreview(bake, work, paths, Denoiser::Builtin, direct);
+    offerPicture(bake, work, paths, Denoiser::Builtin, direct);
     TexelLight light = denoiseAndAdd(bake, work, std::move(paths), Noise::OfCache, Denoiser::Builtin, direct);
     for (size_t g = 0; g < mixed.size(); ++g) {
         parallelFor(mixed[g].mean.size(), 8192, [&](size_t i) { light.groups[g][i].lux += mixed[g].mean[i].lux; });
@@ -169,7 +182,7 @@ Estimates gatherBounces(const BakeContext& bake, const WorkSet& work, const Texe
     const GatherJob job{GatherPass::Paths, work.texels().points, 0, sampling.minSamples, 0, sampling.bounces};
     const float usualMetres = 1 / automaticDensity(bake.scene, bake.settings.quality);
     return bake.estimate(stages::kBounces, job, sampling.maxSamples, [&](const Estimates& paths, uint32_t samples) {
-        showPreview(bake, work, paths, quickDenoiserOf(bake), direct);
+        offerPicture(bake, work, paths, quickDenoiserOf(bake), direct);
         BulkVector<uint8_t> wanted = findNoisy(paths, sampling.noiseThreshold, work, direct);
         stopFineTexels(bake, work.texels(), usualMetres, samples, wanted);
         return wanted;

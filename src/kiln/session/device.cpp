@@ -8,6 +8,10 @@
 namespace kiln {
 namespace {
 
+DeviceChoice::Kind kindToTry(const DeviceChoice& choice) {
+    return choice.kind == DeviceChoice::Kind::Auto && !gpu::isBuiltIn() ? DeviceChoice::Kind::Cpu : choice.kind;
+}
+
 std::unique_ptr<Gatherer> openGpu(const MachineOptions& machine, Progress& progress) {
     const bool automatic = machine.device.kind == DeviceChoice::Kind::Auto;
     const VulkanOptions options{.memoryBytes = machine.memoryBytes,
@@ -63,26 +67,23 @@ private:
 }  // namespace
 
 DeviceChooser::DeviceChooser(const MachineOptions& machine, Progress& progress)
-    : machine_(machine), progress_(progress) {
-    if (machine.device.kind == DeviceChoice::Kind::Cpu || !gpu::isBuiltIn()) return;
-    // A host's queue may be used only on the host's thread.
-    gpu_ = launch(machine.hostDevice ? std::launch::deferred : std::launch::async,
+    : machine_(machine), progress_(progress), kind_(kindToTry(machine.device)) {
+    if (kind_ == DeviceChoice::Kind::Cpu) return;
+    gpu_ = launch(startsInBackground() ? std::launch::async : std::launch::deferred,
                   machine.threads > 0 ? machine.threads : threadCount(),
                   [this] { return attempt([&] { return openGpu(machine_, progress_); }); });
 }
 
+// A host's queue may be used only on the host's thread.
 bool DeviceChooser::startsInBackground() const {
-    return machine_.device.kind != DeviceChoice::Kind::Cpu && gpu::isBuiltIn() && !machine_.hostDevice;
+    return kind_ != DeviceChoice::Kind::Cpu && gpu::isBuiltIn() && !machine_.hostDevice;
 }
 
 Gatherer& DeviceChooser::choose(const SceneSize& size) {
     if (chosen_) return *chosen_;
-    if (machine_.device.kind == DeviceChoice::Kind::Gpu && !gpu::isBuiltIn())
-        refuse(ErrorKind::Device, "cannot bake on a GPU: {}", gpu::listDevices().error().message);
-    if (machine_.device.kind == DeviceChoice::Kind::Cpu || !gpu::isBuiltIn())
-        return *(chosen_ = makeCpuGatherer(machine_.traversal));
+    if (kind_ == DeviceChoice::Kind::Cpu) return *(chosen_ = makeCpuGatherer(machine_.traversal));
     Result<std::unique_ptr<Gatherer>> gpu = gpu_.valid() ? gpu_.get() : fail(ErrorKind::Device, "it has been closed");
-    if (machine_.device.kind == DeviceChoice::Kind::Gpu) {
+    if (kind_ == DeviceChoice::Kind::Gpu) {
         if (!gpu) refuse(gpu.error().kind, "cannot bake on a GPU: {}", gpu.error().message);
     } else if (const Status usable = gpu ? checkDeviceFits(*gpu.value(), size) : gpu.error(); !usable) {
         progress_.note(fmt::format("baking on the CPU, because {}", usable.error().message));

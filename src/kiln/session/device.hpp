@@ -23,6 +23,7 @@ public:
 private:
     const MachineOptions& machine_;
     Progress& progress_;
+    DeviceChoice::Kind kind_;
     std::unique_ptr<Gatherer> chosen_;
     std::future<Result<std::unique_ptr<Gatherer>>> gpu_;
 };

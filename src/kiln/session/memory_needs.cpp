@@ -95,15 +95,14 @@ MemoryNeeds estimateMemory(const MemoryLoad& load) {
                             load.device ? load.device->deviceLimits(size).leastBytes : 0)};
 }
 
-std::optional<uint64_t> memoryCapOf(const MachineOptions& machine) {
-    const uint64_t cap = std::min(machine.memoryBytes.value_or(UINT64_MAX), platform::limits().memoryBytes);
-    return cap < UINT64_MAX ? std::optional(cap) : std::nullopt;
+uint64_t memoryCapOf(const MachineOptions& machine) {
+    return std::min(machine.memoryBytes.value_or(kNoMemoryCap), platform::limits().memoryBytes);
 }
 
 std::unique_ptr<Spill> keepWithinCap(const MemoryLoad& load, Progress& progress) {
     const MachineOptions& machine = load.machine;
-    if (!memoryCapOf(machine)) return nullptr;
-    const uint64_t cap = *memoryCapOf(machine);
+    const uint64_t cap = memoryCapOf(machine);
+    if (cap == kNoMemoryCap) return nullptr;
     const MemoryNeeds needs = estimateMemory(load);
     if (needs.leastBytes > cap && !platform::limits().mapsFiles)
         refuse(ErrorKind::OutOfMemory,

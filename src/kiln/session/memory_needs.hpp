@@ -15,8 +15,10 @@ struct MemoryLoad {
     bool rebakes = false;
 };
 
+constexpr uint64_t kNoMemoryCap = UINT64_MAX;
+
 /// The user's cap, or the platform's own limit if that is lower.
-std::optional<uint64_t> memoryCapOf(const MachineOptions& machine);
+uint64_t memoryCapOf(const MachineOptions& machine);
 
 MemoryNeeds estimateMemory(const MemoryLoad& load);
 

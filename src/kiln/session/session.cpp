@@ -73,7 +73,7 @@ BakeSession::BakeSession(const MachineOptions& machine, Progress& progress)
 BakeSession::~BakeSession() = default;
 
 Result<BakeOutcome> BakeSession::bake(const Scene& scene, const BakeSettings& settings, const Reuse& reuse,
-                                      const std::function<void(BakedLighting)>& onPicture) {
+                                      const PictureListener& onPicture) {
     State& state = *state_;
     return state.run(scene, settings, [&](const SceneSize& size) {
         if (reuse.earlier && !reuse.earlier->lighting) refuse("the earlier file is not baked");
@@ -83,7 +83,7 @@ Result<BakeOutcome> BakeSession::bake(const Scene& scene, const BakeSettings& se
         if (state.checkpoint && state.checkpoint->resumes()) state.progress.note("resuming from the checkpoint");
 
         std::unique_ptr<Spill> spill;
-        if (memoryCapOf(state.machine))
+        if (memoryCapOf(state.machine) != kNoMemoryCap)
             spill = keepWithinCap(
                 {scene, settings, size, state.machine, &state.devices.choose(size), reuse.earlier != nullptr},
                 state.progress);

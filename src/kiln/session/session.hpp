@@ -1,6 +1,7 @@
 // The front door of the baker. The program, the window and the C API all bake through this.
 #pragma once
 
+#include "kiln/bake/bake.hpp"
 #include "kiln/bake/plan.hpp"
 #include "kiln/io/gltf.hpp"
 
@@ -62,10 +63,9 @@ public:
     BakeSession(const MachineOptions& machine, Progress& progress);
     ~BakeSession();
 
-    /// A checkpoint stays locked until this is destroyed, so another bake with the same one waits. `onPicture`
-    /// is that of BakeOptions.
+    /// A checkpoint stays locked until this is destroyed, so another bake with the same one waits.
     Result<BakeOutcome> bake(const Scene& scene, const BakeSettings& settings, const Reuse& reuse = {},
-                             const std::function<void(BakedLighting)>& onPicture = {});
+                             const PictureListener& onPicture = {});
 
     /// Deletes the checkpoint. Call it once the result is saved.
     void discardCheckpoint();
