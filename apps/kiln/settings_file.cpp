@@ -5,6 +5,7 @@
 
 #include "kiln/core/file.hpp"
 #include "kiln/core/spelling.hpp"
+#include "kiln/platform/platform.hpp"
 #include "values.hpp"
 
 namespace kiln::cli {
@@ -89,11 +90,7 @@ void applySettingsFile(const fs::path& path, const std::set<std::string>& given,
         if (!file || file->empty()) continue;
         std::string name = file->string();
         std::replace(name.begin(), name.end(), '\\', '/');
-#ifdef __EMSCRIPTEN__
-        // Under Node.js on Windows, the drives are folders of the root.
-        if (name.size() > 1 && name[1] == ':') name.insert(0, "/");
-#endif
-        *file = path.parent_path() / name;
+        *file = path.parent_path() / platform::typedPath(name);
     }
 }
 

@@ -6,6 +6,8 @@ export interface Host {
   threads: number;
   /** Returns once an open file is on the disk. */
   sync?(descriptor: number): void;
+  /** Respells a path that the user wrote in a file, if the host does not spell paths as the program does. */
+  typedPath?(text: string): string;
   listen?(address: string, port: number, mayTakeAnother: boolean): void;
   respond?(status: number, headers: Record<string, string>, body: Uint8Array): void;
 }

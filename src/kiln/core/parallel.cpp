@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <array>
-#include <thread>
 
 #include "kiln/core/spill.hpp"
 #include "kiln/platform/platform.hpp"
@@ -21,10 +20,7 @@ void parallelRanges(std::size_t count, std::size_t grain, const std::function<vo
     const auto task = [&, spill = Spill::current()](const Range& range) {
         const Spill::Scope scope(spill);
         if (spill) spill->evictIfDue();
-#ifdef __EMSCRIPTEN__
-        // Other threads' system calls run on the main thread, and only when it yields.
-        std::this_thread::yield();
-#endif
+        platform::serveOtherThreads();
         body(range.begin(), range.end());
     };
     tbb::parallel_for(Range(0, count, grain), task, tbb::simple_partitioner());

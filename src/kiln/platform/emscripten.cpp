@@ -3,10 +3,14 @@
 #include <emscripten/heap.h>
 #include <emscripten/threading.h>
 
+#include <memory>
+#include <thread>
+
 #include "kiln/platform/posix.hpp"
 
-// In apps/kiln/wasm/host.js. Emscripten's fsync does nothing. Returns an errno, or 0.
-extern "C" int kilnSyncFile(int file);
+// In apps/kiln/wasm/host.js.
+extern "C" int kilnSyncFile(int file);             // Emscripten's fsync does nothing. Returns an errno, or 0.
+extern "C" char* kilnTypedPath(const char* text);  // The caller frees it.
 
 namespace kiln::platform {
 
@@ -16,6 +20,10 @@ Limits limits() {
 
 std::error_code syncToDisk(int file) { return {kilnSyncFile(file), std::generic_category()}; }
 std::filesystem::path trueName(const std::filesystem::path& path) { return path; }
+
+std::filesystem::path typedPath(const std::string& text) {
+    return std::unique_ptr<char, void (*)(void*)>(kilnTypedPath(text.c_str()), std::free).get();
+}
 
 std::error_code mapTemporaryFile(const std::filesystem::path& /*folder*/, std::size_t /*bytes*/, void*& /*address*/) {
     return std::make_error_code(std::errc::not_supported);
@@ -33,6 +41,9 @@ void* openLibrary(const char* /*name*/, std::string& problem) {
     return nullptr;
 }
 void* findSymbol(void* /*library*/, const char* /*name*/) { return nullptr; }
+
+// System calls run on the main thread, and only when it yields.
+void serveOtherThreads() { std::this_thread::yield(); }
 
 // There is no clock for one thread.
 double threadCpuSeconds() { return emscripten_get_now() / 1000; }

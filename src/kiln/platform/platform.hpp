@@ -70,6 +70,9 @@ std::string fileIdentity(const std::filesystem::path& path);
 /// std::filesystem does not see, such as Windows' junctions.
 std::filesystem::path trueName(const std::filesystem::path& path);
 
+/// A path that the user wrote in a file, with forward slashes, as this program must spell it.
+std::filesystem::path typedPath(const std::string& text);
+
 /// Maps a new, nameless file of zeros in `folder`. Its disk space is reserved at once, so a full disk is an error here
 /// and not a signal later.
 std::error_code mapTemporaryFile(const std::filesystem::path& folder, std::size_t bytes, void*& address);
@@ -96,6 +99,9 @@ std::filesystem::path executablePath();
 
 /// Lets a server's socket take a port that a stopped server has just left, but not one that is in use.
 void allowQuickRebind(std::intptr_t socket);
+
+/// Lets the system calls of other threads run, where they wait for this one. Call it now and then during long work.
+void serveOtherThreads();
 
 /// The CPU time that the calling thread has used.
 double threadCpuSeconds();

@@ -13,6 +13,8 @@ namespace kiln::platform {
 
 Limits limits() { return {}; }
 
+std::filesystem::path typedPath(const std::string& text) { return text; }
+
 std::error_code mapTemporaryFile(const std::filesystem::path& folder, std::size_t bytes, void*& address) {
     std::string name = (folder / ".kiln-tiles-XXXXXX").string();
     const int file = mkstemp(name.data());
@@ -41,6 +43,8 @@ void allowQuickRebind(std::intptr_t socket) {
     const int on = 1;
     setsockopt(int(socket), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
 }
+
+void serveOtherThreads() {}
 
 double threadCpuSeconds() {
     timespec now{};

@@ -12,6 +12,8 @@ namespace kiln::platform {
 
 Limits limits() { return {}; }
 
+std::filesystem::path typedPath(const std::string& text) { return text; }
+
 std::error_code mapTemporaryFile(const std::filesystem::path& folder, std::size_t bytes, void*& address) {
     const std::filesystem::path path = folder / (".kiln-tiles-" + std::to_string(std::random_device()()));
     const OwnedHandle file(CreateFileW(path.c_str(), GENERIC_READ | GENERIC_WRITE, 0, nullptr, CREATE_NEW,
@@ -63,6 +65,8 @@ void allowQuickRebind(std::intptr_t socket) {
     const BOOL on = TRUE;
     setsockopt(SOCKET(socket), SOL_SOCKET, SO_EXCLUSIVEADDRUSE, reinterpret_cast<const char*>(&on), sizeof on);
 }
+
+void serveOtherThreads() {}
 
 double threadCpuSeconds() {
     FILETIME created, exited, kernel, user;

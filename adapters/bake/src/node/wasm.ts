@@ -25,6 +25,7 @@ export async function runWasm(words: string[]): Promise<void> {
     host: {
       threads: Math.min(availableParallelism(), MOST_THREADS),
       sync: fsyncSync,
+      typedPath: onWindows ? toPosix : undefined,
       listen: (...request) => server.listen(program, ...request),
       respond: (...answer) => server.respond(...answer),
     },
