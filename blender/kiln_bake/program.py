@@ -10,6 +10,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+LONGEST_EVENT = 256
+
 
 class KilnError(Exception):
     """Its text is for the user."""
@@ -62,7 +64,9 @@ class Run:
         return self._output.read_text("utf-8").split("\n")[:-1]
 
     def progress(self) -> dict[str, Any]:
-        lines = self.printed()
+        with self._output.open("rb") as output:
+            output.seek(max(0, self._output.stat().st_size - LONGEST_EVENT * 2))
+            lines = output.read().split(b"\n")[:-1]
         return dict(json.loads(lines[-1])) if lines else {"stage": "reading", "fraction": 0}
 
     def finish(self) -> list[str]:

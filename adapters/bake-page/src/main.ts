@@ -1,13 +1,13 @@
 // The page. Whatever comes from a file is only ever set as text.
 import { bake, type Baked } from 'kiln-bake';
-import { element } from '../../preview/src/panel.js';
+import { sceneAmong } from '../../bake/src/job.js';
+import { describe, element } from '../../preview/src/panel.js';
 import { byName, droppedFiles, type Files } from './dropped.js';
 import { Picture } from './picture.js';
 import { readSettings, showApplicable } from './settings.js';
 
 type State = 'ready' | 'baking' | 'done' | 'failed';
 
-const describe = (problem: unknown): string => (problem instanceof Error ? problem.message : String(problem));
 const ONE_THREAD = crossOriginIsolated ? '' : ' This site is not cross-origin isolated, so it bakes on one thread.';
 
 function setState(state: State, status: string): void {
@@ -53,12 +53,15 @@ class Page {
 
   private open(files: Files): void {
     if (this.baking) return addWarning('Cancel this bake before you open another scene.');
-    const scene = Object.values(files).find(({ name }) => /\.(glb|gltf)$/i.test(name));
-    if (!scene) return setState('failed', 'None of those files is a .glb or a .gltf.');
-    [this.files, this.name] = [files, scene.name];
+    try {
+      this.name = files[sceneAmong(Object.keys(files))]!.name;
+    } catch (problem) {
+      return setState('failed', `Cannot open that: ${describe(problem)}`);
+    }
+    this.files = files;
     this.picture.forgetCamera();
-    element('scene').textContent = scene.name;
-    Object.assign(element('hint'), { hidden: false, textContent: `${scene.name} shows here as it bakes.` });
+    element('scene').textContent = this.name;
+    Object.assign(element('hint'), { hidden: false, textContent: `${this.name} shows here as it bakes.` });
     element('canvas').style.visibility = 'hidden';
     element<HTMLButtonElement>('bake').disabled = false;
     setState('ready', `Set the light, and press Bake.${ONE_THREAD}`);

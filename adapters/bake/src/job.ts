@@ -36,7 +36,7 @@ function checkedPath(name: string): string {
   return parts.join('/');
 }
 
-function sceneAmong(paths: string[]): string {
+export function sceneAmong(paths: string[]): string {
   // A zip made on a Mac has a "._" twin of each file.
   const scenes = paths.filter((path) => /\.(glb|gltf)$/i.test(path) && !/(^|\/)\._/.test(path));
   if (scenes.length === 1) return scenes[0]!;

@@ -39,7 +39,16 @@ type Event = ({ event: 'progress' } & Progress) | { event: 'draft' };
 
 const WRONG_USAGE = 2;
 
-export const isDraftEvent = (line: string): boolean => (JSON.parse(line) as Event).event === 'draft';
+export interface EventListeners extends Pick<Listeners, 'onProgress'> {
+  onDraftWritten?: () => void;
+}
+
+/** A line of standard output. */
+export function routeEvent(line: string, { onProgress, onDraftWritten }: EventListeners): void {
+  const parsed = JSON.parse(line) as Event;
+  if (parsed.event === 'draft') onDraftWritten?.();
+  else onProgress?.({ stage: parsed.stage, stageFraction: parsed.stageFraction, fraction: parsed.fraction });
+}
 
 export class Transcript {
   readonly warnings: string[] = [];
@@ -48,14 +57,6 @@ export class Transcript {
   private readonly strays: string[] = [];
 
   constructor(private readonly listeners: Listeners) {}
-
-  /** A line of standard output. */
-  addEvent(line: string): void {
-    const parsed = JSON.parse(line) as Event;
-    if (parsed.event !== 'progress') return;
-    const { stage, stageFraction, fraction } = parsed;
-    this.listeners.onProgress?.({ stage, stageFraction, fraction });
-  }
 
   /** A line of standard error. */
   addMessage(line: string): void {

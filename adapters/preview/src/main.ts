@@ -2,15 +2,13 @@
 import { Vector3 } from 'three';
 import type { BakedFile } from './baked_file.js';
 import { Navigation } from './navigation.js';
-import { element, Panel } from './panel.js';
+import { describe, element, Panel } from './panel.js';
 import { chooseFromQuery, download, findSource, numbersInQuery, query } from './query.js';
 import { Slot } from './stages/slot.js';
 import { type View, Viewer } from './viewer.js';
 import { watch } from './watch.js';
 
 const MOST_PIXELS_IN_A_CLICK = 4;
-
-const describe = (problem: unknown): string => (problem instanceof Error ? problem.message : String(problem));
 
 class Page {
   private readonly canvas = element<HTMLCanvasElement>('canvas');

@@ -4,6 +4,8 @@ import type { Picked } from './viewer.js';
 
 export const element = <T extends HTMLElement>(id: string): T => document.getElementById(id) as T;
 
+export const describe = (problem: unknown): string => (problem instanceof Error ? problem.message : String(problem));
+
 export class Panel {
   readonly engine = element<HTMLSelectElement>('engine');
   readonly view = element<HTMLSelectElement>('view');

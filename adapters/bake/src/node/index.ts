@@ -8,7 +8,7 @@ import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { type Baked, bytesOf, DRAFT, OUTPUT, planJob, REPORT, type Scene, WORKING_FOLDER } from '../job.js';
 import { type BakeOptions, flagsOf, type Listeners, type PlainSky, type Settings } from '../options.js';
-import { isDraftEvent, type Outcome, type Report, Transcript } from '../transcript.js';
+import { type EventListeners, type Outcome, type Report, routeEvent, Transcript } from '../transcript.js';
 import { childEnvironment, findNativeProgram } from './program.js';
 
 export type { Baked, Scene } from '../job.js';
@@ -24,15 +24,14 @@ export interface BakeFileOptions extends Settings, Listeners {
   export?: string;
 }
 
-interface Run extends Listeners {
+interface Run extends Listeners, EventListeners {
   words: string[];
   report: string;
   cwd?: string;
-  onDraftWritten?: () => void;
 }
 
 // In a process of its own, which can be stopped at once, and gives all its memory back.
-async function run({ words, report, cwd, onDraftWritten, ...listeners }: Run): Promise<Outcome> {
+async function run({ words, report, cwd, ...listeners }: Run): Promise<Outcome> {
   const { signal } = listeners;
   signal?.throwIfAborted();
   const native = findNativeProgram();
@@ -50,7 +49,7 @@ async function run({ words, report, cwd, onDraftWritten, ...listeners }: Run): P
         stop();
       }
     });
-  follow(child.stdout, (line) => (isDraftEvent(line) ? onDraftWritten?.() : transcript.addEvent(line)));
+  follow(child.stdout, (line) => routeEvent(line, listeners));
   follow(child.stderr, (line) => transcript.addMessage(line));
   signal?.addEventListener('abort', stop);
   process.on('exit', stop);

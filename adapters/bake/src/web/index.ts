@@ -18,7 +18,7 @@ function affordableBytes(): number {
 
 /** Bakes in a worker: on every core if the page is cross-origin isolated, and else on one. Rejects with a KilnError. */
 export async function bake(scene: Scene, options: BakeOptions = {}): Promise<Baked> {
-  const { signal, onDraft } = options;
+  const { signal, onProgress, onDraft } = options;
   signal?.throwIfAborted();
   const memoryBytes = Math.min(options.memory ?? affordableBytes(), 4 * GIB);
   const threads = crossOriginIsolated ? Math.min(options.threads || navigator.hardwareConcurrency, MOST_THREADS) : 1;
@@ -31,7 +31,7 @@ export async function bake(scene: Scene, options: BakeOptions = {}): Promise<Bak
       signal?.addEventListener('abort', () => reject(signal.reason as Error), { signal: finished.signal });
       worker.onerror = ({ message }) => reject(new KilnError(`Kiln's worker stopped: ${message ?? 'it did not load'}`));
       worker.onmessage = ({ data }: MessageEvent<Reply>) => {
-        if ('event' in data) transcript.addEvent(data.event);
+        if ('progress' in data) onProgress?.(data.progress);
         else if ('message' in data) transcript.addMessage(data.message);
         else if ('draft' in data) onDraft?.(data.draft);
         else resolve(data);

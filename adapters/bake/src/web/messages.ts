@@ -1,5 +1,6 @@
 // Between the page and its worker.
 import type { Job } from '../job.js';
+import type { Progress } from '../options.js';
 
 export interface Request extends Job {
   threads: number;
@@ -9,4 +10,7 @@ export interface Request extends Job {
 type Bytes = Uint8Array<ArrayBuffer>;
 
 export type Reply =
-  { event: string } | { message: string } | { draft: Bytes } | { ending: number | string; glb?: Bytes; report?: Bytes };
+  | { progress: Progress }
+  | { message: string }
+  | { draft: Bytes }
+  | { ending: number | string; glb?: Bytes; report?: Bytes };

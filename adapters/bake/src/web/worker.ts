@@ -2,7 +2,7 @@
 import startProgram from '../../wasm/web/kiln.js';
 import { bytesOf, DRAFT, OUTPUT, REPORT, WORKING_FOLDER } from '../job.js';
 import type { Program, StartProgram } from '../module.js';
-import { isDraftEvent } from '../transcript.js';
+import { routeEvent } from '../transcript.js';
 import type { Reply, Request } from './messages.js';
 
 const PAGE_BYTES = 65536;
@@ -15,16 +15,16 @@ async function run({ files, words, threads, memoryBytes }: Request): Promise<voi
   // Shared memory can be made without cross-origin isolation, though not sent to another thread. Its maximum turns a
   // bake that outgrows its estimate into an error, before the browser kills the tab.
   const maximum = Math.max(Math.floor(memoryBytes / PAGE_BYTES), FIRST_PAGES);
+  function onDraftWritten(): void {
+    const draft = program.FS.readFile(DRAFT);
+    reply({ draft }, draft);
+  }
   const program: Program = await (startProgram as StartProgram)({
     host: { threads },
     wasmMemory: new WebAssembly.Memory({ initial: FIRST_PAGES, maximum, shared: true }),
     preRun: [({ ENV }) => (ENV.TERM = 'dumb')],
     printErr: (message) => reply({ message }),
-    print(event) {
-      if (!isDraftEvent(event)) return reply({ event });
-      const draft = program.FS.readFile(DRAFT);
-      reply({ draft }, draft);
-    },
+    print: (line) => routeEvent(line, { onProgress: (progress) => reply({ progress }), onDraftWritten }),
   });
   const { FS } = program;
   const folder = `/job/${WORKING_FOLDER}`;
