@@ -27,13 +27,16 @@ use_toolchain() {
 
 pinned_folder() { echo "${XDG_CACHE_HOME:-$HOME/.cache}/kiln/pinned/$1"; }
 
-pinned_recipe() { find cmake/pinned cmake/toolchains -type f -print0 | LC_ALL=C sort -z | xargs -0 sha256sum; }
+# pinned_recipe TARGET
+pinned_recipe() {
+  find cmake/pinned cmake/toolchains/{"$1",conda_gcc,only_pinned}.cmake -type f -print0 | LC_ALL=C sort -z | xargs -0 sha256sum
+}
 
 # build_pinned TARGET: the dependencies, in the user's cache. They are built again when their recipe changes.
 build_pinned() {
   local prefix
   prefix=$(pinned_folder "$1")
-  [[ -e $prefix/recipe && $(<"$prefix/recipe") == "$(pinned_recipe)" ]] && return
+  [[ -e $prefix/recipe && $(<"$prefix/recipe") == "$(pinned_recipe "$1")" ]] && return
   echo "dev: building the dependencies for $1" >&2
   rm -rf "$prefix" "build/$1"
   export CMAKE_GENERATOR=Ninja CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
@@ -44,7 +47,7 @@ build_pinned() {
     -DKILN_DOWNLOADS="$prefix/../../sources" -Wno-dev >/dev/null
   cmake --build "$prefix/build" --parallel 2 -- --quiet
   rm -rf "$prefix/build"
-  pinned_recipe >"$prefix/recipe"
+  pinned_recipe "$1" >"$prefix/recipe"
 }
 
 # build_portable TARGET
