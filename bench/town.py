@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Bakes a generated town as a job, on one shard and on several, to find the share of it that is serial.
 
-Each shard stands for one machine, with its own part of this one's cores. The other steps have them all.
+This machine stands for each machine of a cluster. So the shards run in turn, and a round takes as long as its slowest.
 """
 
 import argparse
@@ -21,25 +21,25 @@ class Cost:
     peak_bytes: int
 
 
-def run_together(commands: list[list[str]], log: Path) -> Cost:
+def run(command: list[str], log: Path) -> Cost:
     started = time.monotonic()
     with log.open("a") as stream:
-        processes = [subprocess.Popen(command, stdout=stream, stderr=stream) for command in commands]
-    ends = [os.wait4(process.pid, 0) for process in processes]
-    if any(status != 0 for _, status, _ in ends):
-        raise SystemExit(f"kiln {commands[0][1]} failed:\n{log.read_text()[-1000:]}")
-    return Cost(time.monotonic() - started, 1024 * max(usage.ru_maxrss for _, _, usage in ends))
+        process = subprocess.Popen(command, stdout=stream, stderr=stream)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        raise SystemExit(f"kiln {command[1]} failed:\n{log.read_text()[-1000:]}")
+    return Cost(time.monotonic() - started, 1024 * usage.ru_maxrss)
 
 
-def run_job(kiln: str, folder: Path, shards: int, flags: list[str], cap: str, threads: int) -> dict[str, Cost]:
+def run_job(kiln: str, folder: Path, shards: int, flags: list[str], cap: str) -> dict[str, Cost]:
     job, log = str(folder / "job"), folder / "log"
 
     def step(*arguments: str) -> Cost:
-        return run_together([[kiln, *arguments, cap]], log)
+        return run([kiln, *arguments, cap], log)
 
     def gather(number: int) -> Cost:
-        command = [kiln, "gather", job, f"--round={number}", "--device=cpu", cap, f"--threads={threads}"]
-        return run_together([[*command, f"--shard={shard}"] for shard in range(shards)], log)
+        each = [step("gather", job, f"--round={number}", f"--shard={n}", "--device=cpu") for n in range(shards)]
+        return Cost(max(cost.seconds for cost in each), max(cost.peak_bytes for cost in each))
 
     costs = {
         "prepare": step("prepare", str(folder / "town.glb"), "-o", job, f"--shards={shards}", *flags),
@@ -77,11 +77,10 @@ def main() -> None:
     parser.add_argument("--samples", default="8")
     parser.add_argument("--memory", default="4G")
     parser.add_argument("--shards", type=int, default=8)
-    parser.add_argument("--whole", action="store_true", help="also run kiln bake, on all cores")
+    parser.add_argument("--whole", action="store_true", help="also run kiln bake")
     given = parser.parse_args()
     kiln = str(given.programs / "kiln")
     flags = [f"--texels-per-metre={given.texels_per_metre}", f"--samples={given.samples}", "--sky=0.3"]
-    threads = max((os.cpu_count() or 1) // given.shards, 1)
     cap = f"--memory={given.memory}"
 
     with tempfile.TemporaryDirectory() as name:
@@ -89,10 +88,10 @@ def main() -> None:
         triangles = subprocess.check_output(
             [given.programs / "kiln-town-scene", folder / "town.glb", str(given.triangles)]
         )
-        print(f"{int(triangles)} triangles, {given.samples} samples, {threads} threads a shard", flush=True)
+        print(f"{int(triangles)} triangles, {given.samples} samples", flush=True)
         costs = {}
         for shards in (given.shards, 1):
-            costs[shards] = run_job(kiln, folder, shards, flags, cap, threads)
+            costs[shards] = run_job(kiln, folder, shards, flags, cap)
             print_job(shards, costs[shards])
         print((folder / "log").read_text().splitlines()[-1])
         print_verdict(costs[1], costs[given.shards], given.shards)
@@ -100,7 +99,7 @@ def main() -> None:
         if given.whole:
             outputs.append(folder / "whole.glb")
             command = [kiln, "bake", str(folder / "town.glb"), "-o", str(outputs[-1]), "--device=cpu", cap, *flags]
-            whole = run_together([command], folder / "log")
+            whole = run(command, folder / "log")
             print(f"kiln bake: {whole.seconds:.1f} s ({whole.peak_bytes / 2**30:.2f} GiB)")
         print("Same bytes:", all(filecmp.cmp(folder / "1.glb", other, shallow=False) for other in outputs))
 
